@@ -1,0 +1,116 @@
+//! Modules and their globals.
+
+use crate::{Attachment, Constant, DataLayout, Function, Metadata, Name, Type};
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GlobalId(u32);
+entity_impl!(GlobalId, "global");
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub layout: DataLayout,
+    pub triple: Option<Name>,
+    pub globals: PrimaryMap<GlobalId, Global>,
+    /// The globals in the order of the text.
+    pub order: Vec<GlobalId>,
+    pub by_name: FxHashMap<Name, GlobalId>,
+    pub metadata: BTreeMap<u32, Metadata>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Global {
+    pub name: Name,
+    pub linkage: Linkage,
+    pub address_space: u32,
+    /// `unnamed_addr`: the address is not significant anywhere.
+    pub unnamed_addr: bool,
+    pub align: Option<u64>,
+    pub kind: GlobalKind,
+    pub metadata: Box<[Attachment]>,
+    /// Where it starts in the text, in bytes.
+    pub offset: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum GlobalKind {
+    Variable(Variable),
+    Function(Function),
+    Alias { ty: Type, aliasee: Constant },
+    IFunc { ty: Type, resolver: Constant },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    pub ty: Type,
+    pub constant: bool,
+    pub thread_local: bool,
+    pub externally_initialized: bool,
+    /// `None` for a declaration.
+    pub initializer: Option<Constant>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Linkage {
+    #[default]
+    External,
+    Private,
+    Internal,
+    AvailableExternally,
+    Linkonce,
+    LinkonceOdr,
+    Weak,
+    WeakOdr,
+    Common,
+    Appending,
+    ExternWeak,
+}
+
+impl Linkage {
+    /// No other module can name it.
+    pub fn is_local(self) -> bool {
+        matches!(self, Linkage::Private | Linkage::Internal)
+    }
+
+    /// Linking may put a different definition in its place.
+    pub fn is_interposable(self) -> bool {
+        matches!(self, Linkage::Linkonce | Linkage::Weak | Linkage::Common | Linkage::ExternWeak)
+    }
+}
+
+impl Global {
+    pub fn function(&self) -> Option<&Function> {
+        match &self.kind {
+            GlobalKind::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    pub fn variable(&self) -> Option<&Variable> {
+        match &self.kind {
+            GlobalKind::Variable(variable) => Some(variable),
+            _ => None,
+        }
+    }
+}
+
+impl Module {
+    pub fn global(&self, name: &str) -> Option<GlobalId> {
+        self.by_name.get(name).copied()
+    }
+
+    /// The functions that have a body, in the order of the text.
+    pub fn definitions(&self) -> impl Iterator<Item = GlobalId> {
+        self.order.iter().copied().filter(|&id| self.globals[id].function().is_some_and(|f| f.body.is_some()))
+    }
+
+    /// The node that a reference stands for; any other node itself.
+    pub fn resolve<'a>(&'a self, node: &'a Metadata) -> &'a Metadata {
+        match node {
+            Metadata::Reference(id) => self.metadata.get(id).unwrap_or(&Metadata::Null),
+            _ => node,
+        }
+    }
+}
