@@ -188,6 +188,19 @@ bitflags::bitflags! {
     }
 }
 
+impl Flags {
+    /// Every fast-math flag.
+    pub const FAST: Flags = Flags::NNAN
+        .union(Flags::NINF)
+        .union(Flags::NSZ)
+        .union(Flags::ARCP)
+        .union(Flags::CONTRACT)
+        .union(Flags::AFN)
+        .union(Flags::REASSOC);
+    /// The flags that stand before `call`.
+    pub const TAIL_KINDS: Flags = Flags::TAIL.union(Flags::MUSTTAIL).union(Flags::NOTAIL);
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Access {
     /// `None` stands for the type's ABI alignment.
@@ -236,6 +249,14 @@ pub enum Piece {
     /// An operand by index, without its type.
     Operand(usize),
     Block(usize),
+}
+
+impl Instruction {
+    /// An instruction without flags, blocks, a name or metadata.
+    pub fn new(opcode: Opcode, ty: Type, operands: Vec<Operand>) -> Self {
+        let (blocks, metadata) = Default::default();
+        Self { opcode, flags: Flags::empty(), ty, operands, blocks, name: None, metadata, offset: 0 }
+    }
 }
 
 impl Opcode {

@@ -4,7 +4,9 @@ mod attribute;
 mod constant;
 mod function;
 mod instruction;
+mod keyword;
 mod layout;
+mod layout_string;
 mod metadata;
 mod module;
 mod types;
@@ -13,10 +15,12 @@ pub use attribute::*;
 pub use constant::*;
 pub use function::*;
 pub use instruction::*;
+pub(crate) use keyword::*;
 pub use layout::*;
 pub use metadata::*;
 pub use module::*;
 pub use types::*;
 
 /// A name without its sigil or quotes. Bytes that are not UTF-8, and backslashes, stay as `\XX` escapes.
+/// So does the first digit of a quoted number, since `%"0"` is not `%0`.
 pub type Name = std::sync::Arc<str>;

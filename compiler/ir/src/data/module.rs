@@ -1,6 +1,6 @@
 //! Modules and their globals.
 
-use crate::{Attachment, Constant, DataLayout, Function, Metadata, Name, Type};
+use crate::{Attachment, Attributes, Constant, DataLayout, Function, Metadata, Name, Type};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -18,6 +18,15 @@ pub struct Module {
     pub order: Vec<GlobalId>,
     pub by_name: FxHashMap<Name, GlobalId>,
     pub metadata: BTreeMap<u32, Metadata>,
+    /// `!name = !{...}`, in the order of the text.
+    pub named_metadata: Vec<(Name, Vec<Metadata>)>,
+    /// `%name = type ...`, in the order of the text.
+    pub named_types: Vec<(Name, Type)>,
+    /// Each comdat and its selection kind, such as `any`.
+    pub comdats: Vec<(Name, Name)>,
+    pub source_filename: Option<Name>,
+    /// The lines of `module asm`.
+    pub assembly: Vec<Name>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +41,33 @@ pub struct Global {
     pub metadata: Box<[Attachment]>,
     /// Where it starts in the text, in bytes.
     pub offset: u32,
+    pub details: GlobalDetails,
+}
+
+/// What matters mostly to the linker and the code generator.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct GlobalDetails {
+    pub dso_local: bool,
+    /// `hidden` or `protected`.
+    pub visibility: Option<Name>,
+    /// `dllimport` or `dllexport`.
+    pub dll_storage: Option<Name>,
+    /// The whole clause, such as `thread_local(initialexec)`.
+    pub thread_local: Option<Name>,
+    pub local_unnamed_addr: bool,
+    pub section: Option<Name>,
+    pub partition: Option<Name>,
+    pub code_model: Option<Name>,
+    pub comdat: Option<Name>,
+    pub gc: Option<Name>,
+    /// Keywords such as `no_sanitize_address`.
+    pub sanitizers: Vec<Name>,
+    /// A variable's attributes.
+    pub attributes: Attributes,
+    /// A function's `prefix`, `prologue` and `personality`, each with its keyword.
+    pub constants: Vec<(&'static str, Constant)>,
+    /// An intrinsic that the text calls without declaring it. Its signature is that of the first call.
+    pub implicit: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,6 +117,21 @@ impl Linkage {
 }
 
 impl Global {
+    /// An external global in address space 0.
+    pub fn new(name: Name, kind: GlobalKind) -> Self {
+        Self {
+            name,
+            linkage: Linkage::External,
+            address_space: 0,
+            unnamed_addr: false,
+            align: None,
+            kind,
+            metadata: Box::default(),
+            offset: 0,
+            details: GlobalDetails::default(),
+        }
+    }
+
     pub fn function(&self) -> Option<&Function> {
         match &self.kind {
             GlobalKind::Function(function) => Some(function),

@@ -2,7 +2,11 @@
 
 use crate::Name;
 use lockstep_bits::FloatFormat;
-use std::sync::Arc;
+use rustc_hash::FxHashSet;
+use std::{
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -37,7 +41,7 @@ pub struct ArrayType {
     pub len: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub struct StructType {
     /// `None` for a literal struct.
     pub name: Option<Name>,
@@ -54,6 +58,41 @@ pub struct FunctionType {
     pub variadic: bool,
 }
 
+/// Named structs can nest so that their tree is exponentially larger than their text, so each pair is compared once.
+impl PartialEq for StructType {
+    fn eq(&self, other: &Self) -> bool {
+        same_struct(self, other, &mut FxHashSet::default())
+    }
+}
+
+impl Eq for StructType {}
+
+type StructPairs = FxHashSet<(*const StructType, *const StructType)>;
+
+fn same_struct(a: &StructType, b: &StructType, seen: &mut StructPairs) -> bool {
+    (&a.name, a.packed, a.opaque, a.fields.len()) == (&b.name, b.packed, b.opaque, b.fields.len())
+        && a.fields.iter().zip(&b.fields).all(|(a, b)| same_member(a, b, seen))
+}
+
+fn same_member(a: &Type, b: &Type, seen: &mut StructPairs) -> bool {
+    match (a, b) {
+        (Type::Struct(a), Type::Struct(b)) => {
+            Arc::ptr_eq(a, b) || !seen.insert((Arc::as_ptr(a), Arc::as_ptr(b))) || same_struct(a, b, seen)
+        }
+        (Type::Array(a), Type::Array(b)) => a.len == b.len && same_member(&a.element, &b.element, seen),
+        _ => a == b,
+    }
+}
+
+impl Hash for StructType {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match &self.name {
+            Some(name) => name.hash(state),
+            None => self.fields.hash(state),
+        }
+    }
+}
+
 impl Type {
     pub const BOOL: Type = Type::Int(1);
 
@@ -63,6 +102,37 @@ impl Type {
             Type::Vector(vector) => &vector.element,
             _ => self,
         }
+    }
+
+    /// The length of a vector and whether it is scalable.
+    pub fn vector_shape(&self) -> Option<(u32, bool)> {
+        match self {
+            Type::Vector(vector) => Some((vector.len, vector.scalable)),
+            _ => None,
+        }
+    }
+
+    /// The width of a scalar integer or float of any format.
+    pub fn number_width(&self) -> Option<u32> {
+        match self {
+            Type::Int(width) => Some(*width),
+            Type::Float(format) => Some(format.width()),
+            Type::X86Fp80 => Some(80),
+            Type::PpcFp128 => Some(128),
+            _ => None,
+        }
+    }
+
+    /// A scalar float of any format, modelled or not.
+    pub fn is_floating_point(&self) -> bool {
+        matches!(self, Type::Float(_) | Type::X86Fp80 | Type::PpcFp128)
+    }
+
+    /// The type that the indices of `extractvalue` or `insertvalue` lead to, if they are in bounds.
+    pub fn nested_member(&self, indices: &[u32]) -> Option<&Type> {
+        indices.iter().map(|&index| u64::from(index)).try_fold(self, |ty, index| {
+            ty.member(index).filter(|_| ty.vector_shape().is_none() && Some(index) < ty.member_count())
+        })
     }
 
     /// The type of member `index` of a struct, array or vector. Only a struct's index is checked.

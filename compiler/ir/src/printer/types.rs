@@ -1,0 +1,58 @@
+//! Types.
+
+use super::{display_name, separated};
+use crate::{FunctionType, SIMPLE_TYPES, StructType, Type};
+use std::fmt::{self, Display, Formatter};
+
+impl Display for Type {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Type::Int(width) => write!(f, "i{width}"),
+            Type::Ptr(0) => f.write_str("ptr"),
+            Type::Ptr(space) => write!(f, "ptr addrspace({space})"),
+            Type::Vector(vector) => {
+                write!(f, "<{}{} x {}>", if vector.scalable { "vscale x " } else { "" }, vector.len, vector.element)
+            }
+            Type::Array(array) => write!(f, "[{} x {}]", array.len, array.element),
+            Type::Struct(structure) => match &structure.name {
+                Some(name) => write!(f, "%{}", display_name(name)),
+                None => write_struct(f, structure, &structure.fields),
+            },
+            Type::Function(function) => function.fmt(f),
+            Type::Other(text) => f.write_str(text),
+            _ => SIMPLE_TYPES.iter().filter(|(_, ty)| ty == self).try_for_each(|(keyword, _)| f.write_str(keyword)),
+        }
+    }
+}
+
+impl Display for FunctionType {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ", self.result)?;
+        write_params(f, &self.params, self.variadic)
+    }
+}
+
+/// The fields of a struct type or the members of a struct constant, in their brackets.
+pub fn write_struct(
+    f: &mut Formatter<'_>,
+    structure: &StructType,
+    members: impl IntoIterator<Item: Display> + Clone,
+) -> fmt::Result {
+    let (open, close) = if structure.packed { ("<{", "}>") } else { ("{", "}") };
+    let space = if structure.fields.is_empty() { "" } else { " " };
+    write!(f, "{open}{space}{}{space}{close}", separated(members, ", "))
+}
+
+/// Parameters or arguments, in their parentheses.
+pub fn write_params(
+    f: &mut Formatter<'_>,
+    params: impl IntoIterator<Item: Display> + Clone,
+    variadic: bool,
+) -> fmt::Result {
+    let rest = match variadic {
+        true if params.clone().into_iter().next().is_some() => ", ...",
+        true => "...",
+        false => "",
+    };
+    write!(f, "({}{rest})", separated(params, ", "))
+}

@@ -1,0 +1,224 @@
+//! Attributes. A list is sorted by name, so equal sets are equal lists, and those spelled alike share their memory.
+
+use super::lexer::Token;
+use super::{Parsed, Parser, fail};
+use crate::{Attribute, AttributeShape, AttributeValue, Attributes, Effect, MemoryEffects, Subject, Type};
+use crate::{EFFECTS, FLOAT_CLASSES, attribute_rule, look_up};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+#[derive(Default)]
+pub(super) struct AttributeTable<'a> {
+    groups: FxHashMap<u32, Vec<Attribute>>,
+    by_text: FxHashMap<(Position, &'a str), Attributes>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Position {
+    /// A parameter, an argument or a result.
+    Value,
+    Function,
+    Group,
+}
+
+/// What the function attributes that LLVM 16 replaced with `memory` allow.
+fn old_memory_attribute(word: &str) -> Option<MemoryEffects> {
+    let (none, all) = (MemoryEffects::uniform(Effect::empty()), Effect::all());
+    Some(match word {
+        "readnone" => none,
+        "readonly" => MemoryEffects::uniform(Effect::READ),
+        "writeonly" => MemoryEffects::uniform(Effect::WRITE),
+        "argmemonly" => MemoryEffects { argument: all, ..none },
+        "inaccessiblememonly" => MemoryEffects { inaccessible: all, target: [all; 2], ..none },
+        "inaccessiblemem_or_argmemonly" => MemoryEffects { argument: all, inaccessible: all, target: [all; 2], ..none },
+        _ => return None,
+    })
+}
+
+fn intersect(mut a: MemoryEffects, mut b: MemoryEffects) -> MemoryEffects {
+    a.other &= b.other;
+    for ((_, a), (_, b)) in a.locations().into_iter().zip(b.locations()) {
+        *a &= *b;
+    }
+    a
+}
+
+#[derive(Default)]
+struct Written {
+    attributes: SmallVec<[Attribute; 6]>,
+    groups: SmallVec<[u32; 2]>,
+}
+
+impl<'a> Parser<'a> {
+    /// `attributes #0 = { ... }`
+    pub(super) fn attribute_group(&mut self) -> Parsed<()> {
+        self.advance();
+        let id = self.id()?;
+        self.expect(Token::Equals)?;
+        self.expect(Token::OpenBrace)?;
+        let written = self.written_attributes(Position::Group)?;
+        if !self.eat(Token::CloseBrace) {
+            return self.expected("an attribute or `}`");
+        }
+        self.attributes.groups.entry(id).or_default().extend(written.attributes);
+        Ok(())
+    }
+
+    pub(super) fn attributes(&mut self, position: Position) -> Parsed<Attributes> {
+        if !matches!(self.token, Token::Word | Token::String | Token::AttributeGroup) {
+            return Ok(Attributes::default());
+        }
+        let start = self.start();
+        let Written { attributes, mut groups } = self.written_attributes(position)?;
+        let key = (position, &self.source[self.since(start)]);
+        let table = &mut self.attributes;
+        let list = table.by_text.entry(key).or_insert_with(|| {
+            groups.dedup();
+            let grouped = groups.iter().filter_map(|id| table.groups.get(id)).flatten().cloned();
+            // Of two with one name the later counts.
+            let mut all: Vec<_> = attributes.into_iter().chain(grouped).rev().collect();
+            let key =
+                |attribute: &Attribute| (matches!(attribute.value, AttributeValue::String(_)), attribute.name.clone());
+            all.sort_by_key(key);
+            all.dedup_by_key(|attribute| key(attribute));
+            Attributes(all.into())
+        });
+        Ok(list.clone())
+    }
+
+    fn written_attributes(&mut self, position: Position) -> Parsed<Written> {
+        let mut written = Written::default();
+        let mut old_memory = None;
+        loop {
+            if self.token == Token::AttributeGroup && position == Position::Function {
+                written.groups.push(self.id()?);
+            } else if position != Position::Value
+                && let Some(effects) = self.eat_keyword(old_memory_attribute)
+            {
+                old_memory = Some(intersect(effects, old_memory.unwrap_or(effects)));
+            } else if let Some(attribute) = self.attribute(position)? {
+                written.attributes.push(attribute);
+            } else {
+                break;
+            }
+        }
+        if let Some(effects) = old_memory {
+            written.attributes.push(Attribute { name: self.intern("memory"), value: AttributeValue::Memory(effects) });
+        }
+        Ok(written)
+    }
+
+    fn attribute(&mut self, position: Position) -> Parsed<Option<Attribute>> {
+        if self.token == Token::String {
+            let name = self.string()?;
+            let value = self.eat(Token::Equals).then(|| self.string()).transpose()?;
+            return Ok(Some(Attribute {
+                name,
+                value: AttributeValue::String(value.filter(|value| !value.is_empty())),
+            }));
+        }
+        if self.eat_word("nocapture") {
+            return Ok(Some(Attribute {
+                name: self.intern("captures"),
+                value: AttributeValue::Text(self.intern("none")),
+            }));
+        }
+        let (span, name) = (self.span(), self.word());
+        let Some(rule) = self.eat_keyword(attribute_rule) else { return Ok(None) };
+        if position != Position::Value
+            && name != "align"
+            && !matches!(rule.subject, Subject::Function | Subject::Anything)
+        {
+            return fail(span, format!("`{name}` does not apply to a function"));
+        }
+        let value = match rule.shape {
+            AttributeShape::Bare => AttributeValue::None,
+            AttributeShape::OptionalText if self.token != Token::OpenParen => AttributeValue::None,
+            AttributeShape::Text | AttributeShape::OptionalText => self.attribute_text()?,
+            AttributeShape::Alignment | AttributeShape::Int
+                if position == Position::Group && self.eat(Token::Equals) =>
+            {
+                AttributeValue::Int(self.number()?)
+            }
+            AttributeShape::Alignment if self.token != Token::OpenParen => AttributeValue::Int(self.number()?),
+            AttributeShape::Alignment | AttributeShape::Int => AttributeValue::Int(self.parenthesised(Self::number)?),
+            AttributeShape::FloatClasses => AttributeValue::Int(self.parenthesised(Self::float_classes)?),
+            AttributeShape::Type => AttributeValue::Type(self.parenthesised(Self::ty)?),
+            AttributeShape::Range => self.parenthesised(Self::range)?,
+            AttributeShape::Memory => AttributeValue::Memory(self.memory_effects()?),
+        };
+        Ok(Some(Attribute { name: self.intern(name), value }))
+    }
+
+    fn attribute_text(&mut self) -> Parsed<AttributeValue> {
+        let start = self.start();
+        self.skip_balanced()?;
+        let mut text = String::new();
+        let mut lexer = logos::Lexer::new(&self.source[start + 1..self.previous_end - 1]);
+        while let token = Token::next(&mut lexer)
+            && token != Token::End
+        {
+            text += lexer.slice();
+            if matches!(token, Token::Comma | Token::Colon | Token::Label) {
+                text.push(' ');
+            }
+        }
+        Ok(AttributeValue::Text(self.intern(&text)))
+    }
+
+    fn float_classes(&mut self) -> Parsed<u64> {
+        if self.token == Token::Int {
+            return self.number();
+        }
+        let mut mask = 0;
+        while mask == 0 || self.token != Token::CloseParen {
+            mask |= self.keyword("a class of floats", |word| look_up(FLOAT_CLASSES, word))?;
+        }
+        Ok(mask)
+    }
+
+    fn range(&mut self) -> Parsed<AttributeValue> {
+        let start = self.start();
+        let Type::Int(width) = self.ty()? else { return fail(self.since(start), "a range must have an integer type") };
+        let low = self.range_bound(width)?;
+        self.expect(Token::Comma)?;
+        Ok(AttributeValue::Range(low, self.range_bound(width)?))
+    }
+
+    fn range_bound(&mut self, width: u32) -> Parsed<lockstep_bits::Bits> {
+        let span = self.span();
+        let digits = self.expect(Token::Int)?;
+        let exact = super::literal::integer(digits, width.max(4 * digits.len().min(1 << 24) as u32) + 1);
+        let needed = if exact.is_negative() { exact.not().significant_bits() + 1 } else { exact.significant_bits() };
+        if needed > width {
+            fail(span, format!("this bound does not fit in `i{width}`"))
+        } else {
+            Ok(exact.resize(width))
+        }
+    }
+
+    fn memory_effects(&mut self) -> Parsed<MemoryEffects> {
+        let mut effects = MemoryEffects::uniform(Effect::empty());
+        let mut first = true;
+        let effect =
+            |parser: &mut Self| parser.keyword("`none`, `read`, `write` or `readwrite`", |word| look_up(EFFECTS, word));
+        self.expect(Token::OpenParen)?;
+        while first || self.eat(Token::Comma) {
+            let name = self.text().trim_end_matches(':');
+            let location = effects.locations().into_iter().find(|(location, _)| *location == name);
+            match location {
+                Some((_, slot)) => {
+                    if self.advance() == name {
+                        self.expect(Token::Colon)?;
+                    }
+                    *slot = effect(self)?;
+                }
+                None if first && self.token != Token::Label => effects = MemoryEffects::uniform(effect(self)?),
+                None => return self.expected("a kind of memory, such as `argmem:`"),
+            }
+            first = false;
+        }
+        self.expect(Token::CloseParen)?;
+        Ok(effects)
+    }
+}
