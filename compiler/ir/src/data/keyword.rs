@@ -208,7 +208,7 @@ pub enum AttributeShape {
     OptionalText,
 }
 
-/// What an attribute can describe. The last five are kinds of parameter or result.
+/// What an attribute can describe. From `Value` on they are parameters or results; a plural includes vectors.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Subject {
     Function,
@@ -216,6 +216,7 @@ pub enum Subject {
     Value,
     Pointer,
     Pointers,
+    Integer,
     Integers,
     Floats,
 }
@@ -231,8 +232,8 @@ pub fn attribute_rule(keyword: &str) -> Option<AttributeRule> {
     let (shape, subject, on_result) = match keyword {
         "noundef" | "inreg" | "noext" => (Bare, Value, true),
         "returned" | "immarg" | "swiftself" | "swiftasync" => (Bare, Value, false),
-        "signext" | "zeroext" => (Bare, Integers, true),
-        "allocalign" => (Bare, Integers, false),
+        "signext" | "zeroext" => (Bare, Integer, true),
+        "allocalign" => (Bare, Integer, false),
         "range" => (Range, Integers, true),
         "nofpclass" => (FloatClasses, Floats, true),
         "align" => (Alignment, Pointers, true),

@@ -66,6 +66,8 @@ pub struct GlobalDetails {
     pub attributes: Attributes,
     /// A function's `prefix`, `prologue` and `personality`, each with its keyword.
     pub constants: Vec<(&'static str, Constant)>,
+    /// A `blockaddress` names one of the function's blocks.
+    pub block_address_taken: bool,
     /// An intrinsic that the text calls without declaring it. Its signature is that of the first call.
     pub implicit: bool,
 }

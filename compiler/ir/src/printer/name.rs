@@ -49,3 +49,20 @@ pub fn quoted(name: &str) -> impl Display {
         write!(f, "\"{}\"", escaped(name, |_, character| character != '"' && !character.is_control()))
     })
 }
+
+/// The name of metadata, which has escapes but no quotes.
+pub fn metadata_name(name: &str) -> impl Display {
+    escaped(name, |index, character| is_name_character(character) && (index > 0 || !character.is_ascii_digit()))
+}
+
+/// `c"..."`
+pub fn write_bytes(out: &mut impl Write, bytes: &[u8]) -> fmt::Result {
+    out.write_str("c\"")?;
+    for &byte in bytes {
+        match byte {
+            b' '..=b'~' if byte != b'"' && byte != b'\\' => out.write_char(byte.into())?,
+            _ => write_escapes(out, &[byte])?,
+        }
+    }
+    out.write_char('"')
+}

@@ -1,6 +1,6 @@
 //! Types.
 
-use super::{display_name, separated};
+use super::{address_space, display_name, separated, when};
 use crate::{FunctionType, SIMPLE_TYPES, StructType, Type};
 use std::fmt::{self, Display, Formatter};
 
@@ -8,10 +8,9 @@ impl Display for Type {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Type::Int(width) => write!(f, "i{width}"),
-            Type::Ptr(0) => f.write_str("ptr"),
-            Type::Ptr(space) => write!(f, "ptr addrspace({space})"),
+            Type::Ptr(space) => write!(f, "ptr{}", address_space(*space, 0)),
             Type::Vector(vector) => {
-                write!(f, "<{}{} x {}>", if vector.scalable { "vscale x " } else { "" }, vector.len, vector.element)
+                write!(f, "<{}{} x {}>", when(vector.scalable, "vscale x "), vector.len, vector.element)
             }
             Type::Array(array) => write!(f, "[{} x {}]", array.len, array.element),
             Type::Struct(structure) => match &structure.name {
@@ -39,7 +38,7 @@ pub fn write_struct(
     members: impl IntoIterator<Item: Display> + Clone,
 ) -> fmt::Result {
     let (open, close) = if structure.packed { ("<{", "}>") } else { ("{", "}") };
-    let space = if structure.fields.is_empty() { "" } else { " " };
+    let space = when(!structure.fields.is_empty(), " ");
     write!(f, "{open}{space}{}{space}{close}", separated(members, ", "))
 }
 

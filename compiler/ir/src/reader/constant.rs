@@ -3,6 +3,7 @@
 use super::lexer::{Token, unescape};
 use super::operation::Head;
 use super::{Parsed, Parser, fail, literal};
+use crate::printer::block_address;
 use crate::{CastOp, Constant, ConstantExpr, ConstantKind, Mnemonic, Opcode, Type, display_name};
 use lockstep_bits::Bits;
 use std::sync::Arc;
@@ -58,6 +59,9 @@ impl Parser<'_> {
         let simple = |word| match (word, ty) {
             (_, Type::Label | Type::Metadata) => None,
             ("true" | "false", Type::Int(1)) => Some(ConstantKind::Bits(Bits::from_bool(word == "true"))),
+            ("zeroinitializer", _) if let Some(width) = ty.number_width() => {
+                Some(ConstantKind::Bits(Bits::zero(width)))
+            }
             ("null", Type::Ptr(_)) | ("zeroinitializer", _) => Some(ConstantKind::Zero),
             ("undef", _) => Some(ConstantKind::Undef),
             ("poison", _) => Some(ConstantKind::Poison),
@@ -98,7 +102,7 @@ impl Parser<'_> {
         self.expect(Token::Comma)?;
         let (span, block) = (self.span(), self.name(Token::Local)?);
         let name = &self.module.globals[function].name;
-        let text = format!("blockaddress(@{}, %{})", display_name(name), display_name(&block));
+        let text = block_address(format_args!("@{}", display_name(name)), format_args!("%{}", display_name(&block)));
         self.globals.block_addresses.push((function, block.into(), span));
         Ok(ConstantKind::Other(text.into()))
     }

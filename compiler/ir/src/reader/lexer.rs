@@ -155,3 +155,14 @@ pub fn on_one_line(text: &str) -> Cow<'_, str> {
     }
     line.into()
 }
+
+/// Where the last token that starts on the first line ends.
+pub fn first_line_len(text: &str) -> usize {
+    let line_end = text.find(['\n', '\r']).unwrap_or(text.len());
+    Token::lexer(text)
+        .spanned()
+        .map(|(_, span)| span)
+        .take_while(|span| span.start < line_end)
+        .last()
+        .map_or(0, |span| span.end)
+}

@@ -20,7 +20,7 @@ mod operation;
 mod types;
 mod unmodelled;
 
-use crate::{Module, Name};
+use crate::{Module, Name, VerifyError};
 use rustc_hash::FxHashSet;
 use std::ops::Range;
 
@@ -44,7 +44,12 @@ pub fn read(text: &str) -> Result<Module, ReadError> {
     if text.len() > MAX_TEXT_LEN {
         return Err(ReadError { span: 0..0, message: "the text is 4 GiB or longer".into() });
     }
-    Parser::new(text).module().map_err(|error| *error)
+    let module = Parser::new(text).module().map_err(|error| *error)?;
+    crate::verify(&module).map_err(|VerifyError { offset, message }| {
+        let start = offset as usize;
+        ReadError { span: start..start + lexer::first_line_len(&text[start..]), message }
+    })?;
+    Ok(module)
 }
 
 /// The error is boxed to keep the results of the hot paths small.

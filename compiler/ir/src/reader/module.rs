@@ -134,7 +134,7 @@ impl Parser<'_> {
         self.list(Token::CloseBrace, Self::number::<u32>).map(drop)
     }
 
-    fn check_block_addresses(&self) -> Parsed<()> {
+    fn check_block_addresses(&mut self) -> Parsed<()> {
         let (mut functions, mut blocks) = (FxHashSet::default(), FxHashSet::default());
         for (id, block, span) in &self.globals.block_addresses {
             let global = &self.module.globals[*id];
@@ -147,6 +147,7 @@ impl Parser<'_> {
                 return fail(span.clone(), message);
             }
         }
+        functions.into_iter().for_each(|&id| self.module.globals[id].details.block_address_taken = true);
         Ok(())
     }
 }
