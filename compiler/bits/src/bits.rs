@@ -1,6 +1,6 @@
 //! A bit vector: one machine word when it fits, else a big integer.
 
-use crate::Op;
+use crate::Word;
 use num_bigint::{BigInt, BigUint, Sign};
 use std::{fmt, sync::Arc};
 
@@ -181,38 +181,6 @@ impl Bits {
     /// The exponent, if this is a power of two.
     pub fn log2(&self) -> Option<u32> {
         (self.count_ones() == 1).then(|| self.trailing_zeros())
-    }
-
-    /// Truncates, or extends with zeros.
-    pub fn resize(&self, width: u32) -> Self {
-        match &self.0 {
-            Repr::Word(_, word) => Self::new(width, *word),
-            Repr::Wide(_, value) => Self::from_unsigned(width, (**value).clone()),
-        }
-    }
-
-    pub fn extract(&self, low: u32, width: u32) -> Self {
-        Op::Extract { low, width }.eval(&[self])
-    }
-
-    pub fn not(&self) -> Self {
-        Op::Not.eval(&[self])
-    }
-
-    pub fn neg(&self) -> Self {
-        Self::zero(self.width()).sub(self)
-    }
-
-    pub fn add(&self, other: &Self) -> Self {
-        Op::Add.eval(&[self, other])
-    }
-
-    pub fn sub(&self, other: &Self) -> Self {
-        Op::Sub.eval(&[self, other])
-    }
-
-    pub fn mul(&self, other: &Self) -> Self {
-        Op::Mul.eval(&[self, other])
     }
 }
 

@@ -1,6 +1,6 @@
 //! IEEE 754 arithmetic on bit patterns, rounding to nearest even. Every NaN result is [`FloatFormat::nan`].
 
-use crate::Bits;
+use crate::{Bits, Word};
 use num_bigint::{BigInt, BigUint};
 use rustc_apfloat::{
     Float, FloatConvert, Round,
@@ -212,5 +212,5 @@ fn to_int<F: Float>(value: F, signed: bool, width: u32) -> Bits {
     let exact = if value.is_negative() { -magnitude } else { magnitude };
     let wrapped = Bits::from_signed(width, &exact);
     let read_back = if signed { wrapped.to_signed() } else { wrapped.to_unsigned().into() };
-    if read_back == exact { crate::Op::Concat.eval(&[&Bits::from_bool(true), &wrapped]) } else { misfit }
+    if read_back == exact { Bits::from_bool(true).concat(&wrapped) } else { misfit }
 }

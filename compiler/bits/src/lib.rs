@@ -6,7 +6,9 @@
 mod bits;
 mod float;
 mod op;
+mod word;
 
 pub use bits::Bits;
 pub use float::{FloatFormat, FloatOp, Rounding};
 pub use op::Op;
+pub use word::Word;

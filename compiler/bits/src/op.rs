@@ -1,6 +1,6 @@
 //! The primitive operations. Integer ones mean what they mean in SMT-LIB; a truth value is one bit.
 
-use crate::{Bits, FloatOp, bits::word_mask};
+use crate::{Bits, FloatOp, Word, bits::word_mask};
 use num_bigint::{BigInt, BigUint};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,6 +4,7 @@ use super::lexer::Token;
 use super::{Parsed, Parser, fail};
 use crate::{Attribute, AttributeShape, AttributeValue, Attributes, Effect, MemoryEffects, Subject, Type};
 use crate::{EFFECTS, FLOAT_CLASSES, attribute_rule, look_up};
+use lockstep_bits::Word;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 

@@ -1,7 +1,7 @@
 //! The bits of integer and float literals.
 
 use crate::{FLOAT_PREFIXES, Type, look_up};
-use lockstep_bits::{Bits, FloatFormat, FloatOp, Op};
+use lockstep_bits::{Bits, FloatFormat, FloatOp, Op, Word};
 
 /// The value of an integer token, wrapped to `width` bits as LLVM does.
 pub fn integer(text: &str, width: u32) -> Bits {

@@ -1,0 +1,99 @@
+//! A concrete word that remembers how it depends on `undef`, so that each read can choose again.
+
+use lockstep_bits::{Bits, Op, Word};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::rc::Rc;
+
+#[derive(Clone, Debug)]
+pub struct Concrete {
+    /// The value under the choices of this read.
+    pub value: Bits,
+    origin: Option<Rc<Origin>>,
+}
+
+#[derive(Debug)]
+enum Origin {
+    Undef { choice: u32 },
+    Computed { op: Op, operands: SmallVec<[Concrete; 3]> },
+}
+
+impl From<Bits> for Concrete {
+    fn from(value: Bits) -> Self {
+        Self { value, origin: None }
+    }
+}
+
+impl PartialEq for Concrete {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value && self.origin.as_ref().map(Rc::as_ptr) == other.origin.as_ref().map(Rc::as_ptr)
+    }
+}
+
+impl Concrete {
+    /// A read of `undef` that gave `value`; `choice` is the caller's name for it.
+    pub fn undef(choice: u32, value: Bits) -> Self {
+        Self { value, origin: Some(Rc::new(Origin::Undef { choice })) }
+    }
+
+    /// Computes the words again, with `replace(choice, width)` in the place of each `undef`. Gives the work done.
+    pub fn reread<'w>(words: impl Iterator<Item = &'w mut Self>, mut replace: impl FnMut(u32, u32) -> Self) -> usize {
+        // The old words stay alive meanwhile, so that their addresses stay unique.
+        let (mut done, mut old) = (FxHashMap::default(), Vec::new());
+        for word in words.filter(|word| word.origin.is_some()) {
+            let new = word.recompute(&mut done, &mut replace);
+            old.push(std::mem::replace(word, new));
+        }
+        done.len()
+    }
+
+    fn recompute(&self, done: &mut FxHashMap<*const Origin, Self>, replace: &mut impl FnMut(u32, u32) -> Self) -> Self {
+        let Some(origin) = &self.origin else { return self.clone() };
+        if let Some(known) = done.get(&Rc::as_ptr(origin)) {
+            return known.clone();
+        }
+        let new = match &**origin {
+            Origin::Undef { choice } => replace(*choice, self.width()),
+            Origin::Computed { op, operands, .. } => crate::with_stack(|| {
+                let operands: SmallVec<[_; 3]> =
+                    operands.iter().map(|operand| operand.recompute(done, replace)).collect();
+                Self::apply(*op, &operands.iter().collect::<SmallVec<[_; 3]>>())
+            }),
+        };
+        done.insert(Rc::as_ptr(origin), new.clone());
+        new
+    }
+}
+
+impl Drop for Origin {
+    fn drop(&mut self) {
+        if let Origin::Computed { operands, .. } = self {
+            crate::with_stack(|| operands.clear());
+        }
+    }
+}
+
+impl Word for Concrete {
+    fn width(&self) -> u32 {
+        self.value.width()
+    }
+
+    fn constant(&self, bits: Bits) -> Self {
+        bits.into()
+    }
+
+    fn apply(op: Op, operands: &[&Self]) -> Self {
+        if let (Op::Ite, Some(condition)) = (op, operands[0].known()) {
+            return operands[if condition.is_one() { 1 } else { 2 }].clone();
+        }
+        let value = op.eval(&operands.iter().map(|operand| &operand.value).collect::<SmallVec<[_; 3]>>());
+        let open = operands.iter().any(|operand| operand.origin.is_some());
+        let origin =
+            open.then(|| Rc::new(Origin::Computed { op, operands: operands.iter().copied().cloned().collect() }));
+        Self { value, origin }
+    }
+
+    fn known(&self) -> Option<&Bits> {
+        self.origin.is_none().then_some(&self.value)
+    }
+}

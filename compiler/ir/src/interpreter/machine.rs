@@ -1,0 +1,355 @@
+//! The machine that runs a whole program.
+
+use super::{
+    Concrete,
+    heap::{Cell, Heap, OBJECT_WIDTH, Region},
+    show_value, step_through,
+};
+use crate::{
+    Constant, ConstantKind, Flags, GlobalId, Module, Type, Value,
+    semantics::{
+        Access, Byte, CallSite, Domain, Extent, Fault, Lane, Lanes, Machine, Place, Plan, Semantics, Unsupported,
+    },
+};
+use lockstep_bits::{Bits, Word};
+use rustc_hash::FxHashMap;
+use std::{io::Write, rc::Rc};
+
+/// Past this many operations on undef, a value is fixed at one of its members, which the language allows.
+const MAX_UNDEF_WORK: usize = 256;
+/// How many different reads are tried to show that a value is undef.
+const UNDEF_PROBES: i64 = 40;
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub steps: u64,
+    pub call_depth: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { steps: u64::MAX, call_depth: 100_000 }
+    }
+}
+
+/// Why a program did not return.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Stop {
+    #[error("undefined behaviour: {0}")]
+    Undefined(Fault),
+    #[error("unsupported: {0}")]
+    Unsupported(Unsupported),
+    #[error("the program exited with status {0}")]
+    Exit(i32),
+    #[error("the program aborted")]
+    Abort,
+    #[error("reached the limit on {0}")]
+    Limit(&'static str),
+    #[error("cannot write the program's output: {0}")]
+    Output(std::io::ErrorKind),
+}
+
+/// A running function and the instruction that it is at.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub function: GlobalId,
+    pub at: Option<Value>,
+    locals: Vec<Concrete>,
+}
+
+/// Free choices are zero: `freeze poison` is 0, and a NaN keeps its payload.
+pub struct Interpreter<'a> {
+    pub(super) module: &'a Module,
+    pub(super) heap: Heap,
+    pub(super) output: &'a mut dyn Write,
+    limits: Limits,
+    globals: FxHashMap<GlobalId, Lane<Concrete>>,
+    plans: FxHashMap<GlobalId, Rc<Plan<'a>>>,
+    frames: Vec<Frame>,
+    stop: Option<Stop>,
+}
+
+impl<'a> Interpreter<'a> {
+    pub fn new(module: &'a Module, output: &'a mut dyn Write, limits: Limits) -> Self {
+        let (globals, plans) = Default::default();
+        Self { module, heap: Heap::default(), output, limits, globals, plans, frames: Vec::new(), stop: None }
+    }
+
+    /// Calls a function with constants of its parameters' types. Memory stays as it is for later calls.
+    pub fn run(&mut self, function: GlobalId, arguments: &[Constant]) -> Result<Lanes<Concrete>, Stop> {
+        (self.stop, self.frames) = (None, Vec::new());
+        let mut semantics = Semantics { module: self.module, machine: self };
+        let arguments = arguments.iter().map(|argument| semantics.constant(argument)).collect::<Result<_, _>>();
+        let result = arguments.and_then(|arguments| self.enter(function, arguments));
+        self.stop.take().map_or(result.map_err(Stop::Unsupported), Err)
+    }
+
+    /// As [`Interpreter::run`], after the module's constructors.
+    pub fn run_program(&mut self, function: GlobalId, arguments: &[Constant]) -> Result<Lanes<Concrete>, Stop> {
+        let list = self
+            .module
+            .global("llvm.global_ctors")
+            .and_then(|id| self.module.globals[id].variable()?.initializer.as_ref());
+        let entries =
+            if let Some(ConstantKind::Aggregate(entries)) = list.map(|list| &list.kind) { &entries[..] } else { &[] };
+        let constructor = |entry: &Constant| {
+            let ConstantKind::Aggregate(fields) = &entry.kind else { return None };
+            let priority =
+                if let ConstantKind::Bits(priority) = &fields.first()?.kind { priority.low_u64() } else { 0 };
+            if let ConstantKind::Global(id) = fields.get(1)?.kind { Some((priority, id)) } else { None }
+        };
+        let mut constructors: Vec<_> = entries.iter().filter_map(constructor).collect();
+        constructors.sort_by_key(|&(priority, _)| priority);
+        for (_, id) in constructors {
+            self.run(id, &[])?;
+        }
+        self.run(function, arguments)
+    }
+
+    /// The bytes of a variable, with `None` for those that are undef, poison or part of a pointer.
+    pub fn initial_bytes(&mut self, variable: GlobalId) -> Option<Vec<Option<u8>>> {
+        let pointer = self.global(variable).ok()?;
+        let mut bytes: Vec<_> = self.heap.cells(pointer.provenance(), &pointer.bits).iter().map(Cell::plain).collect();
+        // An integer that is computed from an address is different in each run.
+        if self.globals.len() > 1 {
+            bytes.fill(None);
+        }
+        Some(bytes)
+    }
+
+    /// Where the last run stopped, the innermost function last.
+    pub fn backtrace(&self) -> &[Frame] {
+        &self.frames
+    }
+
+    pub fn show(&self, ty: &Type, lanes: &[Lane<Concrete>]) -> String {
+        show_value(ty, lanes, false, &|id, address| {
+            let named = self.globals.iter().find(|(_, pointer)| pointer.provenance().value.low_u64() == id);
+            match named.map(|(&global, pointer)| (&self.module.globals[global].name, address.sub(&pointer.bits.value)))
+            {
+                Some((name, offset)) if offset.is_zero() => format!("@{name}"),
+                Some((name, offset)) => format!("@{name}{offset:+}"),
+                None if address.is_zero() => "null".into(),
+                None => format!("0x{address:x}"),
+            }
+        })
+    }
+
+    pub(super) fn halt(&mut self, stop: Stop) {
+        self.stop.get_or_insert(stop);
+    }
+
+    fn enter(&mut self, id: GlobalId, mut arguments: Vec<Lanes<Concrete>>) -> Result<Lanes<Concrete>, Unsupported> {
+        let function = self.module.globals[id].function().ok_or_else(|| Unsupported::new("call of a variable"))?;
+        let plan = match self.plans.get(&id) {
+            Some(plan) => plan.clone(),
+            None => self.plans.entry(id).or_insert(Rc::new(Plan::new(self.module, function)?)).clone(),
+        };
+        if arguments.len() < function.signature.params.len() {
+            return Err(Unsupported(format!("call of @{} with too few arguments", self.module.globals[id].name)));
+        }
+        if self.frames.len() >= self.limits.call_depth {
+            self.halt(Stop::Limit("call depth"));
+        }
+        self.frames.push(Frame { function: id, at: None, locals: Vec::new() });
+        for ((argument, attributes), ty) in
+            arguments.iter_mut().zip(&function.param_attributes).zip(&function.signature.params)
+        {
+            if let (Some(crate::AttributeValue::Type(pointee)), &Type::Ptr(space)) = (attributes.get("byval"), ty) {
+                let align = attributes.int("align").unwrap_or_else(|| self.module.layout.abi_align(pointee));
+                let mut semantics = Semantics { module: self.module, machine: self };
+                argument[0] = semantics.copy_to_stack(plan.body.params[0], &argument[0], pointee, align, space)?;
+            }
+        }
+        let result = crate::with_stack(|| step_through(&plan, self, arguments, |_, _| true))?;
+        match result {
+            Some(result) => {
+                self.frames.pop().iter().flat_map(|frame| &frame.locals).for_each(|local| self.heap.release(local));
+                Ok(result)
+            }
+            None => self.placeholder(&function.signature.result),
+        }
+    }
+
+    /// The result of a call that did not return.
+    pub(super) fn placeholder(&mut self, ty: &Type) -> Result<Lanes<Concrete>, Unsupported> {
+        Semantics { module: self.module, machine: self }
+            .constant(&Constant { ty: ty.clone(), kind: ConstantKind::Poison })
+    }
+
+    fn reread_as(lanes: &mut [Lane<Concrete>], replace: impl Fn(u32) -> Concrete) -> usize {
+        Concrete::reread(lanes.iter_mut().flat_map(Lane::words_mut), |_, width| replace(width))
+    }
+}
+
+impl Domain for Interpreter<'_> {
+    type Word = Concrete;
+
+    fn constant(&self, bits: Bits) -> Concrete {
+        bits.into()
+    }
+
+    fn choice(&mut self, width: u32) -> Concrete {
+        Bits::zero(width).into()
+    }
+
+    fn undef(&mut self, width: u32) -> Concrete {
+        Concrete::undef(0, Bits::zero(width))
+    }
+
+    fn reread(&mut self, lanes: &mut [Lane<Concrete>]) {
+        if Self::reread_as(lanes, |width| Concrete::undef(0, Bits::zero(width))) > MAX_UNDEF_WORK {
+            self.settle(lanes);
+        }
+    }
+
+    fn settle(&mut self, lanes: &mut [Lane<Concrete>]) {
+        Self::reread_as(lanes, |width| Bits::zero(width).into());
+    }
+
+    /// Tries small and extreme values, so it can miss a value that varies for only a few reads.
+    fn varies(&mut self, value: &[Lane<Concrete>], settled: &[Lane<Concrete>]) -> Concrete {
+        let differs = |probe: i64| {
+            let mut other: Lanes<_> = value.into();
+            let extreme = |width| if probe % 2 == 0 { Bits::signed_min(width) } else { Bits::signed_max(width) };
+            Self::reread_as(&mut other, |width| {
+                if probe < -1 { extreme(width) } else { Bits::from_i64(width, probe) }.into()
+            });
+            *other != *settled
+        };
+        Bits::from_bool(value != settled && (-3..UNDEF_PROBES).any(differs)).into()
+    }
+}
+
+impl Machine for Interpreter<'_> {
+    const OBJECT_WIDTH: u32 = OBJECT_WIDTH;
+    const MAX_ACCESS: u64 = 1 << 23;
+    const MAX_INITIALIZER: u64 = 1 << 23;
+
+    fn undefined_if(&mut self, condition: Concrete, fault: Fault) {
+        if condition.value.is_one() {
+            self.halt(Stop::Undefined(fault));
+        }
+    }
+
+    fn halted(&self) -> bool {
+        self.stop.is_some()
+    }
+
+    fn approximate(&mut self, _: Flags, exact: &Concrete) -> Concrete {
+        exact.clone()
+    }
+
+    fn global(&mut self, id: GlobalId) -> Result<Lane<Concrete>, Unsupported> {
+        if let Some(pointer) = self.globals.get(&id) {
+            return Ok(pointer.clone());
+        }
+        let (global, layout) = (&self.module.globals[id], &self.module.layout);
+        let width = layout.pointer_width(global.address_space);
+        let Some(variable) = global.variable() else {
+            let pointer = self.heap.allocate(0, global.align.unwrap_or(1), width, Region::ReadOnly)?;
+            return Ok(self.globals.entry(id).or_insert(pointer).clone());
+        };
+        let (Some(initializer), Some(size)) = (&variable.initializer, layout.alloc_size(&variable.ty)) else {
+            return Err(Unsupported(format!("@{} is declared but not defined", global.name)));
+        };
+        let region = if variable.constant { Region::ReadOnly } else { Region::Static };
+        let pointer =
+            self.heap.allocate(size, global.align.unwrap_or_else(|| layout.abi_align(&variable.ty)), width, region)?;
+        // Registered first, since the initialiser may lead back to it.
+        self.globals.insert(id, pointer.clone());
+        let cells = if initializer.kind == ConstantKind::Zero {
+            vec![Cell::Plain(0); size as usize]
+        } else {
+            let bytes =
+                crate::with_stack(|| Semantics { module: self.module, machine: self }.initializer(initializer))?;
+            bytes.into_iter().map(|byte| byte.map_or(Cell::Undef, Cell::from)).collect()
+        };
+        self.heap.get_mut(pointer.provenance()).expect("just allocated").cells = cells;
+        Ok(pointer)
+    }
+
+    /// All address spaces share one numbering.
+    fn cast_address_space(&mut self, pointer: &Lane<Concrete>, _: u32, to: u32) -> Result<Lane<Concrete>, Unsupported> {
+        Ok(Lane { bits: pointer.bits.resize(self.module.layout.pointer_width(to)), ..pointer.clone() })
+    }
+
+    fn extent(&mut self, object: &Concrete, space: u32) -> Extent<Concrete> {
+        let address = |value| Bits::new(self.module.layout.index_width(space), value).into();
+        let (start, size) = self.heap.get(object.value.low_u64()).map_or((0, 0), |object| (object.start, object.size));
+        Extent { exists: object.truth(true), start: address(start), end: address(start + size) }
+    }
+
+    fn access(&mut self, id: &Concrete) -> Access<Concrete> {
+        let (alive, region) =
+            self.heap.get(id.value.low_u64()).map_or((false, Region::Released), |o| (o.alive, o.region));
+        Access {
+            alive: id.truth(alive),
+            writable: id.truth(region != Region::ReadOnly),
+            on_stack: id.truth(region == Region::Stack),
+        }
+    }
+
+    fn allocate(&mut self, _: Value, size: u64, align: u64, space: u32) -> Result<Lane<Concrete>, Unsupported> {
+        let pointer = self.heap.allocate(size, align, self.module.layout.pointer_width(space), Region::Stack)?;
+        self.frames.last_mut().expect("a running function").locals.push(pointer.provenance().clone());
+        Ok(pointer)
+    }
+
+    fn set_alive(&mut self, id: &Concrete, alive: bool) -> Result<(), Unsupported> {
+        let object = self.heap.get_mut(id).filter(|object| object.region == Region::Stack);
+        let object = object.ok_or_else(|| Unsupported::new("lifetime marker on something other than an alloca"))?;
+        object.alive = alive;
+        object.cells.fill(Cell::Undef);
+        Ok(())
+    }
+
+    fn read(&mut self, place: &Place<Concrete>, len: u64) -> Result<Vec<Byte<Concrete>>, Unsupported> {
+        let byte = |bits: Concrete| Byte::new(bits, Bits::zero(1).into(), Bits::zero(OBJECT_WIDTH).into());
+        let cells = self.heap.cells(&place.object, &place.address);
+        let read = |index| match cells.get(index) {
+            Some(Cell::Plain(value)) => byte(Bits::new(8, (*value).into()).into()),
+            Some(Cell::Other(other)) => (**other).clone(),
+            Some(Cell::Undef) | None => byte(Concrete::undef(0, Bits::zero(8))),
+        };
+        Ok((0..len as usize).map(read).collect())
+    }
+
+    fn write(&mut self, place: &Place<Concrete>, bytes: Vec<Byte<Concrete>>) {
+        if !self.halted() {
+            self.heap
+                .cells(&place.object, &place.address)
+                .iter_mut()
+                .zip(bytes)
+                .for_each(|(cell, byte)| *cell = byte.into());
+        }
+    }
+
+    fn call(&mut self, site: CallSite<'_, Concrete>) -> Result<Lanes<Concrete>, Unsupported> {
+        let pointed_to = || self.globals.iter().find(|(_, pointer)| **pointer == site.callee).map(|(&id, _)| id);
+        let id = site.direct.map(|(id, _)| id).or_else(pointed_to);
+        match id.and_then(|id| Some((id, self.module.globals[id].function()?))) {
+            _ if self.halted() => {}
+            Some((id, function)) if function.body.is_none() => {
+                return self.call_library(&self.module.globals[id].name, &site);
+            }
+            Some((id, function))
+                if function.signature == site.call.signature && function.convention == site.call.convention =>
+            {
+                return self.enter(id, site.arguments);
+            }
+            _ => self.halt(Stop::Undefined(Fault::BadCallee)),
+        }
+        self.placeholder(&site.call.signature.result)
+    }
+
+    fn begin(&mut self, value: Value) {
+        if let (Some(frame), None) = (self.frames.last_mut(), &self.stop) {
+            frame.at = Some(value);
+        }
+        match self.limits.steps.checked_sub(1) {
+            Some(left) => self.limits.steps = left,
+            None => self.halt(Stop::Limit("steps")),
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Running IR on concrete values.
+//!
+//! [`step_through`] drives any machine down one path. [`Interpreter`] is the machine for a whole program: it has
+//! real memory, runs the bodies of callees, and stops at the first undefined behaviour.
+
+mod concrete;
+mod heap;
+mod library;
+mod machine;
+mod show;
+mod stepper;
+
+pub use concrete::Concrete;
+pub use machine::{Frame, Interpreter, Limits, Stop};
+pub use show::show_value;
+pub use stepper::step_through;

@@ -1,0 +1,258 @@
+//! One run of a function body: its values, and what each block does with them. Drivers choose which block is next.
+
+use super::{Fault, Lanes, Machine, Semantics, Unsupported, lanes::lane_count};
+use crate::{AttributeValue, Block, Body, Function, Module, Opcode, Operand, Value, cfg::Loops};
+use cranelift_entity::{EntitySet, SecondaryMap};
+use lockstep_bits::Word;
+use smallvec::{SmallVec, smallvec};
+
+/// What is worked out once about a function, however often it runs.
+pub struct Plan<'a> {
+    pub module: &'a Module,
+    pub function: &'a Function,
+    pub body: &'a Body,
+    pub loops: Loops,
+    /// Values that are read at most once for each time they are computed, so that the read needs no new choices.
+    read_once: EntitySet<Value>,
+    /// Values that are read outside the innermost loop that computes them.
+    leave_loop: EntitySet<Value>,
+    /// Stack objects that are dead until `llvm.lifetime.start`.
+    start_dead: EntitySet<Value>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(module: &'a Module, function: &'a Function) -> Result<Self, Unsupported> {
+        let body = function.body.as_ref().ok_or_else(|| Unsupported::new("function without a body"))?;
+        reject_float_environment(function, body)?;
+        let loops = Loops::new(body);
+        let mut home = SecondaryMap::new();
+        for &block in &body.order {
+            body.blocks[block].instructions.iter().for_each(|&value| home[value] = loops.innermost(block));
+        }
+        let mut reads: SecondaryMap<Value, u8> = SecondaryMap::new();
+        let (mut leave_loop, mut start_dead) = (EntitySet::new(), EntitySet::new());
+        for (user, instruction) in body.instructions().filter(|(_, instruction)| !is_debug(module, instruction)) {
+            for (index, operand) in instruction.operands.iter().enumerate() {
+                let &Operand::Local(value) = operand else { continue };
+                let place = if instruction.opcode == Opcode::Phi {
+                    loops.innermost(instruction.blocks[index])
+                } else {
+                    home[user]
+                };
+                reads[value] = reads[value].saturating_add(if place == home[value] { 1 } else { 2 });
+                if !loops.encloses(home[value], place) {
+                    leave_loop.insert(value);
+                }
+                if module.called_intrinsic(instruction) == Some("lifetime.start") {
+                    start_dead.insert(underlying_cast(body, value));
+                }
+            }
+        }
+        let mut read_once = EntitySet::new();
+        read_once.extend(body.values.keys().filter(|&value| reads[value] == 1));
+        Ok(Self { module, function, body, loops, read_once, leave_loop, start_dead })
+    }
+
+    pub fn leaves_loop(&self, value: Value) -> bool {
+        self.leave_loop.contains(value)
+    }
+
+    pub fn null_is_valid(&self) -> bool {
+        self.function.attributes.has("null_pointer_is_valid")
+    }
+}
+
+fn is_debug(module: &Module, instruction: &crate::Instruction) -> bool {
+    instruction.opcode.is_debug_record()
+        || module.called_intrinsic(instruction).is_some_and(|name| name.starts_with("dbg."))
+}
+
+/// With typed pointers, a lifetime marker names a cast of the `alloca`.
+fn underlying_cast(body: &Body, mut value: Value) -> Value {
+    // Unreachable code may define a value by itself.
+    for _ in 0..8 {
+        match (&body.values[value].opcode, body.values[value].operands.first()) {
+            (Opcode::Cast(_) | Opcode::GetElementPtr(_), Some(&Operand::Local(inner))) => value = inner,
+            _ => break,
+        }
+    }
+    value
+}
+
+fn reject_float_environment(function: &Function, body: &Body) -> Result<(), Unsupported> {
+    let changes_floats = function.attributes.iter().find(|attribute| match &attribute.value {
+        AttributeValue::String(Some(value)) if attribute.name.starts_with("denormal-fp-math") => {
+            value.split(',').any(|mode| mode != "ieee")
+        }
+        AttributeValue::String(Some(value)) => attribute.name.ends_with("-fp-math") && &**value == "true",
+        _ => &*attribute.name == "strictfp",
+    });
+    let has_floats =
+        || body.values.values().any(|instruction| matches!(instruction.ty.scalar(), crate::Type::Float(_)));
+    match changes_floats {
+        Some(attribute) if has_floats() => Err(Unsupported(format!("attribute {attribute}"))),
+        _ => Ok(()),
+    }
+}
+
+/// How a block ends.
+pub enum Flow<W> {
+    Return(Lanes<W>),
+    /// Each successor once, with the condition for going there. None at all for `unreachable`.
+    Branch(SmallVec<[(W, Block); 2]>),
+}
+
+pub struct Activation<'a, W: Clone> {
+    pub plan: &'a Plan<'a>,
+    pub values: SecondaryMap<Value, Lanes<W>>,
+}
+
+impl<'a, W: Word> Activation<'a, W> {
+    /// Binds the parameters and applies their attributes.
+    pub fn enter<M: Machine<Word = W>>(
+        plan: &'a Plan<'a>,
+        machine: &mut M,
+        arguments: Vec<Lanes<W>>,
+    ) -> Result<Self, Unsupported> {
+        let mut activation = Self { plan, values: SecondaryMap::with_capacity(plan.body.values.len()) };
+        for ((&param, attributes), mut lanes) in
+            plan.body.params.iter().zip(&plan.function.param_attributes).zip(arguments)
+        {
+            machine.begin(param);
+            activation.semantics(machine).apply_attributes(attributes, &plan.body.values[param].ty, &mut lanes)?;
+            activation.values[param] = lanes;
+        }
+        Ok(activation)
+    }
+
+    fn semantics<'m, M>(&self, machine: &'m mut M) -> Semantics<'m, M>
+    where
+        'a: 'm,
+    {
+        Semantics { module: self.plan.module, machine }
+    }
+
+    fn read<M: Machine<Word = W>>(&self, machine: &mut M, operand: &Operand) -> Result<Lanes<W>, Unsupported> {
+        match operand {
+            Operand::Local(value) => {
+                let mut lanes = self.values[*value].clone();
+                if !self.plan.read_once.contains(*value) {
+                    machine.reread(&mut lanes);
+                }
+                Ok(lanes)
+            }
+            Operand::Constant(constant) => self.semantics(machine).constant(constant),
+            Operand::Metadata(_) => Ok(Lanes::new()),
+            Operand::InlineAsm(_) => Err(Unsupported::new("inline assembly")),
+        }
+    }
+
+    fn phis(&self, block: Block) -> impl Iterator<Item = Value> + use<'a, W> {
+        let body = self.plan.body;
+        body.blocks[block]
+            .instructions
+            .iter()
+            .copied()
+            .take_while(move |&value| body.values[value].opcode == Opcode::Phi)
+    }
+
+    /// What the phis of `to` take from `from`. It belongs to the run of `from`.
+    pub fn cross<M: Machine<Word = W>>(
+        &self,
+        machine: &mut M,
+        from: Block,
+        to: Block,
+    ) -> Result<Vec<Lanes<W>>, Unsupported> {
+        let incoming = |value: Value| {
+            let phi = &self.plan.body.values[value];
+            lane_count(&phi.ty)?;
+            let index = phi.blocks.iter().position(|&block| block == from).expect("an entry for each predecessor");
+            machine.begin(value);
+            let lanes = self.read(machine, &phi.operands[index])?;
+            self.semantics(machine).flagged_value(phi.flags, &phi.ty, lanes)
+        };
+        self.phis(to).map(incoming).collect()
+    }
+
+    /// Runs a block whose phis take the values from [`Activation::cross`]. `None` if the machine halts inside it.
+    pub fn run<M: Machine<Word = W>>(
+        &mut self,
+        machine: &mut M,
+        block: Block,
+        incoming: Vec<Lanes<W>>,
+    ) -> Result<Option<Flow<W>>, Unsupported> {
+        let body = self.plan.body;
+        let rest = &body.blocks[block].instructions[incoming.len()..];
+        for (phi, lanes) in self.phis(block).zip(incoming) {
+            machine.defined(phi, &lanes);
+            self.values[phi] = lanes;
+        }
+        for &value in rest {
+            let instruction = &body.values[value];
+            if machine.halted() {
+                break;
+            } else if is_debug(self.plan.module, instruction) {
+                continue;
+            } else if matches!(instruction.opcode, Opcode::Other(_) | Opcode::Invoke(_)) {
+                machine.begin(value);
+                return Err(Unsupported(format!("instruction {}", instruction.opcode.mnemonic())));
+            }
+            machine.begin(value);
+            let operands =
+                instruction.operands.iter().map(|operand| self.read(machine, operand)).collect::<Result<_, _>>()?;
+            if instruction.opcode.is_terminator() {
+                let flow = self.terminate(machine, value, operands)?;
+                return Ok((!machine.halted()).then_some(flow));
+            }
+            let types: SmallVec<[_; 4]> = instruction.operands.iter().map(|operand| body.type_of(operand)).collect();
+            let lanes = self.semantics(machine).execute(value, instruction, &types, operands)?;
+            if self.plan.start_dead.contains(value) && matches!(instruction.opcode, Opcode::Alloca { .. }) {
+                machine.set_alive(lanes[0].provenance(), false)?;
+            }
+            if !machine.halted() {
+                machine.defined(value, &lanes);
+            }
+            self.values[value] = lanes;
+        }
+        Ok(None)
+    }
+
+    fn terminate<M: Machine<Word = W>>(
+        &self,
+        machine: &mut M,
+        value: Value,
+        mut operands: Vec<Lanes<W>>,
+    ) -> Result<Flow<W>, Unsupported> {
+        let (instruction, function) = (&self.plan.body.values[value], self.plan.function);
+        let mut semantics = self.semantics(machine);
+        let always = semantics.truth(true);
+        if instruction.opcode == Opcode::Ret {
+            let mut result = operands.pop().unwrap_or_default();
+            semantics.apply_attributes(&function.result_attributes, &function.signature.result, &mut result)?;
+            machine.undefined_if(always.truth(function.attributes.has("noreturn")), Fault::NoReturn);
+            return Ok(Flow::Return(result));
+        }
+        let Some((scrutinee, cases)) = operands.split_first_mut() else {
+            machine.undefined_if(always.truth(instruction.blocks.is_empty()), Fault::Unreachable);
+            return Ok(Flow::Branch(instruction.blocks.iter().map(|&block| (always.clone(), block)).collect()));
+        };
+        semantics.require_well_defined(scrutinee, Fault::Branch);
+        let scrutinee = &scrutinee[0].bits;
+        let mut conditions: Vec<_> = cases.iter().map(|case| scrutinee.equals(&case[0].bits)).collect();
+        if instruction.opcode == Opcode::Br {
+            conditions = vec![scrutinee.clone(), scrutinee.not()];
+        } else {
+            conditions.insert(0, semantics.any(conditions.iter().cloned()).not());
+        }
+        let mut edges: SmallVec<[(W, Block); 2]> = smallvec![];
+        for (condition, &block) in
+            conditions.into_iter().zip(&instruction.blocks).filter(|(condition, _)| !condition.is_false())
+        {
+            match edges.iter_mut().find(|(_, known)| *known == block) {
+                Some((earlier, _)) => *earlier = earlier.or(&condition),
+                None => edges.push((condition, block)),
+            }
+        }
+        Ok(Flow::Branch(edges))
+    }
+}

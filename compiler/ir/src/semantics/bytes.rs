@@ -1,0 +1,172 @@
+//! How values lie in memory.
+
+use super::{Lane, Lanes, Machine, Semantics, Unsupported, lanes::lane_count};
+use crate::Type;
+use lockstep_bits::Word;
+
+/// The first number that is free for an object. Zero is no provenance. The numbers between mark the bytes of an
+/// integer whose width is that many bits more than whole bytes, since only a load of such a type may read them.
+pub const FIRST_OBJECT: u64 = 8;
+
+/// A byte of memory. It names the word that it is part of, so that a whole word loads back as itself.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Byte<W> {
+    word: W,
+    index: u32,
+    pub poison: W,
+    /// The provenance of the pointer that it is part of.
+    pub object: W,
+    /// Part of a null pointer or a zero, which stand for each other whatever their provenance.
+    pub of_zero: W,
+}
+
+impl<W: Word> Byte<W> {
+    pub fn new(bits: W, poison: W, object: W) -> Self {
+        let of_zero = bits.truth(false);
+        Self { word: bits, index: 0, poison, object, of_zero }
+    }
+
+    pub fn bits(&self) -> W {
+        self.word.extract(self.index * 8, 8)
+    }
+
+    pub fn select(condition: &W, then: &Self, otherwise: &Self) -> Self {
+        if let Some(known) = condition.known() {
+            return if known.is_one() { then } else { otherwise }.clone();
+        }
+        let (word, index) = if then.index == otherwise.index && then.word.width() == otherwise.word.width() {
+            (condition.ite(&then.word, &otherwise.word), then.index)
+        } else {
+            (condition.ite(&then.bits(), &otherwise.bits()), 0)
+        };
+        Self {
+            word,
+            index,
+            poison: condition.ite(&then.poison, &otherwise.poison),
+            object: condition.ite(&then.object, &otherwise.object),
+            of_zero: condition.ite(&then.of_zero, &otherwise.of_zero),
+        }
+    }
+
+    /// Makes bytes in address order parts of one word, without changing their meaning.
+    pub fn group(bytes: &mut [Self], big_endian: bool) {
+        let (word, len) = (Self::join(bytes, big_endian), bytes.len());
+        for (position, byte) in bytes.iter_mut().enumerate() {
+            (byte.word, byte.index) = (word.clone(), significance(position, len, big_endian));
+        }
+    }
+
+    /// The word that bytes in address order spell.
+    pub fn join(bytes: &[Self], big_endian: bool) -> W {
+        let (word, len) = (&bytes[0].word, bytes.len());
+        let in_place = |(position, byte): (usize, &Self)| {
+            byte.word == *word && byte.index == significance(position, len, big_endian)
+        };
+        if word.width() as usize == len * 8 && bytes.iter().enumerate().all(in_place) {
+            return word.clone();
+        }
+        let part = |rank| bytes[significance(rank, len, big_endian) as usize].bits();
+        W::join(&(0..len).map(part).collect::<Vec<_>>())
+    }
+
+    /// The byte as a lane, for the operations of a [`super::Domain`].
+    pub fn to_lane(&self) -> Lane<W> {
+        Lane { bits: self.bits(), poison: self.poison.clone(), object: Some(self.object.clone()) }
+    }
+
+    pub fn words_mut(&mut self) -> [&mut W; 4] {
+        [&mut self.word, &mut self.poison, &mut self.object, &mut self.of_zero]
+    }
+}
+
+/// What fills the last byte of an integer that is not whole bytes.
+#[derive(Clone, Copy)]
+pub(super) enum Padding {
+    Any,
+    Zero,
+}
+
+fn significance(position: usize, len: usize, big_endian: bool) -> u32 {
+    (if big_endian { len - 1 - position } else { position }) as u32
+}
+
+impl<M: Machine> Semantics<'_, M> {
+    pub(super) fn store_size(&self, ty: &Type) -> Result<u64, Unsupported> {
+        self.module.layout.store_size(ty).ok_or_else(|| Unsupported(format!("type {ty} in memory")))
+    }
+
+    /// The offset and type of each lane.
+    fn lane_offsets<'t>(&self, ty: &'t Type, base: u64, out: &mut Vec<(usize, &'t Type)>) -> Result<(), Unsupported> {
+        match (lane_count(ty)?, ty.member_count()) {
+            (0, _) => {}
+            (_, None) => out.push((base as usize, ty)),
+            (_, Some(count)) => {
+                for index in 0..count {
+                    let member = ty.member(index).expect("a counted member");
+                    self.lane_offsets(member, base + self.member_offset(ty, index)?, out)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn undef_byte(&mut self) -> Byte<M::Word> {
+        Byte::new(self.machine.undef(8), self.truth(false), self.word(M::OBJECT_WIDTH, 0))
+    }
+
+    /// Padding between members is undef.
+    pub(super) fn encode(
+        &mut self,
+        ty: &Type,
+        lanes: &[Lane<M::Word>],
+        padding: Padding,
+    ) -> Result<Vec<Byte<M::Word>>, Unsupported> {
+        let mut offsets = Vec::new();
+        self.lane_offsets(ty, 0, &mut offsets)?;
+        let mut bytes = Vec::new();
+        for ((offset, _), lane) in offsets.into_iter().zip(lanes) {
+            bytes.resize_with(offset, || self.undef_byte());
+            let odd_bits = lane.bits.width() % 8;
+            let word = match padding {
+                Padding::Any if odd_bits != 0 => self.machine.choice(8 - odd_bits).concat(&lane.bits),
+                _ => lane.bits.resize(lane.bits.width().next_multiple_of(8)),
+            };
+            let marked = lane.object.is_some() || odd_bits != 0;
+            let of_zero = if marked { lane.bits.equals_zero() } else { self.truth(false) };
+            let object = lane.object.clone().unwrap_or_else(|| self.word(M::OBJECT_WIDTH, odd_bits.into()));
+            let len = word.width() as usize / 8;
+            bytes.extend((0..len).map(|position| Byte {
+                word: word.clone(),
+                index: significance(position, len, self.module.layout.is_big_endian()),
+                poison: lane.poison.clone(),
+                object: object.clone(),
+                of_zero: of_zero.clone(),
+            }));
+        }
+        let size = self.store_size(ty)? as usize;
+        bytes.resize_with(size, || self.undef_byte());
+        Ok(bytes)
+    }
+
+    /// An integer takes a pointer's address. A pointer has provenance only if all its bytes agree on it.
+    pub(super) fn decode(&self, ty: &Type, bytes: &[Byte<M::Word>]) -> Result<Lanes<M::Word>, Unsupported> {
+        let mut offsets = Vec::new();
+        self.lane_offsets(ty, 0, &mut offsets)?;
+        let lane = |(offset, scalar): (usize, &Type)| {
+            let width = self.module.layout.lane_width(scalar);
+            let bytes = &bytes[offset..offset + width.div_ceil(8) as usize];
+            let bits = Byte::join(bytes, self.module.layout.is_big_endian()).resize(width);
+            let mut lane = Lane::new(bits, self.any(bytes.iter().map(|byte| byte.poison.clone())));
+            let any_other_than = |object: &M::Word| self.any(bytes.iter().map(|byte| byte.object.differs(object)));
+            if let Type::Ptr(_) = scalar {
+                let first = &bytes[0].object;
+                lane.object = Some(any_other_than(first).ite(&first.number(0), first));
+            } else if width % 8 != 0 {
+                let other_type = any_other_than(&self.word(M::OBJECT_WIDTH, (width % 8).into()));
+                lane.poison_if(&other_type.and(&lane.bits.equals_zero().not()));
+            }
+            lane
+        };
+        Ok(offsets.into_iter().map(lane).collect())
+    }
+}

@@ -1,0 +1,115 @@
+//! What a call does before and after the callee runs.
+
+use super::{Fault, Lane, Lanes, Machine, Semantics, Unsupported, attributes::Constraints, intrinsic_name};
+use crate::{
+    Attribute, Attributes, Call, Constant, ConstantKind, Function, GlobalId, Instruction, Module, Opcode, Operand, Type,
+};
+
+/// A call as the machine sees it, after the attributes of its arguments have been applied.
+pub struct CallSite<'a, W> {
+    pub call: &'a Call,
+    pub callee: Lane<W>,
+    /// The function that is named, if it has the call's type.
+    pub direct: Option<(GlobalId, &'a Function)>,
+    pub argument_types: &'a [&'a Type],
+    pub arguments: Vec<Lanes<W>>,
+}
+
+impl<'a, W> CallSite<'a, W> {
+    /// The function attributes of the call and of the callee's declaration.
+    pub fn attributes(&self) -> impl Iterator<Item = &'a Attributes> + use<'a, W> {
+        [&self.call.attributes].into_iter().chain(self.direct.map(|(_, function)| &function.attributes))
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.attributes().any(|attributes| attributes.has(name))
+    }
+
+    pub fn argument_attributes(&self, index: usize) -> impl Iterator<Item = &'a Attributes> + use<'a, W> {
+        let declared = self.direct.and_then(|(_, function)| function.param_attributes.get(index));
+        [&self.call.argument_attributes[index]].into_iter().chain(declared)
+    }
+
+    pub fn result_attributes(&self) -> impl Iterator<Item = &'a Attributes> + use<'a, W> {
+        [&self.call.result_attributes].into_iter().chain(self.direct.map(|(_, function)| &function.result_attributes))
+    }
+
+    /// Every attribute of the result (position 0) and of the arguments (from 1).
+    pub fn value_attributes(&self) -> impl Iterator<Item = (usize, &'a Attribute)> {
+        let result = self.result_attributes().map(|attributes| (0, attributes));
+        let arguments =
+            (0..self.arguments.len()).flat_map(|index| self.argument_attributes(index).map(move |a| (index + 1, a)));
+        result.chain(arguments).flat_map(|(position, attributes)| attributes.iter().map(move |a| (position, a)))
+    }
+}
+
+/// The global that a call instruction names, looking through the casts of typed pointers.
+pub fn called_global(instruction: &Instruction) -> Option<GlobalId> {
+    let (Opcode::Call(_) | Opcode::Invoke(_)) = instruction.opcode else { return None };
+    let Operand::Constant(callee) = &instruction.operands[0] else { return None };
+    let mut callee: &Constant = callee;
+    loop {
+        match &callee.kind {
+            ConstantKind::Global(id) => return Some(*id),
+            ConstantKind::Expr(expr) if expr.opcode == Opcode::Cast(crate::CastOp::Bitcast) => {
+                callee = &expr.operands[0]
+            }
+            _ => return None,
+        }
+    }
+}
+
+impl Module {
+    /// The intrinsic that an instruction calls, without `llvm.` and the suffixes that name types.
+    pub fn called_intrinsic(&self, instruction: &Instruction) -> Option<&str> {
+        intrinsic_name(&self.globals[called_global(instruction)?].name)
+    }
+}
+
+impl<M: Machine> Semantics<'_, M> {
+    pub(super) fn call(
+        &mut self,
+        instruction: &Instruction,
+        call: &Call,
+        types: &[&Type],
+        mut operands: Vec<Lanes<M::Word>>,
+    ) -> Result<Lanes<M::Word>, Unsupported> {
+        if let Some(bundle) = call.bundles.first() {
+            return Err(Unsupported(format!("operand bundle \"{}\"", bundle.tag)));
+        }
+        let named = called_global(instruction).and_then(|id| Some((id, self.module.globals[id].function()?)));
+        let arguments = operands.split_off(1);
+        let mut callee = operands.remove(0);
+        self.require_well_defined(&mut callee, Fault::BadCallee);
+        let mut site = CallSite {
+            call,
+            callee: callee.remove(0),
+            direct: named.filter(|(_, function)| function.signature == call.signature),
+            argument_types: call.arguments(types),
+            arguments,
+        };
+        if let Some((_, function)) = site.direct {
+            self.machine.undefined_if(self.truth(function.convention != call.convention), Fault::BadCallee);
+        }
+        for index in 0..site.arguments.len() {
+            let mut constraints = Constraints::default();
+            site.argument_attributes(index).for_each(|attributes| constraints.add_attributes(attributes));
+            self.constrain(&constraints, site.argument_types[index], &mut site.arguments[index])?;
+        }
+        let mut constraints = Constraints::default();
+        site.result_attributes().for_each(|attributes| constraints.add_attributes(attributes));
+        constraints.add_metadata(self.module, &instruction.metadata);
+        let never_returns = site.has("noreturn");
+
+        let mut result = match self.module.called_intrinsic(instruction) {
+            Some("trap" | "ubsantrap" | "debugtrap") | None => {
+                let result = self.machine.call(site)?;
+                self.flagged_value(instruction.flags, &instruction.ty, result)?
+            }
+            Some(name) => self.intrinsic(name, instruction.flags, &site)?,
+        };
+        self.machine.undefined_if(self.truth(never_returns), Fault::NoReturn);
+        self.constrain(&constraints, &instruction.ty, &mut result)?;
+        Ok(result)
+    }
+}

@@ -1,0 +1,204 @@
+//! Floating-point instructions and intrinsics, on one lane: fast-math flags and the freedom of NaN results.
+
+use super::{Lane, Machine, Semantics};
+use crate::{Flags, FloatBinaryOp, FloatPredicate};
+use lockstep_bits::{Bits, FloatFormat, FloatOp, Word};
+
+const REWRITE_FLAGS: [Flags; 4] = [Flags::ARCP, Flags::CONTRACT, Flags::AFN, Flags::REASSOC];
+
+/// How the minimum and maximum intrinsics treat a NaN beside a number.
+#[derive(Clone, Copy)]
+pub(super) enum NanRule {
+    /// `minimum`
+    Propagate,
+    /// `minimumnum`
+    Ignore,
+    /// `minnum`: a signalling NaN may propagate.
+    IgnoreQuiet,
+}
+
+impl<M: Machine> Semantics<'_, M> {
+    pub(super) fn float_binary(
+        &mut self,
+        op: FloatBinaryOp,
+        flags: Flags,
+        format: FloatFormat,
+        operands: &[Lane<M::Word>],
+    ) -> Lane<M::Word> {
+        self.float_math(flags, format, format, operands, |_, x| match op {
+            FloatBinaryOp::FAdd => M::Word::float(FloatOp::Add(format), &[&x[0], &x[1]]),
+            FloatBinaryOp::FSub => M::Word::float(FloatOp::Add(format), &[&x[0], &negate(&x[1])]),
+            FloatBinaryOp::FMul => M::Word::float(FloatOp::Mul(format), &[&x[0], &x[1]]),
+            FloatBinaryOp::FDiv => M::Word::float(FloatOp::Div(format), &[&x[0], &x[1]]),
+            FloatBinaryOp::FRem => M::Word::float(FloatOp::Rem(format), &[&x[0], &x[1]]),
+        })
+    }
+
+    pub(super) fn float_primitive(&mut self, op: FloatOp, flags: Flags, operands: &[Lane<M::Word>]) -> Lane<M::Word> {
+        let to = if let FloatOp::Convert { to, .. } = op { to } else { op.format() };
+        self.float_math(flags, op.format(), to, operands, |_, x| M::Word::float(op, &x.iter().collect::<Vec<_>>()))
+    }
+
+    /// `llvm.fmuladd`, which may or may not round the product.
+    pub(super) fn maybe_fused(
+        &mut self,
+        flags: Flags,
+        format: FloatFormat,
+        operands: &[Lane<M::Word>],
+    ) -> Lane<M::Word> {
+        self.float_math(flags, format, format, operands, |machine, x| {
+            let product = M::Word::float(FloatOp::Mul(format), &[&x[0], &x[1]]);
+            let separate = M::Word::float(FloatOp::Add(format), &[&product, &x[2]]);
+            machine.choice(1).ite(&M::Word::float(FloatOp::MulAdd(format), &[&x[0], &x[1], &x[2]]), &separate)
+        })
+    }
+
+    pub(super) fn float_extremum(
+        &mut self,
+        maximum: bool,
+        rule: NanRule,
+        flags: Flags,
+        format: FloatFormat,
+        operands: &[Lane<M::Word>],
+    ) -> Lane<M::Word> {
+        self.float_math(flags, format, format, operands, |machine, x| {
+            let (a, b) = (&x[0], &x[1]);
+            let (a_nan, b_nan) = (a.is_nan(format), b.is_nan(format));
+            let ordered = if maximum { precedes(a, b).ite(b, a) } else { precedes(a, b).ite(a, b) };
+            let propagate = match rule {
+                NanRule::Propagate => a_nan.or(&b_nan),
+                NanRule::Ignore => a_nan.and(&b_nan),
+                NanRule::IgnoreQuiet => {
+                    let signalling = |x| in_class(x, format, 1);
+                    a_nan.and(&b_nan).or(&machine.choice(1).and(&signalling(a).or(&signalling(b))))
+                }
+            };
+            propagate.ite(&a.constant(format.nan()), &a_nan.ite(b, &b_nan.ite(a, &ordered)))
+        })
+    }
+
+    /// An operation that only moves bits, such as `fneg`, so that a NaN keeps its payload.
+    pub(super) fn float_bitwise(
+        &mut self,
+        flags: Flags,
+        format: FloatFormat,
+        operands: &[Lane<M::Word>],
+        compute: impl FnOnce(&[M::Word]) -> M::Word,
+    ) -> Lane<M::Word> {
+        let (inputs, poison) = self.flagged_inputs(flags, format, operands);
+        self.flagged(flags, format, &Lane::new(compute(&inputs), poison))
+    }
+
+    fn float_math(
+        &mut self,
+        flags: Flags,
+        from: FloatFormat,
+        to: FloatFormat,
+        operands: &[Lane<M::Word>],
+        compute: impl FnOnce(&mut M, &[M::Word]) -> M::Word,
+    ) -> Lane<M::Word> {
+        let (inputs, poison) = self.flagged_inputs(flags, from, operands);
+        let mut result = compute(self.machine, &inputs);
+        for flag in REWRITE_FLAGS.into_iter().filter(|&flag| flags.contains(flag)) {
+            self.machine.inexact("fast-math flags allow rewrites that change the result");
+            result = self.machine.choice(1).ite(&self.machine.approximate(flag, &result), &result);
+        }
+        if !flags.contains(Flags::NNAN) {
+            let operands: Vec<_> = operands.iter().map(|lane| lane.bits.clone()).collect();
+            result = result.is_nan(to).ite(&self.any_nan(from, to, &operands), &result);
+        }
+        self.flagged(flags, to, &Lane::new(result, poison))
+    }
+
+    fn flagged_inputs(
+        &mut self,
+        flags: Flags,
+        format: FloatFormat,
+        operands: &[Lane<M::Word>],
+    ) -> (Vec<M::Word>, M::Word) {
+        let lanes: Vec<_> = operands.iter().map(|lane| self.flagged(flags, format, lane)).collect();
+        let poison = self.any(lanes.iter().map(|lane| lane.poison.clone()));
+        (lanes.into_iter().map(|lane| lane.bits).collect(), poison)
+    }
+
+    /// Applies `nnan`, `ninf` and `nsz` to an operand or a result.
+    pub(super) fn flagged(&mut self, flags: Flags, format: FloatFormat, lane: &Lane<M::Word>) -> Lane<M::Word> {
+        let mut result = Lane::new(lane.bits.clone(), excluded(flags, format, lane));
+        if flags.contains(Flags::NSZ) {
+            let flips = self.machine.choice(1).and(&lane.bits.magnitude().equals_zero());
+            result.bits = flips.ite(&negate(&lane.bits), &lane.bits);
+        }
+        result
+    }
+
+    /// Any NaN that an operation on `operands` may give. With every choice zero, the first NaN passes unchanged.
+    fn any_nan(&mut self, from: FloatFormat, to: FloatFormat, operands: &[M::Word]) -> M::Word {
+        let preferred = self.machine.constant(to.nan());
+        let mut nan = preferred.clone();
+        for operand in operands.iter().rev() {
+            let taken = operand.is_nan(from).and(&self.machine.choice(1).not());
+            nan = taken.ite(&convert_nan(operand, from, to), &nan);
+        }
+        // A payload that was cut off whole would read as infinity.
+        let quiet = self.machine.choice(1);
+        let quiet = if to.fraction_width() < from.fraction_width() { quiet.or(&nan.is_infinite(to)) } else { quiet };
+        quiet.ite(&nan.or(&preferred), &nan).flip_sign(&self.machine.choice(1))
+    }
+}
+
+/// The payload keeps its high bits.
+fn convert_nan<W: Word>(nan: &W, from: FloatFormat, to: FloatFormat) -> W {
+    if from == to {
+        return nan.clone();
+    }
+    let (old, new) = (from.fraction_width(), to.fraction_width());
+    let fraction = match new.checked_sub(old) {
+        Some(extra) => nan.extract(0, old).concat(&nan.constant(Bits::zero(extra))),
+        None => nan.extract(old - new, new),
+    };
+    nan.sign().concat(&nan.constant(Bits::ones(to.exponent_width()))).concat(&fraction)
+}
+
+pub(super) fn negate<W: Word>(float: &W) -> W {
+    float.flip_sign(&float.truth(true))
+}
+
+/// Poison, or ruled out by `nnan` or `ninf`.
+fn excluded<W: Word>(flags: Flags, format: FloatFormat, lane: &Lane<W>) -> W {
+    let nan = flags.contains(Flags::NNAN).then(|| lane.bits.is_nan(format));
+    let infinite = flags.contains(Flags::NINF).then(|| lane.bits.is_infinite(format));
+    lane.poison.or_any(nan.into_iter().chain(infinite))
+}
+
+/// Less than, for numbers, with -0 below +0.
+fn precedes<W: Word>(a: &W, b: &W) -> W {
+    let same_sign = a.sign().ite(&b.magnitude().ult(&a.magnitude()), &a.magnitude().ult(&b.magnitude()));
+    a.sign().xor(&b.sign()).ite(&a.sign(), &same_sign)
+}
+
+pub(super) fn compare<W: Word>(
+    predicate: FloatPredicate,
+    flags: Flags,
+    format: FloatFormat,
+    left: &Lane<W>,
+    right: &Lane<W>,
+) -> Lane<W> {
+    let (a, b) = (&left.bits, &right.bits);
+    let outcome = |bit: u8| a.truth(predicate as u8 & bit != 0);
+    let equal = a.equals(b).or(&a.magnitude().equals_zero().and(&b.magnitude().equals_zero()));
+    let ordered = equal.ite(&outcome(1), &precedes(a, b).ite(&outcome(4), &outcome(2)));
+    let holds = a.is_nan(format).or(&b.is_nan(format)).ite(&outcome(8), &ordered);
+    Lane::new(holds, excluded(flags, format, left).or(&excluded(flags, format, right)))
+}
+
+/// `llvm.is.fpclass`.
+pub(super) fn in_class<W: Word>(float: &W, format: FloatFormat, mask: u64) -> W {
+    let selected = |bit: u32| float.truth(mask >> bit & 1 == 1);
+    // Bits 2 to 9 run from -infinity to +infinity.
+    let signed = |rank: u32| float.sign().ite(&selected(5 - rank), &selected(6 + rank));
+    let fraction = format.fraction_width();
+    let tiny = float.magnitude().equals_zero().ite(&signed(0), &signed(1));
+    let finite = float.extract(fraction, format.exponent_width()).equals_zero().ite(&tiny, &signed(2));
+    let nan = float.extract(fraction - 1, 1).ite(&selected(1), &selected(0));
+    float.is_nan(format).ite(&nan, &float.is_infinite(format).ite(&signed(3), &finite))
+}

@@ -1,0 +1,155 @@
+//! From an opcode to its meaning, for everything but control flow.
+
+use super::{
+    Lane, Lanes, Machine, Semantics, Unsupported,
+    attributes::{Constraints, reject_unmodelled_metadata},
+    float, integer,
+    lanes::lane_count,
+    leaf_types, vector,
+};
+use crate::{Flags, Instruction, Opcode, Type, Value};
+use lockstep_bits::{Bits, FloatFormat, Word};
+use smallvec::smallvec;
+
+/// Applies `compute` to the first lanes of the operands, then to the second ones, and so on. A scalar goes with every lane.
+pub(super) fn across<W: Clone, E>(
+    operands: &[Lanes<W>],
+    mut compute: impl FnMut(&[Lane<W>]) -> Result<Lane<W>, E>,
+) -> Result<Lanes<W>, E> {
+    let count = operands.iter().map(Lanes::len).max().unwrap_or(0);
+    let column = |index: usize| -> smallvec::SmallVec<[Lane<W>; 3]> {
+        operands.iter().map(|lanes| lanes[index.min(lanes.len() - 1)].clone()).collect()
+    };
+    (0..count).map(|index| compute(&column(index))).collect()
+}
+
+fn space_of(pointer: &Type) -> u32 {
+    let Type::Ptr(space) = pointer.scalar() else { panic!("{pointer} is not a pointer") };
+    *space
+}
+
+fn format_of(float: &Type) -> FloatFormat {
+    let Type::Float(format) = float.scalar() else { panic!("{float} is not a modelled float") };
+    *format
+}
+
+impl<M: Machine> Semantics<'_, M> {
+    /// Runs an instruction that is neither a phi nor a terminator on operands that have been read.
+    pub(super) fn execute(
+        &mut self,
+        value: Value,
+        instruction: &Instruction,
+        types: &[&Type],
+        operands: Vec<Lanes<M::Word>>,
+    ) -> Result<Lanes<M::Word>, Unsupported> {
+        let Instruction { opcode, flags, ty, metadata, .. } = instruction;
+        lane_count(ty)?;
+        reject_unmodelled_metadata(metadata)?;
+        match opcode {
+            Opcode::Call(call) => self.call(instruction, call, types, operands),
+            Opcode::Load(access) => {
+                let mut lanes =
+                    self.load(ty, &self.target(access, *flags, ty, &operands[0][0], space_of(types[0]))?)?;
+                let mut constraints = Constraints::default();
+                constraints.add_metadata(self.module, metadata);
+                self.constrain(&constraints, ty, &mut lanes)?;
+                Ok(lanes)
+            }
+            Opcode::Store(access) => {
+                let target = self.target(access, *flags, types[0], &operands[1][0], space_of(types[1]))?;
+                self.store(types[0], &operands[0], &target).map(|()| Lanes::new())
+            }
+            Opcode::Alloca { .. } if !flags.is_empty() => Err(Unsupported::new("inalloca or swifterror")),
+            Opcode::Alloca { element, align } => {
+                let known = |count: &Lane<M::Word>| {
+                    count.bits.known().and_then(Bits::to_u64).filter(|_| count.poison.is_false())
+                };
+                let count = operands.first().map_or(Some(1), |count| known(&count[0]));
+                let element_size = self.alloc_size(element)?;
+                let size = count.and_then(|count| count.checked_mul(element_size));
+                let size = size.ok_or_else(|| Unsupported::new("alloca of variable size"))?;
+                let align = align.unwrap_or_else(|| self.module.layout.preferred_align(element));
+                Ok(smallvec![self.machine.allocate(value, size, align, space_of(ty))?])
+            }
+            _ => self.compute(opcode, *flags, ty, types, &operands),
+        }
+    }
+
+    /// The operations that do not touch memory.
+    pub fn compute(
+        &mut self,
+        opcode: &Opcode,
+        flags: Flags,
+        ty: &Type,
+        types: &[&Type],
+        operands: &[Lanes<M::Word>],
+    ) -> Result<Lanes<M::Word>, Unsupported> {
+        match opcode {
+            Opcode::Binary(op) => across(operands, |x| Ok(self.binary(*op, flags, &x[0], &x[1]))),
+            Opcode::ICmp(predicate) => across(operands, |x| {
+                let compared = |lane: &Lane<M::Word>| match types[0].scalar() {
+                    Type::Ptr(space) => Lane::new(self.address(lane, *space), lane.poison.clone()),
+                    _ => lane.clone(),
+                };
+                Ok(integer::compare(*predicate, flags, &compared(&x[0]), &compared(&x[1])))
+            }),
+            Opcode::FloatBinary(op) => across(operands, |x| Ok(self.float_binary(*op, flags, format_of(ty), x))),
+            Opcode::FNeg => {
+                across(operands, |x| Ok(self.float_bitwise(flags, format_of(ty), x, |x| float::negate(&x[0]))))
+            }
+            Opcode::FCmp(predicate) => {
+                across(operands, |x| Ok(float::compare(*predicate, flags, format_of(types[0]), &x[0], &x[1])))
+            }
+            Opcode::Cast(op) => self.cast(*op, flags, types[0], ty, &operands[0]),
+            Opcode::Select if operands[1].is_empty() => Ok(Lanes::new()),
+            Opcode::Select => {
+                let selected = across(operands, |x| {
+                    let mut lane = Lane::select(&x[0].bits, &x[1], &x[2]);
+                    lane.poison_if(&x[0].poison);
+                    Ok(lane)
+                })?;
+                self.flagged_value(flags, ty, selected)
+            }
+            Opcode::Freeze => Ok(self.freeze(operands[0].clone())),
+            Opcode::ExtractElement => Ok(smallvec![vector::extract_element(&operands[0], &operands[1][0])]),
+            Opcode::InsertElement => Ok(vector::insert_element(&operands[0], &operands[1][0], &operands[2][0])),
+            Opcode::ShuffleVector => Ok(self.shuffle(&operands[0], &operands[1], &operands[2])),
+            Opcode::ExtractValue(path) => Ok(operands[0][vector::member_lanes(types[0], path)?].into()),
+            Opcode::InsertValue(path) => {
+                let mut lanes = operands[0].clone();
+                lanes[vector::member_lanes(ty, path)?].clone_from_slice(&operands[1]);
+                Ok(lanes)
+            }
+            Opcode::GetElementPtr(source) => across(operands, |x| self.element_pointer(source, flags, space_of(ty), x)),
+            _ => Err(Unsupported(format!("instruction {}", opcode.mnemonic()))),
+        }
+    }
+
+    fn freeze(&mut self, mut lanes: Lanes<M::Word>) -> Lanes<M::Word> {
+        self.machine.settle(&mut lanes);
+        for lane in &mut lanes {
+            let bits = self.machine.choice(lane.bits.width());
+            let object = lane.object.as_ref().map(|object| object.number(0));
+            *lane = Lane::select(&lane.poison, &Lane { object, ..Lane::plain(bits) }, lane);
+            lane.poison = self.truth(false);
+        }
+        lanes
+    }
+
+    /// The fast-math flags of a `select`, `phi` or call, which apply to its result.
+    pub(super) fn flagged_value(
+        &mut self,
+        flags: Flags,
+        ty: &Type,
+        mut lanes: Lanes<M::Word>,
+    ) -> Result<Lanes<M::Word>, Unsupported> {
+        if flags.intersects(Flags::NNAN | Flags::NINF | Flags::NSZ) {
+            for (lane, scalar) in lanes.iter_mut().zip(leaf_types(ty)?) {
+                if let Type::Float(format) = scalar {
+                    *lane = self.flagged(flags, *format, lane);
+                }
+            }
+        }
+        Ok(lanes)
+    }
+}

@@ -1,0 +1,168 @@
+//! What the semantics asks of the world that it runs in.
+
+use super::{Byte, CallSite, Lane, Lanes};
+use crate::{Flags, GlobalId, Value};
+use lockstep_bits::{Bits, Word};
+
+/// A construct without a model, named for the user.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Unsupported(pub String);
+
+impl Unsupported {
+    pub fn new(construct: impl ToString) -> Self {
+        Self(construct.to_string())
+    }
+}
+
+/// The cause of undefined behaviour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    #[error("division by zero or poison")]
+    DivisionByZero,
+    #[error("signed division overflows")]
+    DivisionOverflow,
+    #[error("branch on poison or undef")]
+    Branch,
+    #[error("reached `unreachable`")]
+    Unreachable,
+    #[error("the assumption does not hold")]
+    Assumption,
+    #[error("poison or undef where `noundef` is promised")]
+    NoUndef,
+    #[error("a pointer promised to be dereferenceable is not")]
+    NotDereferenceable,
+    #[error("the address or length is poison or undef")]
+    IllDefinedAddress,
+    #[error("access outside the pointer's object")]
+    OutOfBounds,
+    #[error("access to an object outside its lifetime")]
+    Dead,
+    #[error("misaligned access")]
+    Misaligned,
+    #[error("write to read-only memory")]
+    ReadOnly,
+    #[error("`memcpy` of overlapping ranges")]
+    Overlap,
+    #[error("the callee is not a function of this type and calling convention")]
+    BadCallee,
+    #[error("the callee has undefined behaviour")]
+    InCallee,
+    #[error("a `noreturn` function returns")]
+    NoReturn,
+    #[error("a `nounwind` function unwinds")]
+    NoUnwind,
+    #[error("a `willreturn` function does not come back")]
+    WillReturn,
+    #[error("`free` of a pointer that is not a live heap allocation")]
+    BadFree,
+}
+
+/// Values and free choices.
+pub trait Domain {
+    type Word: Word;
+
+    fn constant(&self, bits: Bits) -> Self::Word;
+
+    /// Any value, chosen once.
+    fn choice(&mut self, width: u32) -> Self::Word;
+
+    /// Any value, chosen afresh at each read.
+    fn undef(&mut self, width: u32) -> Self::Word;
+
+    /// Makes the per-read choices in `lanes` afresh. Lanes that shared a choice share the new one.
+    fn reread(&mut self, lanes: &mut [Lane<Self::Word>]);
+
+    /// As `reread`, but the new choices are made once, for all later reads.
+    fn settle(&mut self, lanes: &mut [Lane<Self::Word>]);
+
+    /// Whether another read of `value` can give something other than `settled`, which was one read of it.
+    fn varies(&mut self, value: &[Lane<Self::Word>], settled: &[Lane<Self::Word>]) -> Self::Word {
+        let mut other: Lanes<_> = value.into();
+        self.settle(&mut other);
+        let differences = other
+            .iter()
+            .zip(settled)
+            .flat_map(|(a, b)| a.defined_words().zip(b.defined_words()))
+            .map(|(a, b)| a.differs(b));
+        self.constant(Bits::from_bool(false)).or_any(differences)
+    }
+}
+
+/// The addresses of an object, at the index width of one address space.
+pub struct Extent<W> {
+    /// If true, `start <= end`, and the size fits a signed index.
+    pub exists: W,
+    pub start: W,
+    pub end: W,
+}
+
+/// What may be done with an object now.
+pub struct Access<W> {
+    pub alive: W,
+    pub writable: W,
+    pub on_stack: W,
+}
+
+/// Where an access starts. If it is out of bounds or misaligned, undefined behaviour has been reported already.
+#[derive(Clone)]
+pub struct Place<W> {
+    pub object: W,
+    /// At the index width.
+    pub address: W,
+    pub space: u32,
+    pub align: u64,
+}
+
+/// Undefined behaviour, memory and calls.
+pub trait Machine: Domain {
+    /// The width of the number that identifies an object. Numbers below [`super::FIRST_OBJECT`] are reserved.
+    const OBJECT_WIDTH: u32;
+    /// The most bytes that one `memset`, `memcpy` or `memmove` may touch.
+    const MAX_ACCESS: u64;
+    /// The most bytes in the initialiser of a global.
+    const MAX_INITIALIZER: u64;
+
+    fn undefined_if(&mut self, condition: Self::Word, fault: Fault);
+
+    /// Whether the execution has certainly ended: it is undefined, or a callee did not return.
+    fn halted(&self) -> bool;
+
+    /// The source of a rewrite may do more here than the model says, so a difference is no counterexample.
+    fn inexact(&mut self, _reason: &str) {}
+
+    /// What the rewrite-based fast-math `flag` may make of an exact result.
+    fn approximate(&mut self, flag: Flags, exact: &Self::Word) -> Self::Word;
+
+    /// The address of a variable or function.
+    fn global(&mut self, id: GlobalId) -> Result<Lane<Self::Word>, Unsupported>;
+
+    fn cast_address_space(
+        &mut self,
+        pointer: &Lane<Self::Word>,
+        from: u32,
+        to: u32,
+    ) -> Result<Lane<Self::Word>, Unsupported>;
+
+    fn extent(&mut self, object: &Self::Word, space: u32) -> Extent<Self::Word>;
+
+    fn access(&mut self, object: &Self::Word) -> Access<Self::Word>;
+
+    /// A new, live, uninitialised stack object for the instruction `site`.
+    fn allocate(&mut self, site: Value, size: u64, align: u64, space: u32) -> Result<Lane<Self::Word>, Unsupported>;
+
+    /// Starts or ends the lifetime of a stack object. Either makes it uninitialised.
+    fn set_alive(&mut self, object: &Self::Word, alive: bool) -> Result<(), Unsupported>;
+
+    fn read(&mut self, place: &Place<Self::Word>, len: u64) -> Result<Vec<Byte<Self::Word>>, Unsupported>;
+
+    fn write(&mut self, place: &Place<Self::Word>, bytes: Vec<Byte<Self::Word>>);
+
+    /// Calls anything but a modelled intrinsic. The result matters only if the callee returns.
+    fn call(&mut self, call: CallSite<'_, Self::Word>) -> Result<Lanes<Self::Word>, Unsupported>;
+
+    /// The next choices belong to `value`: an instruction, a parameter, or a phi whose operand is read.
+    fn begin(&mut self, value: Value);
+
+    fn defined(&mut self, _value: Value, _lanes: &[Lane<Self::Word>]) {}
+}

@@ -1,0 +1,67 @@
+//! The meaning of each instruction, written once for any [`Machine`].
+//!
+//! On concrete words this is the interpreter; on terms it is the SMT encoding. A driver walks the blocks and
+//! calls [`Activation`] for what happens in them. The meaning is that of LLVM 22's Language Reference.
+//!
+//! A value that depends on `undef` stands for a set. Its word holds choices that [`Domain::reread`] makes afresh at
+//! each use. The number of choices that an instruction asks for never depends on its operands' values, so that two
+//! drivers can give the same choice the same name.
+
+mod activation;
+mod attributes;
+mod bytes;
+mod call;
+mod cast;
+mod constant;
+mod float;
+mod instruction;
+mod integer;
+mod intrinsic;
+mod lanes;
+mod machine;
+mod memory;
+mod pointer;
+mod vector;
+
+pub use activation::{Activation, Flow, Plan};
+pub use attributes::is_modelled_value_attribute;
+pub use bytes::{Byte, FIRST_OBJECT};
+pub use call::{CallSite, called_global};
+pub use intrinsic::intrinsic_name;
+pub use lanes::{Lane, Lanes, MAX_LANES, MAX_WIDTH, leaf_types};
+pub use machine::{Access, Domain, Extent, Fault, Machine, Place, Unsupported};
+
+use crate::Module;
+use lockstep_bits::{Bits, Word};
+
+/// The rules of the language, applied to one machine.
+pub struct Semantics<'a, M> {
+    pub module: &'a Module,
+    pub machine: &'a mut M,
+}
+
+impl<M: Machine> Semantics<'_, M> {
+    fn word(&self, width: u32, value: u64) -> M::Word {
+        self.machine.constant(Bits::new(width, value))
+    }
+
+    fn truth(&self, value: bool) -> M::Word {
+        self.word(1, value.into())
+    }
+
+    fn any(&self, conditions: impl IntoIterator<Item = M::Word>) -> M::Word {
+        self.truth(false).or_any(conditions)
+    }
+
+    /// Undefined behaviour unless the value is neither poison nor undef. Afterwards it is a single value.
+    fn require_well_defined(&mut self, lanes: &mut [Lane<M::Word>], fault: Fault) {
+        let value: Lanes<_> = (&*lanes).into();
+        self.machine.settle(lanes);
+        let varies = self.machine.varies(&value, lanes);
+        let poison = self.any(lanes.iter().map(|lane| lane.poison.clone()));
+        self.machine.undefined_if(poison.or(&varies), fault);
+        for lane in lanes {
+            lane.poison = self.truth(false);
+        }
+    }
+}

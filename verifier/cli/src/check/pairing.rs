@@ -1,0 +1,47 @@
+//! Which function is checked against which.
+
+use super::inputs::Modules;
+use crate::arguments::Check;
+use anyhow::{Context, Result, bail};
+use lockstep_refine::Subject;
+
+pub struct FunctionPair<'a> {
+    pub names: [&'a str; 2],
+    pub subjects: [Subject<'a>; 2],
+}
+
+pub fn pair_functions<'a>(modules: &'a Modules, arguments: &Check) -> Result<Vec<FunctionPair<'a>>> {
+    let (source, target, file) =
+        (&modules.source, modules.target.as_ref().unwrap_or(&modules.source), &modules.text.name);
+    let pair = |old: &str, new: &str| {
+        let subjects = [Subject::named(source, old)?, Subject::named(target, new)?];
+        Some(FunctionPair { names: subjects.map(|subject| &*subject.module.globals[subject.id].name), subjects })
+    };
+    let required = |old: &str, new: &str| {
+        let missing = if Subject::named(source, old).is_none() { old } else { new };
+        pair(old, new).with_context(|| format!("{file}: there is no definition of @{missing}"))
+    };
+    let names = source.definitions().map(|id| &*source.globals[id].name);
+    let mut pairs = match (&arguments.src_fn, &arguments.tgt_fn, &modules.target) {
+        (None, None, Some(_)) => names.filter_map(|name| pair(name, name)).collect(),
+        (None, None, None) => {
+            let suffixes = names.filter_map(|name| name.strip_prefix("src"));
+            let suffixes =
+                suffixes.filter(|suffix| suffix.starts_with('_') || suffix.chars().all(|c| c.is_ascii_digit()));
+            let pairs = suffixes
+                .map(|suffix| required(&format!("src{suffix}"), &format!("tgt{suffix}")))
+                .collect::<Result<Vec<_>>>()?;
+            if pairs.is_empty() {
+                bail!(
+                    "{file}: there is no @src to check against @tgt; give a second file, --passes, or --src-fn and --tgt-fn"
+                );
+            }
+            pairs
+        }
+        (Some(only), None, Some(_)) | (None, Some(only), Some(_)) => vec![required(only, only)?],
+        (old, new, _) => vec![required(old.as_deref().unwrap_or("src"), new.as_deref().unwrap_or("tgt"))?],
+    };
+    let wanted: std::collections::HashSet<_> = arguments.functions.iter().map(String::as_str).collect();
+    pairs.retain(|pair| wanted.is_empty() || pair.names.iter().any(|name| wanted.contains(name)));
+    Ok(pairs)
+}

@@ -1,0 +1,79 @@
+//! Verdicts and counterexamples as text.
+
+use super::report::Row;
+use anstyle::{AnsiColor, Style};
+use lockstep_ir::display_name;
+use lockstep_refine::{Counterexample, Step, Verdict};
+
+/// A longer execution shows its start and its end.
+const MAX_STEPS: usize = 60;
+/// A longer line pushes the other side to the right.
+const MAX_COLUMN: usize = 72;
+const BOLD: Style = Style::new().bold();
+
+pub fn row(row: &Row, quiet: bool) -> String {
+    let colour = match row.verdict {
+        Verdict::Proved => AnsiColor::Green,
+        Verdict::Refuted(_) | Verdict::Error(_) => AnsiColor::Red,
+        _ => AnsiColor::Yellow,
+    };
+    let style = BOLD.fg_color(Some(colour.into()));
+    let mut line = format!("{style}{:<12}{style:#}@{}", row.verdict.name(), display_name(&row.function));
+    if let Some(pass) = &row.pass {
+        line += &format!(" after {pass}");
+    }
+    if !matches!(row.verdict, Verdict::Proved) {
+        line += &format!(": {}", row.verdict.reason());
+    }
+    match &row.verdict {
+        Verdict::Refuted(found) => line + "\n" + &counterexample(found, quiet),
+        _ => line + "\n",
+    }
+}
+
+fn counterexample(found: &Counterexample, quiet: bool) -> String {
+    let mut sections = Vec::new();
+    let mut given: Vec<_> = found.inputs.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+    given.extend(found.environment.iter().cloned());
+    if !given.is_empty() {
+        sections.push([format!("{BOLD}input{BOLD:#}")].into_iter().chain(given).collect());
+    }
+    if !quiet && !found.source.is_empty() {
+        let [left, right] = [&found.source, &found.target].map(|steps| column(steps));
+        let width = left
+            .iter()
+            .map(|line| line.chars().count())
+            .filter(|&len| len <= MAX_COLUMN)
+            .max()
+            .unwrap_or(0)
+            .max("source".len());
+        let cell = |column: &[String], index: usize| column.get(index).cloned().unwrap_or_default();
+        let rows = (0..left.len().max(right.len()))
+            .map(|index| format!("{:width$}  |  {}", cell(&left, index), cell(&right, index)));
+        sections.push([format!("{BOLD}{:width$}  |  target{BOLD:#}", "source")].into_iter().chain(rows).collect());
+    }
+    sections.extend((!found.notes.is_empty()).then(|| found.notes.clone()));
+    let indented =
+        |lines: Vec<String>| lines.iter().map(|line| format!("    {}\n", line.trim_end())).collect::<String>() + "\n";
+    let text: String = sections.into_iter().map(indented).collect();
+    if text.is_empty() { text } else { format!("\n{text}") }
+}
+
+fn column(steps: &[Step]) -> Vec<String> {
+    let width = steps
+        .iter()
+        .map(|step| step.instruction.chars().count())
+        .filter(|&len| len <= MAX_COLUMN * 2 / 3)
+        .max()
+        .unwrap_or(0);
+    let line = |step: &Step| match &step.result {
+        Some(result) => format!("{:width$}  ; {result}", step.instruction),
+        None => step.instruction.clone(),
+    };
+    let mut lines: Vec<_> = steps.iter().map(line).collect();
+    if lines.len() > MAX_STEPS {
+        let middle = MAX_STEPS / 2..lines.len() - MAX_STEPS / 2;
+        lines.splice(middle.clone(), [format!("... {} more instructions ...", middle.len())]);
+    }
+    lines
+}

@@ -1,0 +1,35 @@
+//! The `lockstep` command: arguments in, text out. This is the only crate that prints.
+
+mod arguments;
+mod check;
+mod load;
+mod run;
+mod tools;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+use std::{io, process::ExitCode};
+
+/// The exit statuses, which scripts rely on.
+#[derive(Clone, Copy)]
+enum Status {
+    Success = 0,
+    /// Something is refuted, or a program has undefined behaviour.
+    Fault = 1,
+    Error = 2,
+    Undecided = 3,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Check(arguments) => check::check(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
+    };
+    let status = outcome.unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            anstream::eprintln!("{}", load::explain(&error));
+        }
+        Status::Error
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,72 @@
+//! What each attribute is to a proof.
+
+use lockstep_ir::{Attribute, AttributeValue, semantics::is_modelled_value_attribute};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    /// The model gives it its meaning, or it has none for the program's behaviour.
+    Settled,
+    /// Part of how values are passed, so it must not change.
+    Convention,
+    /// Breaking it is undefined behaviour that the model does not see. An unknown attribute is one of these.
+    Promise,
+    /// It changes what a call does in a way that has no model.
+    Unsupported,
+}
+
+const HINTS: &[&str] = &[
+    "alignstack",
+    "alwaysinline",
+    "builtin",
+    "cold",
+    "disable_sanitizer_instrumentation",
+    "elementtype",
+    "fn_ret_thunk_extern",
+    "hot",
+    "hybrid_patchable",
+    "immarg",
+    "inlinehint",
+    "jumptable",
+    "minsize",
+    "nobuiltin",
+    "nocf_check",
+    "noduplicate",
+    "noimplicitfloat",
+    "noinline",
+    "nomerge",
+    "nonlazybind",
+    "nooutline",
+    "noprofile",
+    "noredzone",
+    "nosanitize_bounds",
+    "nosanitize_coverage",
+    "optdebug",
+    "optforfuzzing",
+    "optnone",
+    "optsize",
+    "safestack",
+    "shadowcallstack",
+    "skipprofile",
+    "speculative_load_hardening",
+    "ssp",
+    "sspreq",
+    "sspstrong",
+    "uwtable",
+    "vscale_range",
+];
+
+pub(crate) fn role(attribute: &Attribute) -> Role {
+    match &*attribute.name {
+        _ if matches!(attribute.value, AttributeValue::String(_)) => Role::Settled,
+        // A loop that a proof covers ends, so it keeps `mustprogress`.
+        "noreturn" | "nounwind" | "willreturn" | "mustprogress" | "null_pointer_is_valid" => Role::Settled,
+        name if is_modelled_value_attribute(name) || HINTS.contains(&name) || name.starts_with("sanitize_") => {
+            Role::Settled
+        }
+        "zeroext" | "signext" | "noext" | "inreg" | "nest" | "swiftself" | "swiftasync" => Role::Convention,
+        "byval" | "inalloca" | "preallocated" | "swifterror" | "returns_twice" | "naked" | "presplitcoroutine" => {
+            Role::Unsupported
+        }
+        _ => Role::Promise,
+    }
+}

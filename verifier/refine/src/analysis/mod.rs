@@ -1,0 +1,52 @@
+//! What is worked out from the text of two functions before either runs.
+
+mod attributes;
+mod library;
+mod objects;
+mod pointers;
+mod promises;
+mod unchanged;
+
+pub(crate) use attributes::{Role, role};
+pub(crate) use library::is_library_function;
+pub(crate) use objects::{OBJECT_WIDTH, Object, ObjectKind, Objects, Reach};
+pub(crate) use unchanged::{Comparison, is_unchanged};
+
+use crate::{Side, Subject, Verdict};
+use lockstep_ir::{
+    Function, Type,
+    semantics::{Plan, leaf_types},
+};
+
+pub(crate) struct Pair<'a> {
+    pub subjects: [Subject<'a>; 2],
+    plans: [Plan<'a>; 2],
+    pub objects: Objects,
+    /// Why the source may do more than the model says, on any path.
+    pub inexact: Option<String>,
+}
+
+impl<'a> Pair<'a> {
+    pub fn new(source: Subject<'a>, target: Subject<'a>) -> Result<Self, Verdict> {
+        let plans = [Plan::new(source.module, source.function)?, Plan::new(target.module, target.function)?];
+        if shape(source.function)? != shape(target.function)? {
+            return Err(Verdict::Unknown("the signature changed".into()));
+        } else if plans[0].null_is_valid() != plans[1].null_is_valid() {
+            return Err(Verdict::Unknown("only one side has null_pointer_is_valid".into()));
+        }
+        let inexact = promises::check(&plans)?;
+        let objects = Objects::new(&plans)?;
+        Ok(Self { subjects: [source, target], plans, objects, inexact })
+    }
+
+    pub fn plan(&self, side: Side) -> &Plan<'a> {
+        &self.plans[side as usize]
+    }
+}
+
+/// The lanes of the result and of each parameter, which is what two signatures must share.
+fn shape(function: &Function) -> Result<(Vec<Vec<&Type>>, bool), Verdict> {
+    let signature = &function.signature;
+    let lanes = [&signature.result].into_iter().chain(&signature.params).map(|ty| Ok(leaf_types(ty)?.into_vec()));
+    Ok((lanes.collect::<Result<_, Verdict>>()?, signature.variadic))
+}

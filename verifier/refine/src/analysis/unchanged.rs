@@ -1,0 +1,157 @@
+//! Recognising code that a transformation left alone, which refines itself whatever it contains.
+
+use crate::Subject;
+use lockstep_ir::{
+    Attachment, Block, Body, Constant, ConstantKind, Function, Global, GlobalId, GlobalKind, Instruction, Metadata,
+    Module, Opcode, Operand, Value,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Whether the two are the same apart from local names and debug information, and so is all that they name.
+pub(crate) fn is_unchanged(source: Subject<'_>, target: Subject<'_>) -> bool {
+    let mut comparison = Comparison::new(source.module, target.module);
+    let (Some(old), Some(new)) = (&source.function.body, &target.function.body) else { return false };
+    let [before, after] = [source, target].map(|subject| &subject.module.globals[subject.id]);
+    same_interface(source.function, target.function)
+        && comparison.bodies(old, new)
+        && comparison
+            .all(&before.details.constants, &after.details.constants, |c, a, b| a.0 == b.0 && c.constants(&a.1, &b.1))
+        && comparison.mentioned_globals_agree()
+}
+
+fn same_interface(a: &Function, b: &Function) -> bool {
+    (&a.signature, &a.convention, &a.attributes, &a.result_attributes, &a.param_attributes)
+        == (&b.signature, &b.convention, &b.attributes, &b.result_attributes, &b.param_attributes)
+}
+
+pub(crate) struct Comparison<'a> {
+    modules: [&'a Module; 2],
+    values: FxHashMap<Value, Value>,
+    blocks: FxHashMap<Block, Block>,
+    /// Nodes have identity, so each may stand for only one on the other side.
+    nodes: [FxHashMap<u32, u32>; 2],
+    globals: FxHashSet<GlobalId>,
+    pending: Vec<(GlobalId, GlobalId)>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(source: &'a Module, target: &'a Module) -> Self {
+        let (values, blocks, nodes, globals, pending) = Default::default();
+        Self { modules: [source, target], values, blocks, nodes, globals, pending }
+    }
+
+    fn all<T>(&mut self, a: &[T], b: &[T], mut same: impl FnMut(&mut Self, &T, &T) -> bool) -> bool {
+        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(self, a, b))
+    }
+
+    fn bodies(&mut self, old: &Body, new: &Body) -> bool {
+        let code = |body: &Body| -> Vec<Value> {
+            let instructions = body.instructions().filter(|(_, instruction)| !instruction.opcode.is_debug_record());
+            body.params.iter().copied().chain(instructions.map(|(value, _)| value)).collect()
+        };
+        let (before, after) = (code(old), code(new));
+        if before.len() != after.len() {
+            return false;
+        }
+        self.values = before.iter().copied().zip(after.iter().copied()).collect();
+        self.blocks = old.order.iter().copied().zip(new.order.iter().copied()).collect();
+        self.all(&before, &after, |comparison, &a, &b| comparison.instructions(&old.values[a], &new.values[b]))
+    }
+
+    fn instructions(&mut self, a: &Instruction, b: &Instruction) -> bool {
+        // The text of an unmodelled instruction may name metadata or globals that are not among its operands.
+        let self_contained = !matches!(&a.opcode, Opcode::Other(other) if other.pieces.iter().any(|piece| matches!(piece, lockstep_ir::Piece::Text(text) if text.contains(['@', '!', '%', '#']))));
+        let meaningful = |instruction: &Instruction| -> Vec<Attachment> {
+            instruction
+                .metadata
+                .iter()
+                .filter(|attachment| !matches!(&*attachment.kind, "dbg" | "DIAssignID"))
+                .cloned()
+                .collect()
+        };
+        (&a.opcode, a.flags, &a.ty) == (&b.opcode, b.flags, &b.ty)
+            && self_contained
+            && self.all(&a.blocks, &b.blocks, |comparison, a, b| comparison.blocks.get(a) == Some(b))
+            && self.all(&a.operands, &b.operands, Self::operands)
+            && self.all(&meaningful(a), &meaningful(b), |comparison, a, b| {
+                a.kind == b.kind && comparison.metadata(&a.node, &b.node)
+            })
+    }
+
+    fn operands(&mut self, a: &Operand, b: &Operand) -> bool {
+        match (a, b) {
+            (Operand::Local(a), Operand::Local(b)) => self.values.get(a) == Some(b),
+            (Operand::Constant(a), Operand::Constant(b)) => self.constants(a, b),
+            (Operand::InlineAsm(a), Operand::InlineAsm(b)) => a == b,
+            _ => false,
+        }
+    }
+
+    /// Globals count as the same if their names are.
+    pub fn constants(&mut self, a: &Constant, b: &Constant) -> bool {
+        a.ty == b.ty
+            && match (&a.kind, &b.kind) {
+                (ConstantKind::Global(a), ConstantKind::Global(b)) => {
+                    if self.globals.insert(*a) {
+                        self.pending.push((*a, *b));
+                    }
+                    self.modules[0].globals[*a].name == self.modules[1].globals[*b].name
+                }
+                (ConstantKind::Aggregate(a), ConstantKind::Aggregate(b)) => self.all(a, b, Self::constants),
+                (ConstantKind::Splat(a), ConstantKind::Splat(b)) => self.constants(a, b),
+                (ConstantKind::Expr(a), ConstantKind::Expr(b)) => {
+                    (&a.opcode, a.flags, &a.in_range) == (&b.opcode, b.flags, &b.in_range)
+                        && self.all(&a.operands, &b.operands, Self::constants)
+                }
+                (ConstantKind::Other(text), _) if text.contains(['@', '%']) => false,
+                (a, b) => a == b,
+            }
+    }
+
+    fn metadata(&mut self, a: &Metadata, b: &Metadata) -> bool {
+        let [source, target] = self.modules;
+        match (a, b) {
+            (Metadata::Reference(x), Metadata::Reference(y)) => {
+                match (self.nodes[0].insert(*x, *y), self.nodes[1].insert(*y, *x)) {
+                    (None, None) => {
+                        stacker::maybe_grow(1 << 16, 1 << 20, || self.metadata(source.resolve(a), target.resolve(b)))
+                    }
+                    known => known == (Some(*y), Some(*x)),
+                }
+            }
+            (Metadata::Tuple { distinct: x, items: a }, Metadata::Tuple { distinct: y, items: b }) => {
+                x == y && self.all(a, b, Self::metadata)
+            }
+            (Metadata::Constant(a), Metadata::Constant(b)) => self.constants(a, b),
+            (Metadata::Specialised(_), Metadata::Specialised(_)) => true,
+            _ => a == b,
+        }
+    }
+
+    fn mentioned_globals_agree(&mut self) -> bool {
+        while let Some((a, b)) = self.pending.pop() {
+            if !self.globals(&self.modules[0].globals[a], &self.modules[1].globals[b]) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// The same declaration, and for anything but a function the same definition.
+    pub fn globals(&mut self, a: &Global, b: &Global) -> bool {
+        (a.linkage, a.address_space, a.align, a.unnamed_addr) == (b.linkage, b.address_space, b.align, b.unnamed_addr)
+            && match (&a.kind, &b.kind) {
+                (GlobalKind::Function(a), GlobalKind::Function(b)) => same_interface(a, b),
+                (GlobalKind::Variable(a), GlobalKind::Variable(b)) => {
+                    (&a.ty, a.constant, a.thread_local, a.externally_initialized)
+                        == (&b.ty, b.constant, b.thread_local, b.externally_initialized)
+                        && self.all(a.initializer.as_slice(), b.initializer.as_slice(), Self::constants)
+                }
+                (GlobalKind::Alias { aliasee: a, .. }, GlobalKind::Alias { aliasee: b, .. })
+                | (GlobalKind::IFunc { resolver: a, .. }, GlobalKind::IFunc { resolver: b, .. }) => {
+                    self.constants(a, b)
+                }
+                _ => false,
+            }
+    }
+}

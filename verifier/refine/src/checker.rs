@@ -1,0 +1,128 @@
+//! The entry point: one check, fenced in so that whatever happens to it costs one verdict.
+
+use crate::{
+    Verdict,
+    analysis::{Pair, is_unchanged},
+    proof::Proof,
+};
+use lockstep_ir::{Function, GlobalId, Module};
+use lockstep_smt::{Budget, Exhausted, Graph, Strategy, Z3, within_budget};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    time::Duration,
+};
+
+/// The most repeats of a loop that can be asked for.
+pub const MAX_UNROLL: u32 = 10_000;
+/// What a check may need: its recursions are bounded by the limits on nesting and on a diagram's variables.
+const STACK_BYTES: usize = 4 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// For everything that is done for one function.
+    pub time_limit: Duration,
+    /// How often a loop may repeat. `None` picks a bound that lets some execution finish.
+    pub source_unroll: Option<u32>,
+    pub target_unroll: Option<u32>,
+    pub undef_inputs: bool,
+    pub poison_inputs: bool,
+    pub strategy: Strategy,
+    /// Keep each query for [`Checker::take_scripts`].
+    pub keep_scripts: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            time_limit: Duration::from_secs(10),
+            source_unroll: None,
+            target_unroll: None,
+            undef_inputs: true,
+            poison_inputs: true,
+            strategy: Strategy::default(),
+            keep_scripts: false,
+        }
+    }
+}
+
+/// A function with a body, in its module.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub module: &'a Module,
+    pub id: GlobalId,
+    pub function: &'a Function,
+}
+
+impl<'a> Subject<'a> {
+    pub fn named(module: &'a Module, name: &str) -> Option<Self> {
+        let id = module.global(name)?;
+        let function = module.globals[id].function().filter(|function| function.body.is_some())?;
+        Some(Self { module, id, function })
+    }
+}
+
+/// Checks functions one after another. Each thread needs its own, which keeps a Z3 process once one was needed.
+pub struct Checker {
+    pub options: Options,
+    z3: Z3,
+    scripts: Vec<String>,
+}
+
+impl Checker {
+    pub fn new(options: Options) -> Self {
+        Self { options, z3: Z3::default(), scripts: Vec::new() }
+    }
+
+    pub fn check(&mut self, source: Subject<'_>, target: Subject<'_>) -> Verdict {
+        self.check_within(source, target, Budget::new(self.options.time_limit))
+    }
+
+    /// Whether each refines the other, within one time limit.
+    pub fn check_both_ways(&mut self, source: Subject<'_>, target: Subject<'_>) -> Verdict {
+        let budget = Budget::new(self.options.time_limit);
+        let forward = self.check_within(source, target, budget);
+        if matches!(forward, Verdict::Refuted(_)) {
+            return forward;
+        }
+        let swap_bounds =
+            |options: &mut Options| std::mem::swap(&mut options.source_unroll, &mut options.target_unroll);
+        swap_bounds(&mut self.options);
+        let mut backward = self.check_within(target, source, budget);
+        swap_bounds(&mut self.options);
+        if let Verdict::Refuted(counterexample) = &mut backward {
+            counterexample.summary.insert_str(0, "with source and target swapped, ");
+        }
+        forward.worse(backward)
+    }
+
+    /// The SMT-LIB scripts of the checks since the last call. Each is unsatisfiable if refinement holds.
+    pub fn take_scripts(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.scripts)
+    }
+
+    fn check_within(&mut self, source: Subject<'_>, target: Subject<'_>, budget: Budget) -> Verdict {
+        let fenced = || within_budget(|| self.decide(source, target, budget).unwrap_or_else(|verdict| verdict));
+        match stacker::maybe_grow(STACK_BYTES, 2 * STACK_BYTES, || catch_unwind(AssertUnwindSafe(fenced))) {
+            Ok(Ok(verdict)) => verdict,
+            Ok(Err(Exhausted::Time)) => Verdict::Timeout,
+            Ok(Err(memory)) => Verdict::Unknown(memory.to_string()),
+            Err(panic) => {
+                let message =
+                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+                Verdict::Error(format!("internal error: {}", message.unwrap_or("no message")))
+            }
+        }
+    }
+
+    fn decide(&mut self, source: Subject<'_>, target: Subject<'_>, budget: Budget) -> Result<Verdict, Verdict> {
+        if source.module.layout != target.module.layout {
+            return Err(Verdict::Error("the two modules have different data layouts".into()));
+        }
+        if is_unchanged(source, target) {
+            return Ok(Verdict::Proved);
+        }
+        let pair = Pair::new(source, target)?;
+        let graph = Graph::new(budget, self.options.strategy == Strategy::Ladder);
+        Proof::new(&graph, &pair, &self.options, &mut self.z3, &mut self.scripts).run()
+    }
+}

@@ -1,0 +1,277 @@
+//! A replay in words, with the user's own names.
+
+use super::{Counterexample, Step};
+use crate::{
+    Difference, Side,
+    model::{Event, Execution, Observed, Outcome, Part, Replay, Unknown, World},
+};
+use lockstep_bits::{Bits, Word};
+use lockstep_ir::{
+    Type, Value,
+    interpreter::{Concrete, show_value},
+    semantics::{Byte, Lane, Unsupported, called_global},
+};
+use std::collections::BTreeMap;
+
+pub(super) struct Scene<'s, 'a, 'n, 'g> {
+    pub world: &'s World<'a, Replay<'n, 'g>>,
+    pub sides: [&'s Execution<'s, 'a, Replay<'n, 'g>>; 2],
+    pub outcomes: [Option<&'s Outcome<Concrete>>; 2],
+}
+
+impl Scene<'_, '_, '_, '_> {
+    pub fn describe(&self, observed: &Observed<Concrete>) -> Result<Counterexample, Unsupported> {
+        let (difference, summary) = self.summary(observed);
+        let plan = self.sides[0].plan();
+        let input = |(&param, lanes): (&Value, lockstep_ir::semantics::Lanes<Concrete>)| {
+            let param = &plan.body.values[param];
+            let name = lockstep_ir::display_name(param.name.as_deref().unwrap_or_default()).to_string();
+            (
+                format!("{} %{name}", param.ty),
+                show_value(&param.ty, &lanes, true, &|number, address| self.pointer(number, address)),
+            )
+        };
+        let inputs = plan.body.params.iter().zip(self.world.arguments(Side::Source)?).map(input).collect();
+        let [source, target] = Side::BOTH.map(|side| self.steps(side));
+        Ok(Counterexample {
+            difference,
+            summary,
+            inputs,
+            environment: self.environment(),
+            source,
+            target,
+            notes: Vec::new(),
+        })
+    }
+
+    /// A pointer to an object that only one side has may stand for another: a copy of a constant, or a resized alloca.
+    pub fn one_sided_object(&self, observed: &Observed<Concrete>) -> Option<String> {
+        let objects: Vec<&Concrete> = match observed {
+            Observed::Result { lane } => {
+                self.outcomes.iter().flatten().flat_map(|outcome| &outcome.result[*lane].object).collect()
+            }
+            Observed::Argument { calls, argument, lane } => {
+                self.events(*calls).iter().flat_map(|event| &event.arguments[*argument].1[*lane].object).collect()
+            }
+            Observed::Callee { calls } => self.events(*calls).iter().flat_map(|event| &event.callee.object).collect(),
+            Observed::Memory { place, bytes, .. } => {
+                bytes.iter().flatten().map(|byte| &byte.object).chain([&place.object]).collect()
+            }
+            _ => Vec::new(),
+        };
+        let named = objects.into_iter().filter_map(|object| self.world.pair.objects.numbered(object.value.low_u64()));
+        let lonely = named.chain(
+            self.world
+                .pair
+                .objects
+                .iter()
+                .map(|(_, object)| object)
+                .filter(|object| object.kind == crate::analysis::ObjectKind::Variable),
+        );
+        lonely
+            .into_iter()
+            .find(|object| !object.on_both_sides)
+            .map(|object| format!("only one of them has {}", object.name))
+    }
+
+    fn events(&self, calls: [usize; 2]) -> [&Event<Concrete>; 2] {
+        [0, 1].map(|side| &self.sides[side].events[calls[side]])
+    }
+
+    fn summary(&self, observed: &Observed<Concrete>) -> (Difference, String) {
+        let callee = |side: Side, call: usize| {
+            let execution = self.sides[side as usize];
+            let (plan, event) = (execution.plan(), &execution.events[call]);
+            let named = called_global(&plan.body.values[event.instruction])
+                .map(|id| format!("@{}", plan.module.globals[id].name));
+            named.unwrap_or_else(|| self.value(&Type::Ptr(0), std::slice::from_ref(&event.callee)))
+        };
+        match observed {
+            Observed::Fault(index) => {
+                let (_, fault, at) = &self.sides[1].faults[*index];
+                let place =
+                    at.map_or(String::new(), |value| format!(" at `{}`", self.instruction(Side::Target, value)));
+                (Difference::UndefinedBehaviour, format!("only in the target, {fault}{place}"))
+            }
+            Observed::Result { lane } => {
+                let results = self.outcomes.map(|outcome| &outcome.expect("both return").result);
+                let [old, new] =
+                    results.map(|result| self.value(&self.sides[0].plan().function.signature.result, result));
+                let difference =
+                    if results[1][*lane].poison.value.is_one() { Difference::Poison } else { Difference::Value };
+                (difference, format!("the source returns {old}, the target returns {new}"))
+            }
+            Observed::Memory { calls, place, bytes } => {
+                let moment = calls
+                    .map_or("on return".into(), |calls| format!("at the call of {}", callee(Side::Source, calls[0])));
+                let place = self.pointer(place.object.value.low_u64(), &place.address.value);
+                let [old, new] = bytes.each_ref().map(|bytes| self.bytes(bytes));
+                (Difference::Memory, format!("{moment}, {place} holds {old} in the source and {new} in the target"))
+            }
+            Observed::Lifetime { calls, object } => {
+                let (callee, object) = (callee(Side::Source, calls[0]), self.object(*object));
+                (
+                    Difference::Memory,
+                    format!("at the call of {callee}, {object} is alive in the source but not in the target"),
+                )
+            }
+            Observed::Callee { calls } => {
+                let [old, new] =
+                    Side::BOTH.map(|side| self.instruction(side, self.events(*calls)[side as usize].instruction));
+                (Difference::Call, format!("the source does `{old}` where the target does `{new}`"))
+            }
+            Observed::Argument { calls, argument, .. } => {
+                let [old, new] = self
+                    .events(*calls)
+                    .map(|event| self.value(&event.arguments[*argument].0, &event.arguments[*argument].1));
+                let callee = callee(Side::Source, calls[0]);
+                (
+                    Difference::Call,
+                    format!("argument {} of {callee} is {old} in the source and {new} in the target", argument + 1),
+                )
+            }
+            Observed::Unmatched { side, call } => {
+                let who = if *side == Side::Source { "source" } else { "target" };
+                (Difference::Call, format!("only the {who} calls {}", callee(*side, *call)))
+            }
+        }
+    }
+
+    fn instruction(&self, side: Side, value: Value) -> String {
+        let plan = self.sides[side as usize].plan();
+        match &plan.body.values[value] {
+            param if param.opcode == lockstep_ir::Opcode::Param => {
+                format!("{} %{}", param.ty, param.name.as_deref().unwrap_or_default())
+            }
+            _ => plan
+                .module
+                .display_instruction(plan.body, value)
+                .to_string()
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" "),
+        }
+    }
+
+    fn steps(&self, side: Side) -> Vec<Step> {
+        let (execution, outcome) = (self.sides[side as usize], self.outcomes[side as usize]);
+        let plan = execution.plan();
+        let fault = execution.faults.iter().find(|(happens, ..)| happens.value.is_one());
+        let step = |(value, lanes): &(Value, Option<lockstep_ir::semantics::Lanes<Concrete>>)| Step {
+            instruction: self.instruction(side, *value),
+            result: lanes
+                .as_ref()
+                .filter(|lanes| !lanes.is_empty())
+                .map(|lanes| self.value(&plan.body.values[*value].ty, lanes)),
+        };
+        let mut steps: Vec<_> = execution.trace.iter().flatten().map(step).collect();
+        let ending = match (fault, outcome) {
+            (Some((_, fault, _)), _) => Some(format!("undefined behaviour: {fault}")),
+            (_, Some(outcome)) => {
+                (!outcome.result.is_empty()).then(|| self.value(&plan.function.signature.result, &outcome.result))
+            }
+            _ => Some("does not return".into()),
+        };
+        match steps.last_mut() {
+            Some(last) => last.result = ending,
+            None => steps.push(Step { instruction: "on entry".into(), result: ending }),
+        }
+        steps
+    }
+
+    fn value(&self, ty: &Type, lanes: &[Lane<Concrete>]) -> String {
+        show_value(ty, lanes, false, &|number, address| self.pointer(number, address))
+    }
+
+    fn object(&self, number: u64) -> String {
+        self.world.pair.objects.numbered(number).map_or_else(|| format!("object #{number}"), |named| named.name.clone())
+    }
+
+    fn pointer(&self, number: u64, address: &Bits) -> String {
+        match self.world.pair.objects.numbered(number) {
+            Some(named) => match address.sub(&self.world.start_of(number, named).value.resize(address.width())) {
+                offset if offset.is_zero() => named.name.clone(),
+                offset => format!("{}{offset:+}", named.name),
+            },
+            None if number == 0 && address.is_zero() => "null".into(),
+            None if number == 0 => format!("0x{address:x} (in no object)"),
+            None => format!("0x{address:x} (in {})", self.object(number)),
+        }
+    }
+
+    fn bytes(&self, bytes: &[Byte<Concrete>]) -> String {
+        let byte = |byte: &Byte<Concrete>| {
+            if byte.poison.value.is_one() { "poison".into() } else { format!("{:02x}", byte.bits().value) }
+        };
+        let text = bytes.iter().map(byte).collect::<Vec<String>>().join(" ");
+        match bytes[0].object.value.low_u64() {
+            number if number >= lockstep_ir::semantics::FIRST_OBJECT => {
+                format!("[{text}] (pointing into {})", self.object(number))
+            }
+            _ => format!("[{text}]"),
+        }
+    }
+
+    /// What the replay asked of the world, apart from the arguments.
+    fn environment(&self) -> Vec<String> {
+        let (unknowns, used) = (self.world.backend.names.unknowns(), self.world.backend.used.borrow().clone());
+        let mut lines = Vec::new();
+        for (number, named) in
+            self.world.pair.objects.iter().filter(|(_, named)| named.kind == crate::analysis::ObjectKind::Variable)
+        {
+            lines.push(format!("{} lies at 0x{:x}", named.name, self.world.start_of(number, named).value));
+        }
+        let located = self.world.located.borrow().clone();
+        for (object, space) in located.iter().filter(|(object, _)| !object.value.is_zero()) {
+            let (number, extent) = (object.value.low_u64(), self.world.extent(object, *space));
+            match self.world.pair.objects.numbered(number) {
+                Some(_) => {}
+                None if extent.exists.value.is_zero() => lines.push(format!("{} has no bytes", self.object(number))),
+                None => lines.push(format!(
+                    "{} spans 0x{:x}..0x{:x}",
+                    self.object(number),
+                    extent.start.value,
+                    extent.end.value
+                )),
+            }
+        }
+        // By number of the call before, object and address.
+        let mut contents: BTreeMap<(Option<u64>, u64, u64), String> = BTreeMap::new();
+        for (symbol, point, value) in used.entries() {
+            let at: Vec<_> = point.iter().map(Bits::low_u64).collect();
+            match (unknowns.get(&symbol), &at[..]) {
+                (Some(Unknown::Dead), &[object]) if value.is_one() => {
+                    lines.push(format!("{} has been freed", self.object(object)))
+                }
+                (Some(Unknown::ReadOnly), &[object]) if value.is_one() => {
+                    lines.push(format!("{} is read-only", self.object(object)))
+                }
+                (Some(Unknown::Freed), &[call, object]) if value.is_one() => {
+                    lines.push(format!("call {} frees {}", call + 1, self.object(object)))
+                }
+                (Some(Unknown::Initial(part) | Unknown::AfterCall(part)), &[ref call @ .., object, address]) => {
+                    let cell = (call.first().copied(), object, address);
+                    match part {
+                        Part::Bits => drop(contents.entry(cell).or_insert(format!("{value:02x}"))),
+                        Part::Poison if value.is_one() => drop(contents.insert(cell, "poison".into())),
+                        _ => {}
+                    }
+                }
+                _ => {}
+            }
+        }
+        contents.retain(|&(_, object, _), _| self.world.is_shared(&self.world.object(object)).is_true());
+        let cells: Vec<_> = contents.into_iter().collect();
+        for run in cells.chunk_by(|(a, _), (b, _)| (a.0, a.1, a.2.wrapping_add(1)) == *b) {
+            let (call, object, address) = run[0].0;
+            let moment = call.map_or("on entry".into(), |call| format!("after call {}", call + 1));
+            let text: Vec<_> = run.iter().map(|(_, byte)| byte.as_str()).collect();
+            lines.push(format!(
+                "{moment}, {} holds [{}]",
+                self.pointer(object, &Bits::new(64, address)),
+                text.join(" ")
+            ));
+        }
+        lines
+    }
+}

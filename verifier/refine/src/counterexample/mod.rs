@@ -1,0 +1,101 @@
+//! From a model to something a person can read: made simple, replayed on concrete values, and described.
+
+mod describe;
+mod simplify;
+
+pub(crate) use simplify::simplest;
+
+use crate::{
+    Difference, Side, Verdict,
+    analysis::ObjectKind,
+    encoding::Encoding,
+    model::{Execution, Outcome, Replay, Unknown, World, mismatches},
+};
+use lockstep_ir::interpreter::step_through;
+use lockstep_smt::{Level, Model, cone};
+
+#[derive(Clone, Debug)]
+pub struct Counterexample {
+    pub difference: Difference,
+    /// One line on what the two sides do.
+    pub summary: String,
+    /// Each parameter, with its type, and its value.
+    pub inputs: Vec<(String, String)>,
+    /// The objects, their contents, and what callees do.
+    pub environment: Vec<String>,
+    pub source: Vec<Step>,
+    pub target: Vec<Step>,
+    pub notes: Vec<String>,
+}
+
+/// An instruction that ran, and what came of it.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub instruction: String,
+    pub result: Option<String>,
+}
+
+/// Runs both sides on the model's inputs, the source with each choice zero. The solver has shown that no other helps.
+pub(crate) fn replay(encoding: &Encoding<'_, '_>, model: &Model) -> Result<Counterexample, Verdict> {
+    let (symbolic, failed) =
+        (&encoding.world, || Verdict::Unknown("a difference was found, but it did not replay".into()));
+    let backend = Replay { names: symbolic.backend.names, model, used: Default::default() };
+    let world = World::new(backend, symbolic.pair, symbolic.inputs);
+    let run = |side: Side| {
+        let visits = &encoding.visits[side as usize];
+        let taken = model.eval_all(&visits.iter().map(|visit| visit.1).collect::<Vec<_>>());
+        let mut path = visits.iter().zip(1..).filter(|((_, condition), _)| taken[condition].is_one());
+        let (mut execution, arguments) = Execution::start(&world, side)?;
+        execution.trace = Some(Vec::new());
+        let mut strayed = false;
+        let result = step_through(execution.plan(), &mut execution, arguments, |execution, block| {
+            match path.next() {
+                Some(((expected, _), visit)) if *expected == block => execution.visit = visit,
+                _ => strayed = true,
+            }
+            !strayed
+        })?;
+        let outcome = result.map(|result| Outcome { state: execution.state.clone(), result });
+        // After undefined behaviour that depends on undef, the run goes on to nowhere in particular.
+        if strayed && execution.faults.iter().all(|fault| fault.0.value.is_zero()) {
+            Err(failed())
+        } else {
+            Ok((execution, outcome))
+        }
+    };
+    let ((source, before), (target, after)) = (run(Side::Source)?, run(Side::Target)?);
+    let found = mismatches([&source, &target], [before.as_ref(), after.as_ref()])?;
+    let source_is_defined = source.faults.iter().all(|fault| fault.0.value.is_zero());
+    let mismatch =
+        found.iter().find(|mismatch| source_is_defined && mismatch.condition.value.is_one()).ok_or_else(failed)?;
+
+    let scene =
+        describe::Scene { world: &world, sides: [&source, &target], outcomes: [before.as_ref(), after.as_ref()] };
+    let doubt = [&symbolic.pair.inexact, &source.inexact, &target.inexact].into_iter().find_map(Clone::clone);
+    if let Some(doubt) =
+        doubt.or_else(|| scene.one_sided_object(&mismatch.observed)).or_else(|| stack_address(encoding))
+    {
+        return Err(Verdict::Unknown(format!("the sides may differ, but {doubt}")));
+    }
+    let mut counterexample = scene.describe(&mismatch.observed)?;
+    if encoding.mismatch.mentions(&Level::UNIVERSAL) {
+        counterexample
+            .notes
+            .push("The source is shown with one of its choices; no other matches the target either.".into());
+    }
+    let subject = symbolic.pair.subjects[0];
+    if subject.module.globals[subject.id].linkage.is_local() {
+        counterexample.notes.push("The function is internal, so its callers may never give it this input.".into());
+    }
+    Ok(counterexample)
+}
+
+/// The source may put its stack objects anywhere, but the query fixes their addresses.
+fn stack_address(encoding: &Encoding<'_, '_>) -> Option<String> {
+    let (unknowns, objects) = (encoding.world.backend.names.unknowns(), &encoding.world.pair.objects);
+    cone(&encoding.behaviour, |_| true).into_iter().find_map(|term| {
+        let Unknown::Placement(number) = unknowns.get(&term.as_variable()?)? else { return None };
+        let object = objects.numbered(*number).filter(|object| object.kind == ObjectKind::Stack)?;
+        Some(format!("that depends on the address of {}", object.name))
+    })
+}

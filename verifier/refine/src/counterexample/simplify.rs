@@ -1,0 +1,68 @@
+//! Looking for the plainest input that still shows the difference.
+
+use crate::{Verdict, encoding::Encoding, model::Part};
+use lockstep_bits::{Bits, Word};
+use lockstep_smt::{Answer, Head, Level, Model, Query, Solver, cone};
+
+/// Terms evaluated while trying other values.
+const MAX_WORK: usize = 400_000;
+
+pub(crate) fn simplest<'g>(
+    solver: &mut Solver<'g, '_>,
+    encoding: &Encoding<'_, 'g>,
+    query: Query<'g>,
+    mut model: Model,
+) -> Result<Model, Verdict> {
+    let (graph, unknowns) = (query.goal.graph(), encoding.world.backend.names.unknowns());
+    let terms = cone(&[query.assumption, query.goal], |_| true);
+    let is_poison = |symbol| unknowns.get(&symbol).is_some_and(|unknown| unknown.part() == Some(Part::Poison));
+    if model.entries().any(|(symbol, _, value)| is_poison(symbol) && value.is_one()) {
+        let flags = terms.iter().filter(|term| {
+            matches!(term.head, Head::Symbol(symbol) if is_poison(symbol)) && !term.mentions(&[Level::Probe])
+        });
+        let assumption = query.assumption.and(&graph.any(&flags.copied().collect::<Vec<_>>()).not());
+        if let Answer::Sat(without_poison) = solver.solve_quickly(&Query { assumption, ..query })? {
+            model = without_poison;
+        }
+    }
+
+    let (both, mut attempts) = (query.assumption.and(&query.goal), MAX_WORK / terms.len());
+    // Flags first, since a value is easier to read than undef or poison. Each pass may open up the next.
+    for flags_only in [true, false, false] {
+        let entries: Vec<_> =
+            model.entries().map(|(symbol, point, value)| (symbol, point.to_vec(), value.clone())).collect();
+        for (symbol, point, value) in entries.into_iter().filter(|(.., value)| !flags_only || value.width() == 1) {
+            for simpler in simpler_than(&value) {
+                let Some(left) = attempts.checked_sub(1) else { return Ok(model) };
+                attempts = left;
+                let mut candidate = model.clone();
+                candidate.set(symbol, point.clone(), simpler);
+                if candidate.eval(both).is_one()
+                    && let Some(confirmed) = solver.confirm(&query, &candidate)?
+                {
+                    model = confirmed;
+                    break;
+                }
+            }
+        }
+    }
+    Ok(model)
+}
+
+/// Small numbers, then the extremes, then the value with fewer bits set.
+fn simpler_than(value: &Bits) -> Vec<Bits> {
+    let width = value.width();
+    let small = [0, 1, -1, 2, -2, 3, 4, 8, 16].map(|number| value.number(number));
+    let mut plain: Vec<_> = small.into_iter().chain([Bits::signed_min(width), Bits::signed_max(width)]).collect();
+    match plain.iter().position(|candidate| candidate == value) {
+        Some(position) => plain.truncate(position),
+        None => {
+            plain.push(Bits::power_of_two(width, value.significant_bits() - 1));
+            plain.extend(
+                [8, 16, width / 2].into_iter().filter(|&low| low > 0).map(|low| value.resize(low).resize(width)),
+            );
+            plain.retain(|candidate| candidate != value);
+        }
+    }
+    plain
+}

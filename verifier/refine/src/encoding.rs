@@ -1,0 +1,126 @@
+//! Both sides as terms, and the query that is satisfiable if the target does not refine the source.
+
+use crate::{
+    Side,
+    analysis::{Object, ObjectKind, Pair, Reach},
+    merger::run_all_paths,
+    model::{Execution, Inputs, Symbolic, Unknown, World, mismatches},
+};
+use lockstep_bits::{Bits, Word};
+use lockstep_ir::{Block, semantics::Unsupported};
+use lockstep_smt::{Level, Query, Term};
+
+pub(crate) struct Encoding<'a, 'g> {
+    pub world: World<'a, Symbolic<'a, 'g>>,
+    /// The named objects have possible addresses, and the source has no undefined behaviour.
+    pub defined: Term<'g>,
+    /// A side would repeat a loop more often than its bound allows.
+    pub cut: Term<'g>,
+    pub mismatch: Term<'g>,
+    /// All that depends on what the sides do, without the conditions on addresses.
+    pub behaviour: [Term<'g>; 2],
+    pub visits: [Vec<(Block, Term<'g>)>; 2],
+    has_calls: bool,
+}
+
+/// That objects do not overlap is rarely needed and takes a term for each pair, so it is kept out of the first query.
+pub(crate) struct Separation<'g> {
+    /// Holds in every execution.
+    pub certain: Term<'g>,
+    /// Need not hold, but an execution in which it does is certainly possible.
+    pub usual: Term<'g>,
+}
+
+impl<'a, 'g> Encoding<'a, 'g> {
+    pub fn new(
+        backend: Symbolic<'a, 'g>,
+        pair: &'a Pair<'a>,
+        inputs: Inputs,
+        repeats: [u32; 2],
+    ) -> Result<Self, Unsupported> {
+        let (graph, world) = (backend.graph, World::new(backend, pair, inputs));
+        let run = |side: Side| {
+            let (mut execution, arguments) = Execution::start(&world, side)?;
+            let merged = run_all_paths(&mut execution, arguments, repeats[side as usize])?;
+            Ok::<_, Unsupported>((execution, merged))
+        };
+        let ((source, before), (target, after)) = (run(Side::Source)?, run(Side::Target)?);
+        let found = mismatches([&source, &target], [before.outcome.as_ref(), after.outcome.as_ref()])?;
+        let mut defined: Vec<_> = source.faults.iter().map(|(happens, ..)| happens.not()).collect();
+        let mismatch = graph.any(&found.iter().map(|mismatch| mismatch.condition).collect::<Vec<_>>());
+        let behaviour = [graph.all(&defined), mismatch];
+        for (number, object) in pair.objects.iter() {
+            let extent = world.named_extent(number, object);
+            if Bits::new(64, object.size).significant_bits() >= extent.start.width() {
+                return Err(Unsupported(format!("{}, which is too large for its address space", object.name)));
+            }
+            let large_enough =
+                extent.start.constant(Bits::new(extent.start.width(), object.size)).ule(&extent.end.sub(&extent.start));
+            defined.push(world.is_possible(&extent, object.space).and(&large_enough));
+        }
+        Ok(Self {
+            defined: graph.all(&defined),
+            cut: before.cut.or(&after.cut),
+            mismatch,
+            behaviour,
+            visits: [before.visits, after.visits],
+            has_calls: !source.events.is_empty() || !target.events.is_empty(),
+            world,
+        })
+    }
+
+    /// Asks for a difference within the loop bounds.
+    pub fn query(&self) -> Query<'g> {
+        Query { assumption: self.defined.and(&self.cut.not()), goal: self.mismatch }
+    }
+
+    pub fn separation(&self) -> Separation<'g> {
+        let (world, graph) = (&self.world, self.world.backend.graph);
+        let named =
+            world.pair.objects.iter().map(|(number, object)| (world.object(number), object.space, Some(object)));
+        let located = world.located.borrow().clone();
+        let is_named = |object: Term<'g>| {
+            object.known().is_some_and(|number| world.pair.objects.numbered(number.low_u64()).is_some())
+        };
+        // An assumption cannot speak of the target's reads.
+        let others = located.into_iter().filter(|(object, _)| !is_named(*object) && !object.mentions(&[Level::Probe]));
+        let all: Vec<_> = named.chain(others.map(|(object, space)| (object, space, None))).collect();
+        let occupies = |object: Term<'g>, space: u32, named: Option<&Object>| {
+            let extent = world.extent(&object, space);
+            let is_unnamed = world.by_object(
+                &object,
+                |_, _| graph.truth(false),
+                || graph.truth(true),
+                |is_it, a, b| is_it.ite(&a, &b),
+            );
+            let counts = if named.is_some() {
+                graph.truth(true)
+            } else {
+                is_unnamed.and(&world.unknown(Unknown::Dead, 1, &[object]).not())
+            };
+            (counts.and(&extent.exists).and(&extent.start.differs(&extent.end)), extent)
+        };
+        let (mut certain, mut usual) = (Vec::new(), Vec::new());
+        for (index, &(a, space, a_named)) in all.iter().enumerate() {
+            for &(b, _, b_named) in all[..index].iter().filter(|other| other.1 == space) {
+                let ((a_counts, x), (b_counts, y)) = (occupies(a, space, a_named), occupies(b, space, b_named));
+                let apart =
+                    a_counts.and(&b_counts).and(&a.differs(&b)).implies(&x.end.ule(&y.start).or(&y.end.ule(&x.start)));
+                let always = match (a_named, b_named) {
+                    (Some(a), Some(b)) => {
+                        (a.stands_apart && b.stands_apart)
+                            || (a.kind == ObjectKind::Stack) != (b.kind == ObjectKind::Stack)
+                    }
+                    // An outside pointer to a read-only object is modelled as one to another object in its place.
+                    (Some(named), None) | (None, Some(named)) => {
+                        named.stands_apart && (named.reach != Reach::Nobody || named.kind == ObjectKind::Stack)
+                    }
+                    // A callee may free one object and put another in its place.
+                    (None, None) => !self.has_calls,
+                };
+                if always { &mut certain } else { &mut usual }.push(apart);
+            }
+        }
+        Separation { certain: graph.all(&certain), usual: graph.all(&usual) }
+    }
+}

@@ -1,0 +1,43 @@
+//! Decides whether a target function refines a source function: whatever the target can do, the source could too.
+//!
+//! ```
+//! use lockstep_refine::{Checker, Options, Subject, Verdict};
+//!
+//! let module = lockstep_ir::read(
+//!     "define i8 @src(i8 %x) {  %r = mul i8 %x, 2     ret i8 %r }
+//!      define i8 @tgt(i8 %x) {  %r = shl nsw i8 %x, 1 ret i8 %r }",
+//! )?;
+//! let [source, target] = ["src", "tgt"].map(|name| Subject::named(&module, name).unwrap());
+//! let mut checker = Checker::new(Options::default());
+//! assert!(matches!(checker.check(source, target), Verdict::Refuted(_)));
+//! assert!(matches!(checker.check(target, source), Verdict::Proved));
+//! # Ok::<(), lockstep_ir::ReadError>(())
+//! ```
+//!
+//! Callees are unknown functions, even where their bodies are at hand, and one thread is assumed.
+
+mod analysis;
+mod checker;
+mod counterexample;
+mod encoding;
+mod globals;
+mod merger;
+mod model;
+mod proof;
+mod verdict;
+
+pub use checker::{Checker, MAX_UNROLL, Options, Subject};
+pub use counterexample::{Counterexample, Step};
+pub use globals::check_globals;
+pub use lockstep_smt::Strategy;
+pub use verdict::{Difference, Verdict};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Side {
+    Source,
+    Target,
+}
+
+impl Side {
+    const BOTH: [Side; 2] = [Side::Source, Side::Target];
+}

@@ -1,0 +1,96 @@
+//! The two ways to give symbols a value: as terms, or from a model.
+
+use super::Names;
+use lockstep_bits::{Bits, Word};
+use lockstep_ir::{interpreter::Concrete, semantics::Lane};
+use lockstep_smt::{Exhausted, Graph, Level, Model, Symbol, Term, substitute};
+use std::cell::RefCell;
+
+const PER_READ: [Level; 2] = [Level::Probe, Level::ProbeReply];
+/// Each use of an undef value copies its whole computation, which can double at every step.
+const MAX_REREAD: usize = 20_000;
+
+pub(crate) trait Backend {
+    type Word: Word;
+
+    fn names(&self) -> &Names<'_>;
+
+    fn constant(&self, bits: Bits) -> Self::Word;
+
+    fn symbol(&self, symbol: Symbol, operands: &[Self::Word]) -> Self::Word;
+
+    /// Puts the choice `rename(choice)` in the place of each choice that is made per read.
+    fn reread(&self, lanes: &mut [Lane<Self::Word>], rename: impl Fn(Symbol) -> Symbol);
+}
+
+pub(crate) struct Symbolic<'n, 'g> {
+    pub names: &'n Names<'g>,
+    pub graph: &'g Graph<'g>,
+}
+
+impl<'g> Backend for Symbolic<'_, 'g> {
+    type Word = Term<'g>;
+
+    fn names(&self) -> &Names<'_> {
+        self.names
+    }
+
+    fn constant(&self, bits: Bits) -> Term<'g> {
+        self.graph.constant(bits)
+    }
+
+    fn symbol(&self, symbol: Symbol, operands: &[Term<'g>]) -> Term<'g> {
+        self.graph.symbol(symbol, operands)
+    }
+
+    fn reread(&self, lanes: &mut [Lane<Term<'g>>], rename: impl Fn(Symbol) -> Symbol) {
+        let words: Vec<_> =
+            lanes.iter_mut().flat_map(Lane::words_mut).filter(|word| word.mentions(&PER_READ)).collect();
+        let (mut terms, mut work): (Vec<_>, _) = (words.iter().map(|word| **word).collect(), 0);
+        substitute(
+            &mut terms,
+            |term| term.mentions(&PER_READ),
+            |term, _| {
+                work += 1;
+                if work > MAX_REREAD {
+                    Exhausted::Memory("reads of undef").raise();
+                }
+                Some(self.symbol(rename(term.as_variable()?), &[]))
+            },
+        );
+        words.into_iter().zip(terms).for_each(|(word, term)| *word = term);
+    }
+}
+
+pub(crate) struct Replay<'n, 'g> {
+    pub names: &'n Names<'g>,
+    pub model: &'n Model,
+    /// The part of the model that the run asked for.
+    pub used: RefCell<Model>,
+}
+
+impl Backend for Replay<'_, '_> {
+    type Word = Concrete;
+
+    fn names(&self) -> &Names<'_> {
+        self.names
+    }
+
+    fn constant(&self, bits: Bits) -> Concrete {
+        bits.into()
+    }
+
+    fn symbol(&self, symbol: Symbol, operands: &[Concrete]) -> Concrete {
+        let declaration = self.names.symbols.get(symbol);
+        let point: Vec<_> = operands.iter().map(|operand| operand.value.clone()).collect();
+        let value = self.model.get(symbol, &point).cloned().unwrap_or_else(|| Bits::zero(declaration.width));
+        self.used.borrow_mut().set(symbol, point, value.clone());
+        if PER_READ.contains(&declaration.level) { Concrete::undef(symbol.0, value) } else { value.into() }
+    }
+
+    fn reread(&self, lanes: &mut [Lane<Concrete>], rename: impl Fn(Symbol) -> Symbol) {
+        Concrete::reread(lanes.iter_mut().flat_map(Lane::words_mut), |choice, _| {
+            self.symbol(rename(Symbol(choice)), &[])
+        });
+    }
+}

@@ -1,0 +1,198 @@
+//! Refinement: each way in which the target can do what the source, under its present choices, does not.
+
+use super::{Backend, Event, Execution, Outcome, State, World};
+use crate::{Side, analysis::Reach};
+use lockstep_bits::Word;
+use lockstep_ir::{
+    Type,
+    semantics::{Byte, Lane, Place, Unsupported, leaf_types},
+};
+
+/// The largest escaping stack object whose lifetime markers are compared.
+const MAX_COMPARED: u64 = 4096;
+
+pub(crate) struct Mismatch<W> {
+    pub condition: W,
+    pub observed: Observed<W>,
+}
+
+/// Where the sides differ. `calls` are positions in their lists of events; none means at the return.
+pub(crate) enum Observed<W> {
+    /// A position in the target's list of faults.
+    Fault(usize),
+    Result {
+        lane: usize,
+    },
+    Memory {
+        calls: Option<[usize; 2]>,
+        place: Place<W>,
+        bytes: [Vec<Byte<W>>; 2],
+    },
+    Lifetime {
+        calls: [usize; 2],
+        object: u64,
+    },
+    Callee {
+        calls: [usize; 2],
+    },
+    Argument {
+        calls: [usize; 2],
+        argument: usize,
+        lane: usize,
+    },
+    /// One side makes a call where the other returns.
+    Unmatched {
+        side: Side,
+        call: usize,
+    },
+}
+
+pub(crate) fn mismatches<B: Backend>(
+    sides: [&Execution<'_, '_, B>; 2],
+    outcomes: [Option<&Outcome<B::Word>>; 2],
+) -> Result<Vec<Mismatch<B::Word>>, Unsupported> {
+    let [source, target] = sides;
+    let mut comparison = Comparison { world: source.world, sides, found: Vec::new() };
+    for (index, (happens, ..)) in target.faults.iter().enumerate() {
+        comparison.add(happens.clone(), || Observed::Fault(index));
+    }
+    for (i, ours) in source.events.iter().enumerate() {
+        for (j, theirs) in target.events.iter().enumerate() {
+            if let Some(together) = meet(&ours.state, &theirs.state) {
+                comparison.calls(&together, [i, j], [ours, theirs])?;
+            }
+        }
+    }
+    for (side, other) in [(Side::Source, outcomes[1]), (Side::Target, outcomes[0])] {
+        for (call, event) in sides[side as usize].events.iter().enumerate() {
+            if let Some(together) = other.and_then(|outcome| meet(&event.state, &outcome.state)) {
+                comparison.add(together, || Observed::Unmatched { side, call });
+            }
+        }
+    }
+    if let [Some(ours), Some(theirs)] = outcomes
+        && let Some(together) = meet(&ours.state, &theirs.state)
+    {
+        let ty = &source.plan().function.signature.result;
+        comparison.values(&together, ty, [&ours.result, &theirs.result], |lane| Observed::Result { lane })?;
+        comparison.memories(&together, None, [&ours.state, &theirs.state])?;
+    }
+    Ok(comparison.found)
+}
+
+/// When both sides get to these states after the same number of calls.
+fn meet<W: Word>(a: &State<W>, b: &State<W>) -> Option<W> {
+    if a.call_range.1 < b.call_range.0 || b.call_range.1 < a.call_range.0 {
+        return None;
+    }
+    let together = a.path.and(&a.running).and(&b.path).and(&b.running).and(&a.calls.equals(&b.calls));
+    (!together.is_false()).then_some(together)
+}
+
+struct Comparison<'e, 'w, 'a, B: Backend> {
+    world: &'w World<'a, B>,
+    sides: [&'e Execution<'w, 'a, B>; 2],
+    found: Vec<Mismatch<B::Word>>,
+}
+
+impl<B: Backend> Comparison<'_, '_, '_, B> {
+    fn add(&mut self, condition: B::Word, observed: impl FnOnce() -> Observed<B::Word>) {
+        if !condition.is_false() {
+            self.found.push(Mismatch { condition, observed: observed() });
+        }
+    }
+
+    fn calls(
+        &mut self,
+        together: &B::Word,
+        calls: [usize; 2],
+        [ours, theirs]: [&Event<B::Word>; 2],
+    ) -> Result<(), Unsupported> {
+        let alike = ours.convention == theirs.convention && ours.promises.is_superset(&theirs.promises);
+        let other_callee = self.world.truth(!alike).or(&self.not_refined(&ours.callee, &theirs.callee, false));
+        self.add(together.and(&other_callee), || Observed::Callee { calls });
+        if !alike || other_callee.is_true() {
+            return Ok(());
+        }
+        for (argument, ((ty, old), (_, new))) in ours.arguments.iter().zip(&theirs.arguments).enumerate() {
+            self.values(together, ty, [old, new], |lane| Observed::Argument { calls, argument, lane })?;
+        }
+        for (object, _) in
+            self.world.pair.objects.iter().filter(|(_, object)| object.reach == Reach::Callees && object.on_both_sides)
+        {
+            let alive = |side: usize, event: &Event<B::Word>| {
+                self.sides[side].memory.is_alive(self.world, event.state.memory, &self.world.object(object))
+            };
+            self.add(together.and(&alive(0, ours)).and(&alive(1, theirs).not()), || Observed::Lifetime {
+                calls,
+                object,
+            });
+        }
+        self.memories(together, Some(calls), [&ours.state, &theirs.state])
+    }
+
+    fn values(
+        &mut self,
+        together: &B::Word,
+        ty: &Type,
+        [ours, theirs]: [&[Lane<B::Word>]; 2],
+        observed: impl Fn(usize) -> Observed<B::Word>,
+    ) -> Result<(), Unsupported> {
+        for (lane, scalar) in leaf_types(ty)?.into_iter().enumerate() {
+            let null_is_valid = matches!(scalar, Type::Ptr(space) if self.world.null_is_valid(*space));
+            self.add(together.and(&self.not_refined(&ours[lane], &theirs[lane], null_is_valid)), || observed(lane));
+        }
+        Ok(())
+    }
+
+    /// A pointer may gain provenance that it had none of. LLVM also lets any pointer equal to null become null.
+    fn not_refined(&self, ours: &Lane<B::Word>, theirs: &Lane<B::Word>, null_is_valid: bool) -> B::Word {
+        let other_object = ours.object.iter().zip(&theirs.object).map(|(old, new)| {
+            let has_none = old.equals_zero().and(&self.world.truth(!null_is_valid));
+            old.differs(new).and(&has_none.or(&ours.bits.equals_zero()).not())
+        });
+        ours.poison.not().and(&theirs.poison.or(&ours.bits.differs(&theirs.bits)).or_any(other_object))
+    }
+
+    /// Compares what either side has changed since the last call. The rest was compared then.
+    fn memories(
+        &mut self,
+        together: &B::Word,
+        calls: Option<[usize; 2]>,
+        states: [&State<B::Word>; 2],
+    ) -> Result<(), Unsupported> {
+        let (world, sides) = (self.world, self.sides);
+        for writer in Side::BOTH {
+            for footprint in sides[writer as usize].memory.footprints(states[writer as usize].memory) {
+                let object = &footprint.place.object;
+                let visible = if calls.is_some() { world.is_shared(object) } else { world.is_callers(object) };
+                let matters = together.and(&footprint.guard).and(&visible);
+                if matters.is_false() || footprint.len == 0 {
+                    continue;
+                } else if footprint.len > MAX_COMPARED {
+                    return Err(Unsupported(format!(
+                        "change to more than {MAX_COMPARED} bytes of shared memory at once"
+                    )));
+                }
+                let bytes = [0, 1].map(|side| sides[side].observe(states[side].memory, writer, footprint));
+                let differ = bytes_not_refined(&bytes[0], &bytes[1], world.layout().is_big_endian());
+                self.add(matters.and(&differ), || Observed::Memory { calls, place: footprint.place.clone(), bytes });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn bytes_not_refined<W: Word>(ours: &[Byte<W>], theirs: &[Byte<W>], big_endian: bool) -> W {
+    let (mut any, mut theirs) = (ours[0].poison.truth(false), theirs);
+    // Bytes that are poison together are compared as one word, which the normaliser can see through.
+    for run in ours.chunk_by(|a, b| a.poison == b.poison).flat_map(|run| run.chunks(8)) {
+        let others = theirs.split_off(..run.len()).expect("as many bytes on both sides");
+        let spoiled = run.iter().zip(others).map(|(old, new)| {
+            new.poison.or(&old.object.differs(&new.object).and(&old.object.equals_zero().or(&old.of_zero).not()))
+        });
+        let differ = Byte::join(run, big_endian).differs(&Byte::join(others, big_endian)).or_any(spoiled);
+        any = any.or(&run[0].poison.not().and(&differ));
+    }
+    any
+}

@@ -1,0 +1,333 @@
+//! One side's machine. It records what the side does, each thing with the condition under which it happens.
+
+use super::{
+    Backend, Event, Part, Unknown, World,
+    memory::{Change, Footprint, LOCATION_WIDTH, Lifetime, Memory, Snapshot},
+    names::{Occasion, Site},
+};
+use crate::{
+    Side,
+    analysis::{OBJECT_WIDTH, Object, ObjectKind},
+};
+use lockstep_bits::{Bits, Word};
+use lockstep_ir::{
+    Flags, GlobalId, Value,
+    semantics::{
+        Access, Byte, CallSite, Domain, Extent, Fault, Lane, Lanes, Machine, Place, Plan, Semantics, Unsupported,
+    },
+};
+
+/// Calls on one path are numbered in a word of this width.
+pub(super) const CALL_WIDTH: u32 = 16;
+
+/// What differs from path to path.
+#[derive(Clone)]
+pub(crate) struct State<W> {
+    /// The branches that lead here.
+    pub path: W,
+    /// Every callee so far has returned.
+    pub running: W,
+    pub memory: Snapshot,
+    /// The number of calls so far, and its least and greatest value.
+    pub calls: W,
+    pub call_range: (u32, u32),
+}
+
+/// How the function returns, over all paths.
+pub(crate) struct Outcome<W> {
+    pub state: State<W>,
+    pub result: Lanes<W>,
+}
+
+pub(crate) struct Execution<'w, 'a, B: Backend> {
+    pub world: &'w World<'a, B>,
+    pub side: Side,
+    pub state: State<B::Word>,
+    /// The run of a block that is under way.
+    pub visit: u32,
+    pub faults: Vec<(B::Word, Fault, Option<Value>)>,
+    pub events: Vec<Event<B::Word>>,
+    /// Why a difference between the sides might not be real.
+    pub inexact: Option<String>,
+    /// Each instruction as it starts, with its result. Only a replay keeps it.
+    pub trace: Option<Vec<(Value, Option<Lanes<B::Word>>)>>,
+    pub(super) memory: Memory<B::Word>,
+    /// Objects that a parameter promises to be dereferenceable, which LLVM takes to last throughout the function.
+    pub(super) lasting: Vec<B::Word>,
+    site: Site,
+    accessed_space: Option<u32>,
+    halted: bool,
+}
+
+impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
+    /// The machine at the function's entry, and the arguments.
+    pub fn start(world: &'w World<'a, B>, side: Side) -> Result<(Self, Vec<Lanes<B::Word>>), Unsupported> {
+        let arguments = world.arguments(side)?;
+        let attributes = &world.pair.plan(Side::Source).function.param_attributes;
+        let lasting = arguments
+            .iter()
+            .zip(attributes)
+            .filter(|(_, attributes)| attributes.has("dereferenceable") || attributes.has("dereferenceable_or_null"));
+        let mut execution = Self {
+            world,
+            side,
+            state: State {
+                path: world.truth(true),
+                running: world.truth(true),
+                memory: Snapshot::default(),
+                calls: world.word(CALL_WIDTH, 0),
+                call_range: (0, 0),
+            },
+            visit: 0,
+            faults: Vec::new(),
+            events: Vec::new(),
+            inexact: None,
+            trace: None,
+            memory: Memory::new(),
+            lasting: lasting.flat_map(|(lanes, _)| lanes.iter().filter_map(|lane| lane.object.clone())).collect(),
+            site: Site { side, occasion: Occasion::Initializers, ordinal: 0 },
+            accessed_space: None,
+            halted: false,
+        };
+        let module = execution.plan().module;
+        for (number, object) in world.pair.objects.iter() {
+            let variable = object.initialized_by[side as usize].and_then(|id| module.globals[id].variable());
+            if let Some(initializer) = variable.and_then(|variable| variable.initializer.as_ref()) {
+                let bytes = Semantics { module, machine: &mut execution }.initializer(initializer)?;
+                execution.memory.constants.push((execution.whole(number, object), bytes));
+            }
+        }
+        Ok((execution, arguments))
+    }
+
+    pub fn plan(&self) -> &'a Plan<'a> {
+        self.world.pair.plan(self.side)
+    }
+
+    pub fn guard(&self) -> B::Word {
+        self.state.path.and(&self.state.running)
+    }
+
+    /// Goes on from another state, as a driver does between paths.
+    pub fn resume(&mut self, state: State<B::Word>) {
+        (self.state, self.halted) = (state, false);
+    }
+
+    /// `then` where `condition` holds, else `otherwise`. The path is left to the caller.
+    pub fn merge(&mut self, condition: &B::Word, then: &State<B::Word>, otherwise: &State<B::Word>) -> State<B::Word> {
+        State {
+            path: otherwise.path.clone(),
+            running: condition.ite(&then.running, &otherwise.running),
+            memory: self.memory.merge(condition, then.memory, otherwise.memory),
+            calls: condition.ite(&then.calls, &otherwise.calls),
+            call_range: (then.call_range.0.min(otherwise.call_range.0), then.call_range.1.max(otherwise.call_range.1)),
+        }
+    }
+
+    pub(super) fn current(&self) -> Option<Value> {
+        if let Occasion::Instruction { value, .. } = self.site.occasion { Some(value) } else { None }
+    }
+
+    fn next_site(&mut self) -> Site {
+        self.site.ordinal += 1;
+        self.site
+    }
+
+    /// The bytes that a change of `writer` covers, as they are on this side at some moment.
+    pub(super) fn observe(&self, at: Snapshot, writer: Side, footprint: &Footprint<B::Word>) -> Vec<Byte<B::Word>> {
+        let occasion = Occasion::Observation { writer, visit: footprint.visit, value: footprint.value };
+        self.read_at(at, &footprint.place, footprint.len, Site { side: self.side, occasion, ordinal: 0 })
+    }
+
+    /// Takes the `len` choices after `site`.
+    fn read_at(&self, at: Snapshot, place: &Place<B::Word>, len: u64, site: Site) -> Vec<Byte<B::Word>> {
+        let world = self.world;
+        let undef = |offset: u32| {
+            let symbol = world.backend.names().choice(Site { ordinal: site.ordinal + 1 + offset, ..site }, 8, true);
+            Byte::new(world.backend.symbol(symbol, &[]), world.truth(false), world.object(0))
+        };
+        let mut uninitialised: Vec<_> = (0..len as u32).map(undef).collect();
+        Byte::group(&mut uninitialised, world.layout().is_big_endian());
+        self.memory.read(world, at, place, &uninitialised)
+    }
+
+    fn whole(&self, number: u64, object: &Object) -> Place<B::Word> {
+        let address = self.world.named_extent(number, object).start;
+        Place { object: self.world.object(number), address, space: object.space, align: object.align }
+    }
+
+    fn footprint(&self, place: Place<B::Word>, len: u64) -> Footprint<B::Word> {
+        Footprint {
+            place,
+            len,
+            guard: self.guard(),
+            visit: self.visit,
+            value: self.current().expect("an instruction is running"),
+        }
+    }
+
+    fn pointer_to(&self, named: Option<(u64, &Object)>) -> Result<Lane<B::Word>, Unsupported> {
+        let (number, object) = named.ok_or_else(|| Unsupported::new("an object that the function does not name"))?;
+        Ok(Lane::pointer(self.world.start_of(number, object), self.world.object(number)))
+    }
+
+    fn note_access(&mut self, place: &Place<B::Word>) {
+        if *self.accessed_space.get_or_insert(place.space) != place.space {
+            self.inexact("how address spaces overlap depends on the target");
+        }
+    }
+
+    fn rename(&mut self, lanes: &mut [Lane<B::Word>], per_read: bool) {
+        let (site, backend) = (self.next_site(), &self.world.backend);
+        backend.reread(lanes, |earlier| backend.names().reread(site, earlier, per_read));
+    }
+
+    fn choose(&mut self, width: u32, per_read: bool) -> B::Word {
+        let (site, backend) = (self.next_site(), &self.world.backend);
+        backend.symbol(backend.names().choice(site, width, per_read), &[])
+    }
+}
+
+impl<B: Backend> Domain for Execution<'_, '_, B> {
+    type Word = B::Word;
+
+    fn constant(&self, bits: Bits) -> B::Word {
+        self.world.backend.constant(bits)
+    }
+
+    fn choice(&mut self, width: u32) -> B::Word {
+        self.choose(width, false)
+    }
+
+    fn undef(&mut self, width: u32) -> B::Word {
+        self.choose(width, true)
+    }
+
+    fn reread(&mut self, lanes: &mut [Lane<B::Word>]) {
+        self.rename(lanes, true);
+    }
+
+    fn settle(&mut self, lanes: &mut [Lane<B::Word>]) {
+        self.rename(lanes, false);
+    }
+}
+
+impl<B: Backend> Machine for Execution<'_, '_, B> {
+    const OBJECT_WIDTH: u32 = OBJECT_WIDTH;
+    const MAX_ACCESS: u64 = 4096;
+    const MAX_INITIALIZER: u64 = 1 << 16;
+
+    fn undefined_if(&mut self, condition: B::Word, fault: Fault) {
+        let happens = self.guard().and(&condition);
+        if !self.halted && !happens.is_false() {
+            self.faults.push((happens, fault, self.current()));
+            self.halted = condition.is_true();
+        }
+    }
+
+    fn halted(&self) -> bool {
+        self.halted || self.state.running.is_false()
+    }
+
+    fn inexact(&mut self, reason: &str) {
+        self.inexact.get_or_insert_with(|| reason.into());
+    }
+
+    fn approximate(&mut self, flag: Flags, exact: &B::Word) -> B::Word {
+        self.world.unknown(Unknown::Approximation(flag), exact.width(), std::slice::from_ref(exact))
+    }
+
+    fn global(&mut self, id: GlobalId) -> Result<Lane<B::Word>, Unsupported> {
+        self.pointer_to(self.world.pair.objects.global(self.side, id))
+    }
+
+    /// Any function of the pointer that keeps its object, if it has one.
+    fn cast_address_space(
+        &mut self,
+        pointer: &Lane<B::Word>,
+        from: u32,
+        to: u32,
+    ) -> Result<Lane<B::Word>, Unsupported> {
+        self.inexact("what addrspacecast does depends on the target");
+        let (world, object) = (self.world, pointer.provenance());
+        let operands = [pointer.bits.clone(), object.clone()];
+        let found = world.unknown_object(Unknown::Cast { from, to, part: Part::Object }, false, &operands);
+        Ok(Lane {
+            bits: world.unknown(
+                Unknown::Cast { from, to, part: Part::Bits },
+                world.layout().pointer_width(to),
+                &operands,
+            ),
+            poison: pointer.poison.or(&world.unknown(Unknown::Cast { from, to, part: Part::Poison }, 1, &[])),
+            object: Some(object.equals_zero().ite(&found, object)),
+        })
+    }
+
+    fn extent(&mut self, object: &B::Word, space: u32) -> Extent<B::Word> {
+        self.world.extent(object, space)
+    }
+
+    fn access(&mut self, object: &B::Word) -> Access<B::Word> {
+        let world = self.world;
+        let (writable, on_stack) = world.by_object(
+            object,
+            |_, named| (world.truth(named.kind != ObjectKind::ReadOnly), world.truth(named.kind == ObjectKind::Stack)),
+            || (world.unknown(Unknown::ReadOnly, 1, std::slice::from_ref(object)).not(), world.truth(false)),
+            |is_it, a, b| (is_it.ite(&a.0, &b.0), is_it.ite(&a.1, &b.1)),
+        );
+        Access { alive: self.memory.is_alive(world, self.state.memory, object), writable, on_stack }
+    }
+
+    fn allocate(&mut self, site: Value, _: u64, _: u64, _: u32) -> Result<Lane<B::Word>, Unsupported> {
+        self.pointer_to(self.world.pair.objects.alloca(self.side, site))
+    }
+
+    fn set_alive(&mut self, object: &B::Word, alive: bool) -> Result<(), Unsupported> {
+        let number = object.known().map_or(0, Bits::low_u64);
+        let named = self.world.pair.objects.numbered(number).filter(|named| named.kind == ObjectKind::Stack);
+        let named = named.ok_or_else(|| Unsupported::new("lifetime marker on something other than an alloca"))?;
+        let clear = Change::Clear(self.footprint(self.whole(number, named), named.size));
+        self.state.memory = Snapshot {
+            contents: self.memory.contents.after(self.state.memory.contents, clear),
+            lifetimes: self
+                .memory
+                .lifetimes
+                .after(self.state.memory.lifetimes, Lifetime::Set { object: object.clone(), alive }),
+        };
+        Ok(())
+    }
+
+    fn read(&mut self, place: &Place<B::Word>, len: u64) -> Result<Vec<Byte<B::Word>>, Unsupported> {
+        if place.address.width() > LOCATION_WIDTH {
+            return Err(Unsupported(format!("addresses of more than {LOCATION_WIDTH} bits")));
+        }
+        self.note_access(place);
+        let bytes = self.read_at(self.state.memory, place, len, self.site);
+        self.site.ordinal += len as u32;
+        Ok(bytes)
+    }
+
+    fn write(&mut self, place: &Place<B::Word>, bytes: Vec<Byte<B::Word>>) {
+        self.note_access(place);
+        let write = Change::Write(self.footprint(place.clone(), bytes.len() as u64), bytes);
+        self.state.memory.contents = self.memory.contents.after(self.state.memory.contents, write);
+    }
+
+    fn call(&mut self, site: CallSite<'_, B::Word>) -> Result<Lanes<B::Word>, Unsupported> {
+        self.call_unknown(site)
+    }
+
+    fn begin(&mut self, value: Value) {
+        self.site = Site { side: self.side, occasion: Occasion::Instruction { visit: self.visit, value }, ordinal: 0 };
+        let is_step =
+            !matches!(self.plan().body.values[value].opcode, lockstep_ir::Opcode::Phi | lockstep_ir::Opcode::Param);
+        self.trace.iter_mut().filter(|_| is_step).for_each(|trace| trace.push((value, None)));
+    }
+
+    fn defined(&mut self, value: Value, lanes: &[Lane<B::Word>]) {
+        if let Some(trace) = &mut self.trace {
+            trace.pop_if(|(last, result)| *last == value && result.is_none());
+            trace.push((value, Some(lanes.into())));
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! What has happened to some state on each path. Paths share their common past.
+
+use lockstep_bits::Word;
+use std::collections::BTreeMap;
+
+/// A point in a [`History`]. The default is its start.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Moment(usize);
+
+enum Node<W, E> {
+    Start,
+    After(Moment, E),
+    Merge(W, Moment, Moment),
+}
+
+pub(super) struct History<W, E> {
+    nodes: Vec<Node<W, E>>,
+}
+
+/// What an entry did to the cells in question.
+pub(super) enum Influence<T> {
+    None,
+    /// It decided them all, so nothing earlier matters.
+    Total(T),
+    Partial,
+}
+
+impl<W, E> Default for History<W, E> {
+    fn default() -> Self {
+        Self { nodes: vec![Node::Start] }
+    }
+}
+
+impl<W: Word, E> History<W, E> {
+    pub fn after(&mut self, moment: Moment, entry: E) -> Moment {
+        self.push(Node::After(moment, entry))
+    }
+
+    pub fn merge(&mut self, condition: &W, then: Moment, otherwise: Moment) -> Moment {
+        if then == otherwise { then } else { self.push(Node::Merge(condition.clone(), then, otherwise)) }
+    }
+
+    fn push(&mut self, node: Node<W, E>) -> Moment {
+        self.nodes.push(node);
+        Moment(self.nodes.len() - 1)
+    }
+
+    /// The entries that lead to `moment`, newest first, going no further back than those that `is_last` accepts.
+    pub fn recent(&self, moment: Moment, is_last: impl Fn(&E) -> bool) -> Vec<&E> {
+        let entry =
+            |moment: &Moment| if let Node::After(_, entry) = &self.nodes[moment.0] { Some(entry) } else { None };
+        self.walk(moment, |entry| if is_last(entry) { Influence::Total(()) } else { Influence::None })
+            .iter()
+            .filter_map(|(moment, _)| entry(moment))
+            .collect()
+    }
+
+    fn walk<T>(&self, moment: Moment, mut influence: impl FnMut(&E) -> Influence<T>) -> Vec<(Moment, Influence<T>)> {
+        let (mut pending, mut visited) = (std::collections::BTreeSet::from([moment]), Vec::new());
+        while let Some(moment) = pending.pop_last() {
+            let mut found = Influence::None;
+            match &self.nodes[moment.0] {
+                Node::Start => {}
+                Node::Merge(_, then, otherwise) => pending.extend([*then, *otherwise]),
+                Node::After(earlier, entry) => {
+                    found = influence(entry);
+                    pending.extend((!matches!(found, Influence::Total(_))).then_some(*earlier));
+                }
+            }
+            visited.push((moment, found));
+        }
+        visited
+    }
+
+    /// The value of some cells at `moment`. `apply` gives their value after an entry with a partial influence.
+    pub fn value<T: Clone>(
+        &self,
+        moment: Moment,
+        initial: impl Fn() -> T,
+        influence: impl FnMut(&E) -> Influence<T>,
+        apply: impl Fn(&E, &T) -> T,
+        select: impl Fn(&W, &T, &T) -> T,
+    ) -> T {
+        let mut values: BTreeMap<Moment, std::rc::Rc<T>> = BTreeMap::new();
+        for (moment, influence) in self.walk(moment, influence).into_iter().rev() {
+            let value = match (&self.nodes[moment.0], influence) {
+                (_, Influence::Total(value)) => value.into(),
+                (Node::Start, _) => initial().into(),
+                (Node::After(earlier, _), Influence::None) => values[earlier].clone(),
+                (Node::After(earlier, entry), Influence::Partial) => apply(entry, &values[earlier]).into(),
+                (Node::Merge(_, a, b), _) if std::rc::Rc::ptr_eq(&values[a], &values[b]) => values[a].clone(),
+                (Node::Merge(condition, a, b), _) => select(condition, &values[a], &values[b]).into(),
+            };
+            values.insert(moment, value);
+        }
+        (*values[&moment]).clone()
+    }
+}

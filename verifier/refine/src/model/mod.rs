@@ -1,0 +1,19 @@
+//! A function's run in a world that is not known: any arguments, any memory, any callees.
+//!
+//! All of it is generic over a [`Backend`]. With terms it is the encoding; with a model's values it is the replay.
+
+mod backend;
+mod calls;
+mod compare;
+mod execution;
+mod history;
+mod memory;
+mod names;
+mod world;
+
+pub(crate) use backend::{Backend, Replay, Symbolic};
+pub(crate) use calls::Event;
+pub(crate) use compare::{Observed, mismatches};
+pub(crate) use execution::{Execution, Outcome, State};
+pub(crate) use names::{Names, Part, Unknown};
+pub(crate) use world::{Inputs, World};

@@ -1,0 +1,205 @@
+//! What both sides start from: the arguments, and the objects in memory with their addresses.
+
+use super::{Backend, Part, Unknown};
+use crate::{
+    Side,
+    analysis::{OBJECT_WIDTH, Object, Pair, Reach},
+};
+use lockstep_bits::{Bits, Word};
+use lockstep_ir::{
+    DataLayout, Type,
+    semantics::{Byte, Extent, Lane, Lanes, Unsupported, leaf_types},
+};
+use std::cell::RefCell;
+
+/// What an argument without `noundef` may be, apart from a value.
+#[derive(Clone, Copy)]
+pub(crate) struct Inputs {
+    pub undef: bool,
+    pub poison: bool,
+}
+
+pub(crate) struct World<'a, B: Backend> {
+    pub backend: B,
+    pub pair: &'a Pair<'a>,
+    pub inputs: Inputs,
+    /// The objects whose addresses mattered, each with its address space.
+    pub located: RefCell<Vec<(B::Word, u32)>>,
+}
+
+impl<'a, B: Backend> World<'a, B> {
+    pub fn new(backend: B, pair: &'a Pair<'a>, inputs: Inputs) -> Self {
+        Self { backend, pair, inputs, located: RefCell::default() }
+    }
+
+    pub fn layout(&self) -> &'a DataLayout {
+        &self.pair.plan(Side::Source).module.layout
+    }
+
+    pub fn word(&self, width: u32, value: u64) -> B::Word {
+        self.backend.constant(Bits::new(width, value))
+    }
+
+    pub fn truth(&self, value: bool) -> B::Word {
+        self.word(1, value.into())
+    }
+
+    pub fn object(&self, number: u64) -> B::Word {
+        self.word(OBJECT_WIDTH, number)
+    }
+
+    pub fn unknown(&self, unknown: Unknown, width: u32, operands: &[B::Word]) -> B::Word {
+        self.backend
+            .symbol(self.backend.names().unknown(&unknown, width, operands.iter().map(Word::width).collect()), operands)
+    }
+
+    /// An object that the caller can reach or, after a call, that a callee can.
+    pub fn unknown_object(&self, unknown: Unknown, after_call: bool, operands: &[B::Word]) -> B::Word {
+        let may_be_local = after_call && self.pair.objects.any_reach(Reach::Callees);
+        self.unknown(unknown, OBJECT_WIDTH - if may_be_local { 1 } else { 2 }, operands).resize(OBJECT_WIDTH)
+    }
+
+    /// Whether callees can read and write the object.
+    pub fn is_shared(&self, object: &B::Word) -> B::Word {
+        object.sign().not()
+    }
+
+    /// Whether the object is still there when the function has returned.
+    pub fn is_callers(&self, object: &B::Word) -> B::Word {
+        object.extract(OBJECT_WIDTH - 2, 2).equals_zero()
+    }
+
+    pub fn null_is_valid(&self, space: u32) -> bool {
+        space != 0 || self.pair.plan(Side::Source).null_is_valid()
+    }
+
+    /// A value or poison, never undef.
+    pub fn unknown_value(
+        &self,
+        ty: &Type,
+        name: impl Fn(usize, Part) -> Unknown,
+        operands: &[B::Word],
+    ) -> Result<Lanes<B::Word>, Unsupported> {
+        let lane = |(index, scalar): (usize, &Type)| Lane {
+            bits: self.unknown(name(index, Part::Bits), self.layout().lane_width(scalar), operands),
+            poison: self.unknown(name(index, Part::Poison), 1, operands),
+            object: matches!(scalar, Type::Ptr(_))
+                .then(|| self.unknown_object(name(index, Part::Object), !operands.is_empty(), operands)),
+        };
+        Ok(leaf_types(ty)?.into_iter().enumerate().map(lane).collect())
+    }
+
+    pub fn unknown_byte(&self, name: fn(Part) -> Unknown, operands: &[B::Word]) -> Byte<B::Word> {
+        let object =
+            self.unknown_object(name(Part::Object), name(Part::Object) != Unknown::Initial(Part::Object), operands);
+        Byte::new(self.unknown(name(Part::Bits), 8, operands), self.unknown(name(Part::Poison), 1, operands), object)
+    }
+
+    pub fn arguments(&self, side: Side) -> Result<Vec<Lanes<B::Word>>, Unsupported> {
+        let function = self.pair.plan(Side::Source).function;
+        let mut arguments = Vec::new();
+        for (param, (ty, attributes)) in function.signature.params.iter().zip(&function.param_attributes).enumerate() {
+            let types = leaf_types(ty)?;
+            let name = |lane: usize, part| Unknown::Argument {
+                param,
+                lane,
+                part,
+                is_pointer: matches!(types[lane], Type::Ptr(_)),
+            };
+            let mut lanes = self.unknown_value(ty, name, &[])?;
+            // Anything else would make the source undefined.
+            let well_defined =
+                ["noundef", "dereferenceable", "dereferenceable_or_null"].iter().any(|name| attributes.has(name));
+            for (index, lane) in lanes.iter_mut().enumerate() {
+                if well_defined || !self.inputs.poison {
+                    lane.poison = self.truth(false);
+                }
+                if !well_defined && self.inputs.undef {
+                    let read = self.backend.names().argument_read(
+                        side,
+                        self.backend.names().unknown(&name(index, Part::Bits), lane.bits.width(), Vec::new()),
+                    );
+                    lane.bits =
+                        self.unknown(name(index, Part::Undef), 1, &[]).ite(&self.backend.symbol(read, &[]), &lane.bits);
+                }
+            }
+            arguments.push(lanes);
+        }
+        Ok(arguments)
+    }
+
+    /// The bits of a pointer to the start of a named object.
+    pub fn start_of(&self, number: u64, object: &Object) -> B::Word {
+        let width = self.layout().pointer_width(object.space);
+        match object.align.trailing_zeros().min(width - 1) {
+            0 => self.unknown(Unknown::Placement(number), width, &[]),
+            zeros => self.unknown(Unknown::Placement(number), width - zeros, &[]).concat(&self.word(zeros, 0)),
+        }
+    }
+
+    pub fn named_extent(&self, number: u64, object: &Object) -> Extent<B::Word> {
+        let width = self.layout().index_width(object.space);
+        let start = self.start_of(number, object).resize(width);
+        let end = if object.may_be_larger {
+            self.unknown(Unknown::Limit(number), width, &[])
+        } else {
+            start.add(&self.word(width, object.size))
+        };
+        Extent { exists: self.truth(true), start, end }
+    }
+
+    /// Whether an object can have these addresses.
+    pub fn is_possible(&self, extent: &Extent<B::Word>, space: u32) -> B::Word {
+        let avoids_null = self.truth(self.null_is_valid(space)).or(&extent.start.equals_zero().not());
+        extent.start.ule(&extent.end).and(&extent.end.sub(&extent.start).sign().not()).and(&avoids_null)
+    }
+
+    pub fn extent(&self, object: &B::Word, space: u32) -> Extent<B::Word> {
+        let width = self.layout().index_width(space);
+        let unnamed = |object: &B::Word| {
+            let bound = |unknown| self.unknown(unknown, width, std::slice::from_ref(object));
+            let null = object.equals_zero();
+            let (zero, null_is_empty) = (self.word(width, 0), null.and(&self.truth(!self.null_is_valid(space))));
+            let extent = Extent {
+                exists: self.truth(true),
+                start: null.ite(&zero, &bound(Unknown::Start(space))),
+                end: null_is_empty.ite(&zero, &bound(Unknown::End(space))),
+            };
+            Extent { exists: null_is_empty.or(&self.is_possible(&extent, space)), ..extent }
+        };
+        let named = |number, named: &Object| {
+            if named.space == space { self.named_extent(number, named) } else { unnamed(&self.object(number)) }
+        };
+        let mut located = self.located.borrow_mut();
+        if !located.iter().any(|(known, known_space)| known == object && *known_space == space) {
+            located.push((object.clone(), space));
+        }
+        self.by_object(
+            object,
+            named,
+            || unnamed(object),
+            |condition, a, b| Extent {
+                exists: condition.ite(&a.exists, &b.exists),
+                start: condition.ite(&a.start, &b.start),
+                end: condition.ite(&a.end, &b.end),
+            },
+        )
+    }
+
+    /// `named` for whichever named object this is, else `unnamed`.
+    pub fn by_object<T>(
+        &self,
+        object: &B::Word,
+        mut named: impl FnMut(u64, &Object) -> T,
+        unnamed: impl FnOnce() -> T,
+        select: impl Fn(&B::Word, T, T) -> T,
+    ) -> T {
+        if let Some(number) = object.known().map(Bits::low_u64) {
+            return self.pair.objects.numbered(number).map_or_else(unnamed, |known| named(number, known));
+        }
+        let candidates =
+            self.pair.objects.iter().map(|(number, known)| (object.equals(&self.object(number)), number, known));
+        let candidates = candidates.filter(|(is_it, ..)| !is_it.is_false());
+        candidates.fold(unnamed(), |rest, (is_it, number, known)| select(&is_it, named(number, known), rest))
+    }
+}

@@ -1,0 +1,119 @@
+//! The course of one check: which queries are asked, in what order, and what their answers mean.
+
+use crate::{
+    Options, Verdict,
+    analysis::Pair,
+    counterexample::{replay, simplest},
+    encoding::Encoding,
+    model::{Inputs, Names, Symbolic},
+};
+use lockstep_bits::Word;
+use lockstep_smt::{Answer, Graph, Level, Query, Solver, Z3, script, within_budget};
+
+/// Without a bound from the user: the first of these that lets some execution finish.
+const DEFAULT_REPEATS: [u32; 5] = [2, 8, 32, 128, 1024];
+
+pub(crate) struct Proof<'a, 'g> {
+    graph: &'g Graph<'g>,
+    pair: &'a Pair<'a>,
+    options: &'a Options,
+    solver: Solver<'g, 'a>,
+    scripts: &'a mut Vec<String>,
+}
+
+impl<'a, 'g> Proof<'a, 'g> {
+    pub fn new(
+        graph: &'g Graph<'g>,
+        pair: &'a Pair<'a>,
+        options: &'a Options,
+        z3: &'a mut Z3,
+        scripts: &'a mut Vec<String>,
+    ) -> Self {
+        Self { graph, pair, options, solver: Solver::new(z3, options.strategy), scripts }
+    }
+
+    /// An error is a verdict that ends the check early.
+    pub fn run(mut self) -> Result<Verdict, Verdict> {
+        let (names, graph, pair) = (Names::new(&self.graph.symbols), self.graph, self.pair);
+        let poison = self.options.poison_inputs;
+        let encode =
+            |undef, repeats| Encoding::new(Symbolic { names: &names, graph }, pair, Inputs { undef, poison }, repeats);
+        let asked = [self.options.source_unroll, self.options.target_unroll];
+        let mut repeats = [0; 2];
+        for default in DEFAULT_REPEATS {
+            let bounds = asked.map(|asked| asked.unwrap_or(default));
+            if std::mem::replace(&mut repeats, bounds) == bounds && default != DEFAULT_REPEATS[0] {
+                break;
+            }
+            // Inputs that are not undef come first: they are easier to solve for, and to read in a counterexample.
+            let plain = encode(false, repeats)?;
+            let finishes = plain.cut.is_false() || self.some_execution_finishes(&plain)?;
+            if !finishes && !self.is_exhaustive(&plain)? {
+                continue;
+            }
+            self.exclude_differences(&plain)?;
+            let full = if self.options.undef_inputs { encode(true, repeats)? } else { plain };
+            if self.options.undef_inputs {
+                self.exclude_differences(&full)?;
+            }
+            if full.cut.is_false() || self.is_exhaustive(&full)? {
+                return Ok(Verdict::Proved);
+            } else if finishes {
+                return Ok(Verdict::Bounded { source: repeats[0], target: repeats[1] });
+            }
+        }
+        Err(Verdict::Unknown(format!(
+            "no execution finishes with each loop repeating at most {} times",
+            repeats[0].max(repeats[1])
+        )))
+    }
+
+    fn some_execution_finishes(&mut self, encoding: &Encoding<'_, 'g>) -> Result<bool, Verdict> {
+        let assumption = encoding.query().assumption.and(&encoding.separation().certain);
+        Ok(self.find(&Query { assumption, goal: self.graph.truth(true) })?.is_some())
+    }
+
+    /// Whether refinement holds even if reaching a loop's bound counts as a failure.
+    fn is_exhaustive(&mut self, encoding: &Encoding<'_, 'g>) -> Result<bool, Verdict> {
+        let query = Query { assumption: encoding.defined, goal: encoding.cut.or(&encoding.mismatch) };
+        let answer = within_budget(|| self.solver.solve_quickly(&query));
+        Ok(matches!(answer.ok().transpose()?, Some(Answer::Unsat)))
+    }
+
+    /// Succeeds if the target does nothing, within the bounds, that the source cannot.
+    fn exclude_differences(&mut self, encoding: &Encoding<'_, 'g>) -> Result<(), Verdict> {
+        let mut query = encoding.query();
+        if self.options.keep_scripts {
+            self.scripts
+                .push(script(&Query { assumption: query.assumption.and(&encoding.separation().certain), ..query }));
+        }
+        let Some(mut model) = self.find(&query)? else { return Ok(()) };
+        let separation = encoding.separation();
+        for (condition, is_certain) in [(separation.certain, true), (separation.usual, false)] {
+            query.assumption = query.assumption.and(&condition);
+            if condition.mentions(&Level::UNIVERSAL) || model.eval(condition).is_zero() {
+                model = match self.find(&query)? {
+                    Some(model) => model,
+                    None if is_certain => return Ok(()),
+                    None => {
+                        return Err(Verdict::Unknown("the sides differ only if two objects share an address".into()));
+                    }
+                };
+            }
+        }
+        let found = replay(encoding, &model);
+        // A simpler input is nice to have, so running out of time for it loses nothing.
+        let simpler =
+            within_budget(|| Ok::<_, Verdict>(replay(encoding, &simplest(&mut self.solver, encoding, query, model)?)?));
+        let counterexample = simpler.ok().and_then(Result::ok).map_or(found, Ok)?;
+        Err(Verdict::Refuted(Box::new(counterexample)))
+    }
+
+    fn find(&mut self, query: &Query<'g>) -> Result<Option<lockstep_smt::Model>, Verdict> {
+        match self.solver.solve(query)? {
+            Answer::Unsat => Ok(None),
+            Answer::Sat(model) => Ok(Some(model)),
+            Answer::Unknown(reason) => Err(Verdict::Unknown(reason)),
+        }
+    }
+}

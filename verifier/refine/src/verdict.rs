@@ -1,0 +1,101 @@
+//! The answer for one function.
+
+use crate::Counterexample;
+use std::fmt;
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    /// For every input and any number of loop iterations.
+    Proved,
+    /// For executions in which no loop repeats more often than this, and there is such an execution.
+    Bounded {
+        source: u32,
+        target: u32,
+    },
+    Refuted(Box<Counterexample>),
+    Timeout,
+    Unknown(String),
+    Unsupported(String),
+    Error(String),
+}
+
+/// What the target does that the source cannot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Difference {
+    UndefinedBehaviour,
+    Poison,
+    Value,
+    Memory,
+    Call,
+}
+
+impl Verdict {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Verdict::Proved => "proved",
+            Verdict::Bounded { .. } => "bounded",
+            Verdict::Refuted(_) => "refuted",
+            Verdict::Timeout => "timeout",
+            Verdict::Unknown(_) => "unknown",
+            Verdict::Unsupported(_) => "unsupported",
+            Verdict::Error(_) => "error",
+        }
+    }
+
+    /// One line; empty for a proof.
+    pub fn reason(&self) -> String {
+        match self {
+            Verdict::Proved => String::new(),
+            Verdict::Bounded { source, target } if source == target => {
+                format!("each loop repeats at most {source} times")
+            }
+            Verdict::Bounded { source, target } => {
+                format!("each loop repeats at most {source} times in the source and {target} in the target")
+            }
+            Verdict::Refuted(counterexample) => format!("{}: {}", counterexample.difference, counterexample.summary),
+            Verdict::Timeout => "no answer within the time limit".into(),
+            Verdict::Unknown(reason) | Verdict::Unsupported(reason) | Verdict::Error(reason) => reason.clone(),
+        }
+    }
+
+    /// Of two verdicts on parts of one claim, the one that stands for the whole.
+    pub fn worse(self, other: Self) -> Self {
+        if other.severity() > self.severity() { other } else { self }
+    }
+
+    fn severity(&self) -> u8 {
+        match self {
+            Verdict::Proved => 0,
+            Verdict::Bounded { .. } => 1,
+            Verdict::Unknown(_) => 2,
+            Verdict::Timeout => 3,
+            Verdict::Unsupported(_) => 4,
+            Verdict::Error(_) => 5,
+            Verdict::Refuted(_) => 6,
+        }
+    }
+}
+
+impl From<lockstep_ir::semantics::Unsupported> for Verdict {
+    fn from(construct: lockstep_ir::semantics::Unsupported) -> Self {
+        Verdict::Unsupported(construct.0)
+    }
+}
+
+impl From<lockstep_smt::SolverError> for Verdict {
+    fn from(error: lockstep_smt::SolverError) -> Self {
+        Verdict::Error(error.to_string())
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Difference::UndefinedBehaviour => "undefined behaviour",
+            Difference::Poison => "poison",
+            Difference::Value => "value",
+            Difference::Memory => "memory",
+            Difference::Call => "call",
+        })
+    }
+}

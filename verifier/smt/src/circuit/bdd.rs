@@ -1,0 +1,166 @@
+//! Reduced, ordered binary decision diagrams with negated edges.
+
+use super::{Gates, Outcome, Problem, Wire, assemble, blast::blast, order::variable_order, standardise};
+use crate::{Budget, Level, Term};
+use lockstep_bits::Word;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
+
+/// The operations recurse once for each variable, so this bounds the stack.
+const MAX_VARIABLES: usize = 3000;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Node {
+    variable: u32,
+    /// Never negated.
+    low: Wire,
+    high: Wire,
+}
+
+struct Diagram {
+    nodes: Vec<Node>,
+    unique: FxHashMap<Node, Wire>,
+    /// Recent results of `ite`; a new one overwrites whatever shares its slot.
+    cache: Vec<([Wire; 3], Wire)>,
+    steps_left: usize,
+    budget: Budget,
+}
+
+/// Decides the problem with its quantifiers in at most `steps` steps. Only variables may be universal leaves.
+/// The values of a satisfiable problem are meaningful for the inputs, and for the rest if nothing is universal.
+pub(crate) fn decide_by_diagram<'g>(problem: &Problem<'g>, steps: usize) -> Outcome<'g> {
+    if steps == 0 || problem.leaves().map(|leaf| leaf.width() as usize).sum::<usize>() > MAX_VARIABLES {
+        return Outcome::GaveUp;
+    }
+    let order = variable_order(problem);
+    let mut diagram = Diagram {
+        nodes: vec![Node { variable: u32::MAX, low: Wire::FALSE, high: Wire::FALSE }],
+        unique: FxHashMap::default(),
+        cache: vec![Default::default(); 256],
+        steps_left: steps,
+        budget: problem.conjuncts[0].graph().budget,
+    };
+    let mut buses: FxHashMap<_, _> =
+        problem.leaves().map(|leaf| (leaf, vec![Wire::FALSE; leaf.width() as usize])).collect();
+    for (variable, (leaf, bit)) in order.iter().enumerate() {
+        buses.get_mut(leaf).expect("a leaf")[*bit as usize] = diagram.node(variable as u32, Wire::FALSE, Wire::TRUE);
+    }
+    let Some(wires) = blast(&mut diagram, problem, buses.clone()) else { return Outcome::GaveUp };
+
+    let mut all = Wire::TRUE;
+    for (mut wire, conjunct) in wires.into_iter().zip(&problem.conjuncts) {
+        if conjunct.mentions(&Level::UNIVERSAL) {
+            wire = diagram.eliminate(wire, &order, Level::ProbeReply);
+        }
+        if conjunct.mentions(&[Level::Reply]) {
+            wire = diagram.eliminate(wire, &order, Level::Probe);
+            wire = diagram.eliminate(wire, &order, Level::Reply);
+        }
+        all = diagram.and(all, wire);
+    }
+    if diagram.overflowed() {
+        return Outcome::GaveUp;
+    } else if all == Wire::FALSE {
+        return Outcome::Unsat;
+    }
+    let ones = diagram.path_to_true(all, order.len());
+    let value = |bus: &[Wire]| assemble(bus.iter().map(|wire| ones[diagram.nodes[wire.node()].variable as usize]));
+    Outcome::Sat(buses.iter().map(|(&leaf, bus)| (leaf, value(bus))).collect())
+}
+
+impl Diagram {
+    fn node(&mut self, variable: u32, low: Wire, high: Wire) -> Wire {
+        if low == high {
+            return low;
+        }
+        let negated = low.is_negated();
+        let node = Node { variable, low: low.negated_if(negated), high: high.negated_if(negated) };
+        let wire = *self.unique.entry(node).or_insert_with(|| {
+            self.nodes.push(node);
+            Wire::new(self.nodes.len() - 1)
+        });
+        if self.nodes.len() > self.cache.len() {
+            self.cache = self.cache.repeat(4);
+        }
+        wire.negated_if(negated)
+    }
+
+    /// The wire with `variable`, which is not below its root, set to zero and to one.
+    fn cofactors(&self, wire: Wire, variable: u32) -> (Wire, Wire) {
+        let node = self.nodes[wire.node()];
+        if node.variable == variable {
+            (node.low.negated_if(wire.is_negated()), node.high.negated_if(wire.is_negated()))
+        } else {
+            (wire, wire)
+        }
+    }
+
+    fn slot(&self, key: &[Wire; 3]) -> usize {
+        FxBuildHasher.hash_one(key.map(|wire| u64::from(wire.0)).iter().fold(0, |all: u64, part| all << 21 ^ part))
+            as usize
+            & (self.cache.len() - 1)
+    }
+
+    fn eliminate(&mut self, wire: Wire, order: &[(Term<'_>, u32)], level: Level) -> Wire {
+        let bound: Vec<_> =
+            order.iter().map(|(leaf, _)| leaf.as_variable().is_some() && leaf.mentions(&[level])).collect();
+        let universal = Level::UNIVERSAL.contains(&level);
+        self.exists(wire.negated_if(universal), &bound, &mut FxHashMap::default()).negated_if(universal)
+    }
+
+    fn exists(&mut self, wire: Wire, bound: &[bool], done: &mut FxHashMap<Wire, Wire>) -> Wire {
+        if wire.node() == 0 || self.overflowed() {
+            return wire;
+        } else if let Some(&known) = done.get(&wire) {
+            return known;
+        }
+        let variable = self.nodes[wire.node()].variable;
+        let (low, high) = self.cofactors(wire, variable);
+        let (low, high) = (self.exists(low, bound, done), self.exists(high, bound, done));
+        let result = if bound[variable as usize] { self.or(low, high) } else { self.node(variable, low, high) };
+        done.insert(wire, result);
+        result
+    }
+
+    /// A satisfying assignment that prefers zeros.
+    fn path_to_true(&self, mut wire: Wire, variables: usize) -> Vec<bool> {
+        let mut ones = vec![false; variables];
+        while wire != Wire::TRUE {
+            let variable = self.nodes[wire.node()].variable;
+            let (low, high) = self.cofactors(wire, variable);
+            ones[variable as usize] = low == Wire::FALSE;
+            wire = if low == Wire::FALSE { high } else { low };
+        }
+        ones
+    }
+}
+
+impl Gates for Diagram {
+    fn ite(&mut self, condition: Wire, then: Wire, otherwise: Wire) -> Wire {
+        let (key, negated) = match standardise(condition, then, otherwise) {
+            Ok(standard) => standard,
+            Err(wire) => return wire,
+        };
+        let (cached_key, cached) = self.cache[self.slot(&key)];
+        if cached_key == key {
+            return cached.negated_if(negated);
+        } else if self.overflowed() {
+            return Wire::FALSE;
+        }
+        self.steps_left -= 1;
+        if self.steps_left.is_multiple_of(1 << 14) {
+            self.budget.check();
+        }
+        let variable = key.iter().fold(u32::MAX, |top, wire| top.min(self.nodes[wire.node()].variable));
+        let [c, t, e] = key.map(|wire| self.cofactors(wire, variable));
+        let (low, high) = (self.ite(c.0, t.0, e.0), self.ite(c.1, t.1, e.1));
+        let result = self.node(variable, low, high);
+        let slot = self.slot(&key);
+        self.cache[slot] = (key, result);
+        result.negated_if(negated)
+    }
+
+    fn overflowed(&self) -> bool {
+        self.steps_left == 0
+    }
+}

@@ -1,0 +1,222 @@
+//! Formulas without quantifiers: sampling, enumeration, circuits, case splits, sweeping, and at last Z3.
+
+use super::{
+    Answer, Effort, Query, Solver, Strategy,
+    abstraction::{Precision, Work, decide_bits, is_float, is_hard},
+    simplify::Simplified,
+    sweep::sweep,
+    undecided,
+};
+use crate::{
+    Head, Model, Samples, SolverError, Term, cone,
+    samples::{Column, ROWS},
+};
+use lockstep_bits::{Bits, Op, Word};
+use rustc_hash::FxHashMap;
+
+const LIGHT: Work = Work { diagram_steps: 30_000, conflicts: 300 };
+const MEDIUM: Work = Work { diagram_steps: 400_000, conflicts: 3000 };
+const HEAVY: Work = Work { diagram_steps: 2_000_000, conflicts: 20_000 };
+/// Operations evaluated, over all points.
+const MAX_ENUMERATION: usize = 1 << 23;
+const MAX_SPLITS: u32 = 4;
+const SEARCH_BATCHES: u64 = 32;
+
+/// Tries each in turn until one decides.
+macro_rules! first_answer {
+    ($($attempt:expr),+ $(,)?) => {
+        'decided: {
+            $(if let answer @ (Answer::Sat(_) | Answer::Unsat) = $attempt {
+                break 'decided answer;
+            })+
+            undecided()
+        }
+    };
+}
+
+impl<'g> Solver<'g, '_> {
+    /// The formula has no universal variables.
+    pub(super) fn ground(&mut self, formula: Term<'g>, effort: Effort) -> Result<Answer, SolverError> {
+        if let Some(known) = formula.known() {
+            return Ok(if known.is_one() { Answer::Sat(Model::default()) } else { Answer::Unsat });
+        } else if self.strategy == Strategy::Z3 {
+            return self.z3.decide(&Query { assumption: formula.truth(true), goal: formula });
+        }
+        self.by_components(formula, |solver, component| {
+            let quick = solver.quick(component, MAX_SPLITS);
+            if matches!(quick, Answer::Unknown(_)) && effort == Effort::Thorough {
+                solver.thorough(component)
+            } else {
+                Ok(quick)
+            }
+        })
+    }
+
+    /// Simplifies, samples, and hands `decide` each part that shares no symbol with the others and is still open.
+    fn by_components<E>(
+        &mut self,
+        formula: Term<'g>,
+        mut decide: impl FnMut(&mut Self, Term<'g>) -> Result<Answer, E>,
+    ) -> Result<Answer, E> {
+        if self.unsatisfiable.contains(&formula) {
+            return Ok(Answer::Unsat);
+        }
+        let simplified = Simplified::new(formula);
+        let components = components(simplified.formula);
+        if components.iter().any(|component| component.is_false() || self.unsatisfiable.contains(component)) {
+            return Ok(Answer::Unsat);
+        }
+        let (mut model, mut open) = (Model::default(), None);
+        for component in components {
+            let answer = match sample(component, 0) {
+                Answer::Unknown(_) => decide(self, component)?,
+                found => found,
+            };
+            match answer {
+                Answer::Sat(part) => model.extend(&part),
+                Answer::Unknown(_) => open = Some(answer),
+                Answer::Unsat => {
+                    self.unsatisfiable.extend([formula, component]);
+                    return Ok(Answer::Unsat);
+                }
+            }
+        }
+        Ok(open.unwrap_or_else(|| Answer::Sat(simplified.restore(model))))
+    }
+
+    fn quick(&mut self, formula: Term<'g>, splits: u32) -> Answer {
+        if self.hard.contains(&formula) {
+            return undecided();
+        }
+        let terms = cone(&[formula], |_| true);
+        let has_hard = terms.iter().any(|&term| is_hard(term));
+        let has_arithmetic = terms.iter().any(|&term| is_hard(term) && !is_float(term));
+        let at_top = splits == MAX_SPLITS;
+        let answer = first_answer!(
+            enumerate(formula, &terms, MAX_ENUMERATION >> 9),
+            decide_bits(formula, Precision::Coarse, LIGHT),
+            if at_top {
+                (1..4).map(|seed| sample(formula, seed)).find(is_sat).unwrap_or_else(undecided)
+            } else {
+                undecided()
+            },
+            if has_hard && splits > 0 { self.split(formula, &terms, splits) } else { undecided() },
+            if at_top { enumerate(formula, &terms, MAX_ENUMERATION) } else { undecided() },
+            if has_arithmetic { decide_bits(formula, Precision::Fine, LIGHT) } else { undecided() },
+            if at_top { decide_bits(formula, Precision::Coarse, MEDIUM) } else { undecided() },
+        );
+        if at_top && matches!(answer, Answer::Unknown(_)) {
+            self.hard.insert(formula);
+        }
+        answer
+    }
+
+    /// Splits on the oldest condition that chooses between words, so that the normaliser sees through it.
+    fn split(&mut self, formula: Term<'g>, terms: &[Term<'g>], splits: u32) -> Answer {
+        let conditions = terms.iter().filter(|term| term.width() > 1).filter_map(|term| term.args_of(Op::Ite));
+        let Some(condition) = conditions.map(|args| args[0]).min() else { return undecided() };
+        self.each_case([condition, condition.not()].map(|case| formula.and(&case)), splits - 1)
+    }
+
+    fn each_case(&mut self, cases: impl IntoIterator<Item = Term<'g>>, splits: u32) -> Answer {
+        for case in cases {
+            let Ok(answer) =
+                self.by_components::<std::convert::Infallible>(case, |solver, part| Ok(solver.quick(part, splits)));
+            if !matches!(answer, Answer::Unsat) {
+                return answer;
+            }
+        }
+        Answer::Unsat
+    }
+
+    fn thorough(&mut self, formula: Term<'g>) -> Result<Answer, SolverError> {
+        if let Some(found) = (4..SEARCH_BATCHES).map(|seed| sample(formula, seed)).find(is_sat) {
+            return Ok(found);
+        }
+        let swept = sweep(formula);
+        let cases = swept
+            .conjuncts()
+            .into_iter()
+            .map(Term::disjuncts)
+            .filter(|cases| cases.len() > 1)
+            .max_by_key(|cases| cases.iter().max().copied());
+        let answer = first_answer!(
+            if swept != formula { self.each_case([swept], MAX_SPLITS) } else { undecided() },
+            cases.map_or_else(undecided, |cases| self.each_case(cases.iter().map(|case| swept.and(case)), MAX_SPLITS)),
+            decide_bits(swept, Precision::Fine, HEAVY),
+        );
+        let answer = match answer {
+            Answer::Unknown(_) => self.z3.decide(&Query { assumption: swept.truth(true), goal: swept })?,
+            decided => decided,
+        };
+        Ok(match answer {
+            Answer::Sat(model) if !model.eval(formula).is_one() => {
+                Answer::Unknown("a model could not be confirmed".into())
+            }
+            other => other,
+        })
+    }
+}
+
+fn is_sat(answer: &Answer) -> bool {
+    matches!(answer, Answer::Sat(_))
+}
+
+fn sample(formula: Term<'_>, seed: u64) -> Answer {
+    model_in(&mut Samples::new(&[formula], seed, Vec::new()), formula).map_or_else(undecided, Answer::Sat)
+}
+
+fn model_in<'g>(samples: &mut Samples<'g>, formula: Term<'g>) -> Option<Model> {
+    let rows = samples.column(formula).rows_true();
+    (rows != 0).then(|| samples.model(&[formula], rows.trailing_zeros() as usize))
+}
+
+/// Tries every point, if that takes at most `limit` operations.
+fn enumerate<'g>(formula: Term<'g>, terms: &[Term<'g>], limit: usize) -> Answer {
+    let variables: Vec<_> = terms.iter().filter(|term| term.as_variable().is_some()).collect();
+    let bits: u32 = variables.iter().map(|variable| variable.width()).sum();
+    let cost: usize = terms.iter().map(|&term| if is_float(term) || term.width() > 64 { 32 } else { 1 }).sum();
+    if bits > limit.ilog2() || cost << bits > limit || terms.iter().any(|term| term.is_application()) {
+        return undecided();
+    }
+    let mut samples = Samples::new(&[formula], 0, Vec::new());
+    for first in (0..1usize << bits).step_by(ROWS) {
+        let mut low = 0;
+        for &&variable in &variables {
+            samples.set(
+                variable,
+                Column::from_fn(variable.width(), |row| Bits::new(variable.width(), ((first + row) >> low) as u64)),
+            );
+            low += variable.width();
+        }
+        terms.iter().filter(|term| !term.args.is_empty()).for_each(|&term| samples.compute(term));
+        if let Some(model) = model_in(&mut samples, formula) {
+            return Answer::Sat(model);
+        }
+    }
+    Answer::Unsat
+}
+
+/// The conjunctions that share no symbol with each other.
+fn components(formula: Term<'_>) -> Vec<Term<'_>> {
+    let conjuncts = formula.conjuncts();
+    if conjuncts.len() < 2 {
+        return vec![formula];
+    }
+    let (mut owners, mut symbols) = (FxHashMap::default(), FxHashMap::default());
+    let mut sets = petgraph::unionfind::UnionFind::new(conjuncts.len());
+    for (index, &conjunct) in conjuncts.iter().enumerate() {
+        let mut stack = vec![conjunct];
+        while let Some(term) = stack.pop() {
+            if let Head::Symbol(symbol) = term.head {
+                sets.union(index, *symbols.entry(symbol).or_insert(index));
+            }
+            match owners.insert(term, index) {
+                _ if term.known().is_some() => {}
+                Some(owner) => drop(sets.union(index, owner)),
+                None => stack.extend(&term.args),
+            }
+        }
+    }
+    super::quantified::group_by_set(&conjuncts, sets).iter().map(|group| formula.graph().all(group)).collect()
+}
