@@ -30,8 +30,8 @@ fn old_memory_attribute(word: &str) -> Option<MemoryEffects> {
         "readonly" => MemoryEffects::uniform(Effect::READ),
         "writeonly" => MemoryEffects::uniform(Effect::WRITE),
         "argmemonly" => MemoryEffects { argument: all, ..none },
-        "inaccessiblememonly" => MemoryEffects { inaccessible: all, target: [all; 2], ..none },
-        "inaccessiblemem_or_argmemonly" => MemoryEffects { argument: all, inaccessible: all, target: [all; 2], ..none },
+        "inaccessiblememonly" => MemoryEffects { inaccessible: all, ..none },
+        "inaccessiblemem_or_argmemonly" => MemoryEffects { argument: all, inaccessible: all, ..none },
         _ => return None,
     })
 }

@@ -81,7 +81,8 @@ impl Verifier<'_> {
         let (given, wanted) = (arguments.len(), signature.params.len());
         require!(
             given == wanted || given > wanted && signature.variadic,
-            "the type `{signature}` takes {wanted} arguments, but this call passes {given}"
+            "the type `{signature}` takes {wanted} argument{}, but this call passes {given}",
+            if wanted == 1 { "" } else { "s" }
         );
         for (argument, param) in arguments.iter().zip(&signature.params) {
             check_type("an argument", argument.ty, param)?;

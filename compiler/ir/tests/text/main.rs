@@ -1,0 +1,9 @@
+//! The reader, the verifier, the printer and the data layout, tested against LLVM 22's own tools.
+
+mod data;
+mod dominators;
+mod ill_formed;
+mod layout;
+mod limits;
+mod printing;
+mod support;
