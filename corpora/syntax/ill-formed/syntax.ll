@@ -65,5 +65,11 @@ define void @f() {
 target datalayout = "i32:24"
 ;                   ^ invalid data layout specification `i32:24`: an alignment must be a power of two from 8 to 32768 bits
 
+declare void @f(ptr captures(adress))
+;                            ^ expected a part of a pointer, such as `address`, found `adress`
+
+declare void @f(ptr initializes((0, 4), (4, 8)))
+;                                       ^ ranges must be pairs of rising offsets, with a gap between them
+
 declare void @f() memory(heap: read)
 ;                        ^ expected a kind of memory, such as `argmem:`, found `heap:`

@@ -204,6 +204,8 @@ pub enum AttributeShape {
     Type,
     Range,
     Memory,
+    Captures,
+    ByteRanges,
     Text,
     OptionalText,
 }
@@ -231,7 +233,7 @@ pub fn attribute_rule(keyword: &str) -> Option<AttributeRule> {
     use {AttributeShape::*, Subject::*};
     let (shape, subject, on_result) = match keyword {
         "noundef" | "inreg" | "noext" => (Bare, Value, true),
-        "returned" | "immarg" | "swiftself" | "swiftasync" => (Bare, Value, false),
+        "returned" | "writeonly" | "immarg" | "swiftself" | "swiftasync" => (Bare, Value, false),
         "signext" | "zeroext" => (Bare, Integer, true),
         "allocalign" => (Bare, Integer, false),
         "range" => (Range, Integers, true),
@@ -239,9 +241,10 @@ pub fn attribute_rule(keyword: &str) -> Option<AttributeRule> {
         "align" => (Alignment, Pointers, true),
         "nonnull" | "noalias" => (Bare, Pointer, true),
         "dereferenceable" | "dereferenceable_or_null" => (Int, Pointer, true),
-        "readnone" | "readonly" | "writeonly" | "writable" | "dead_on_unwind" | "dead_on_return" | "nest"
-        | "allocptr" | "swifterror" => (Bare, Pointer, false),
-        "captures" | "initializes" => (Text, Pointer, false),
+        "readnone" | "readonly" | "writable" | "dead_on_unwind" | "dead_on_return" | "nest" | "allocptr"
+        | "swifterror" => (Bare, Pointer, false),
+        "captures" => (Captures, Pointer, false),
+        "initializes" => (ByteRanges, Pointer, false),
         "byval" | "byref" | "sret" | "inalloca" | "elementtype" => (Type, Pointer, false),
         "nofree" => (Bare, Anything, false),
         "preallocated" => (Type, Anything, false),

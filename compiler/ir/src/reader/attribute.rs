@@ -5,7 +5,7 @@ use super::{Parsed, Parser, fail};
 use crate::{Attribute, AttributeShape, AttributeValue, Attributes, Effect, MemoryEffects, Subject, Type};
 use crate::{EFFECTS, FLOAT_CLASSES, attribute_rule, look_up};
 use lockstep_bits::Word;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 #[derive(Default)]
@@ -74,7 +74,8 @@ impl<'a> Parser<'a> {
         let key = (position, &self.source[self.since(start)]);
         let table = &mut self.attributes;
         let list = table.by_text.entry(key).or_insert_with(|| {
-            groups.dedup();
+            let mut seen = FxHashSet::default();
+            groups.retain(|id| seen.insert(*id));
             let grouped = groups.iter().filter_map(|id| table.groups.get(id)).flatten().cloned();
             // Of two with one name the later counts.
             let mut all: Vec<_> = attributes.into_iter().chain(grouped).rev().collect();
@@ -135,7 +136,9 @@ impl<'a> Parser<'a> {
         let value = match rule.shape {
             AttributeShape::Bare => AttributeValue::None,
             AttributeShape::OptionalText if self.token != Token::OpenParen => AttributeValue::None,
-            AttributeShape::Text | AttributeShape::OptionalText => self.attribute_text()?,
+            AttributeShape::Text | AttributeShape::OptionalText => self.attribute_text(Self::skip_balanced)?,
+            AttributeShape::Captures => self.attribute_text(Self::captures)?,
+            AttributeShape::ByteRanges => self.attribute_text(Self::byte_ranges)?,
             AttributeShape::Alignment | AttributeShape::Int
                 if position == Position::Group && self.eat(Token::Equals) =>
             {
@@ -151,9 +154,10 @@ impl<'a> Parser<'a> {
         Ok(Some(Attribute { name: self.intern(name), value }))
     }
 
-    fn attribute_text(&mut self) -> Parsed<AttributeValue> {
+    /// What stands in the parentheses that `pass` passes.
+    fn attribute_text(&mut self, pass: fn(&mut Self) -> Parsed<()>) -> Parsed<AttributeValue> {
         let start = self.start();
-        self.skip_balanced()?;
+        pass(self)?;
         let mut text = String::new();
         let mut lexer = logos::Lexer::new(&self.source[start + 1..self.previous_end - 1]);
         while let token = Token::next(&mut lexer)
@@ -165,6 +169,43 @@ impl<'a> Parser<'a> {
             }
         }
         Ok(AttributeValue::Text(self.intern(&text)))
+    }
+
+    fn one_or_more(&mut self, item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+        self.expect(Token::OpenParen)?;
+        if self.token == Token::CloseParen {
+            return self.expected("at least one item");
+        }
+        self.list(Token::CloseParen, item).map(drop)
+    }
+
+    /// Passes `name:`, with or without a space before the colon.
+    fn eat_field(&mut self, name: &str) -> Parsed<bool> {
+        let found = self.text().trim_end_matches(':') == name;
+        if found && self.advance() == name {
+            self.expect(Token::Colon)?;
+        }
+        Ok(found)
+    }
+
+    fn captures(&mut self) -> Parsed<()> {
+        self.one_or_more(|parser| {
+            parser.eat_field("ret")?;
+            let parts = ["none", "address", "address_is_null", "provenance", "read_provenance"];
+            parser.one_of("a part of a pointer, such as `address`", &parts).map(drop)
+        })
+    }
+
+    fn byte_ranges(&mut self) -> Parsed<()> {
+        let mut previous_end = None;
+        self.one_or_more(|parser| {
+            let start = parser.start();
+            parser.expect(Token::OpenParen)?;
+            match parser.list(Token::CloseParen, Self::number::<i64>)?[..] {
+                [low, high] if low < high && previous_end.replace(high) < Some(low) => Ok(()),
+                _ => fail(parser.since(start), "ranges must be pairs of rising offsets, with a gap between them"),
+            }
+        })
     }
 
     fn float_classes(&mut self) -> Parsed<u64> {
@@ -203,23 +244,18 @@ impl<'a> Parser<'a> {
         let mut first = true;
         let effect =
             |parser: &mut Self| parser.keyword("`none`, `read`, `write` or `readwrite`", |word| look_up(EFFECTS, word));
-        self.expect(Token::OpenParen)?;
-        while first || self.eat(Token::Comma) {
-            let name = self.text().trim_end_matches(':');
-            let location = effects.locations().into_iter().find(|(location, _)| *location == name);
-            match location {
-                Some((_, slot)) => {
-                    if self.advance() == name {
-                        self.expect(Token::Colon)?;
-                    }
-                    *slot = effect(self)?;
+        self.one_or_more(|parser| {
+            let may_be_default = std::mem::take(&mut first) && parser.token != Token::Label;
+            for (location, slot) in effects.locations() {
+                if parser.eat_field(location)? {
+                    return effect(parser).map(|effect| *slot = effect);
                 }
-                None if first && self.token != Token::Label => effects = MemoryEffects::uniform(effect(self)?),
-                None => return self.expected("a kind of memory, such as `argmem:`"),
             }
-            first = false;
-        }
-        self.expect(Token::CloseParen)?;
+            if !may_be_default {
+                return parser.expected("a kind of memory, such as `argmem:`");
+            }
+            effect(parser).map(|effect| effects = MemoryEffects::uniform(effect))
+        })?;
         Ok(effects)
     }
 }

@@ -128,6 +128,7 @@ impl<'a> Parser<'a> {
         while self.eat(Token::Comma) {
             metadata.push(self.attachment()?);
         }
+        instruction.operands.shrink_to_fit();
         instruction.metadata = metadata.into_iter().collect();
         match (&instruction.ty, &name) {
             (Type::Void, None) => {

@@ -93,7 +93,6 @@ impl Parser<'_> {
         }
         let ty = signature.result.clone();
         let call = Call { signature, convention, attributes, result_attributes, argument_attributes, bundles };
-        operands.shrink_to_fit();
         Ok(Instruction::new(opcode(self.share_call(call)), ty, operands))
     }
 

@@ -95,6 +95,10 @@ impl<'a> Parser<'a> {
         self.eat_keyword(meaning).map_or_else(|| self.expected(what), Ok)
     }
 
+    pub(super) fn one_of(&mut self, what: &str, words: &[&str]) -> Parsed<&'a str> {
+        self.keyword(what, |word| words.contains(&word).then_some(word))
+    }
+
     pub(super) fn expect(&mut self, token: Token) -> Parsed<&'a str> {
         if self.token == token { Ok(self.advance()) } else { self.expected(token.description()) }
     }
@@ -129,7 +133,7 @@ impl<'a> Parser<'a> {
     /// Passes a token such as `!7` or `#7`.
     pub(super) fn id(&mut self) -> Parsed<u32> {
         let span = self.span();
-        self.advance()[1..].parse().or_else(|_| fail(span, "this number is out of range"))
+        self.advance()[1..].trim_start().parse().or_else(|_| fail(span, "this number is out of range"))
     }
 
     /// What stands between the quotes.

@@ -185,15 +185,15 @@ impl<'a> Parser<'a> {
         let thread_local = self.eat_word("thread_local");
         if thread_local {
             if self.token == Token::OpenParen {
-                self.parenthesised(|parser| parser.expect(Token::Word))?;
+                let models = ["localdynamic", "initialexec", "localexec"];
+                self.parenthesised(|parser| parser.one_of("a model of thread-local storage", &models))?;
             }
             global.details.thread_local = Some(self.intern(&self.written_since(start)));
         }
         self.unnamed_addr_and_space(&mut global, 0)?;
         let externally_initialized = self.eat_word("externally_initialized");
         let kinds = ["global", "constant", "alias", "ifunc"];
-        let kind =
-            self.keyword("`global`, `constant`, `alias` or `ifunc`", |word| kinds.contains(&word).then_some(word))?;
+        let kind = self.one_of("`global`, `constant`, `alias` or `ifunc`", &kinds)?;
         global.kind = if let "alias" | "ifunc" = kind {
             let ty = self.type_and_comma()?;
             // An expression stands here without its type.

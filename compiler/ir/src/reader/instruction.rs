@@ -114,7 +114,7 @@ impl Parser<'_> {
             self.parenthesised(Self::raw_string)?;
         }
         let orderings = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
-        self.keyword("an atomic ordering", |word| orderings.contains(&word).then_some(()))
+        self.one_of("an atomic ordering", &orderings).map(drop)
     }
 
     fn branch(&mut self) -> Parsed<Instruction> {

@@ -30,7 +30,7 @@ pub enum Token {
     Comdat,
     #[regex(r"![-a-zA-Z$._\\][-a-zA-Z$._0-9\\]*")]
     MetadataName,
-    #[regex("![0-9]+")]
+    #[regex("! *[0-9]+")]
     MetadataId,
     #[regex("#[0-9]+")]
     AttributeGroup,
@@ -68,6 +68,8 @@ pub enum Token {
     OpenAngle,
     #[token(">")]
     CloseAngle,
+    /// Taking a malformed run whole keeps the search for a label's colon from scanning it again for each piece.
+    #[regex("[-$.0-9][-a-zA-Z$._0-9]*", priority = 0)]
     Invalid,
     End,
 }

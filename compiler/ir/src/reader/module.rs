@@ -43,7 +43,7 @@ impl Parser<'_> {
             let (token, start, text) = (self.token, self.start(), self.advance());
             match (token, self.token) {
                 (Token::Local, Token::Equals) if self.eat(Token::Equals) && self.word() == "type" => types.push(start),
-                (Token::MetadataId, Token::Equals) => self.metadata_ids.extend(text[1..].parse::<u32>()),
+                (Token::MetadataId, Token::Equals) => self.metadata_ids.extend(text[1..].trim_start().parse::<u32>()),
                 (Token::Word, Token::AttributeGroup) if text == "attributes" => groups.push(start),
                 (Token::Word, Token::Word) if text == "target" && self.eat_word("datalayout") => {
                     self.expect(Token::Equals)?;
@@ -51,8 +51,8 @@ impl Parser<'_> {
                     self.module.layout = self.string()?.parse().or_else(|message: String| fail(span, message))?;
                     done.push(self.since(start));
                 }
-                // Nothing after an open string can be trusted, and later definitions would seem to be missing.
-                (_, Token::Invalid) if self.span().end == self.source.len() && self.text().len() > 2 => {
+                // Nothing after an open string or comment can be trusted, and later definitions would seem to be missing.
+                (_, Token::Invalid) if self.text().contains(['"', '*']) => {
                     return self.expected("a definition");
                 }
                 _ => {}
@@ -74,7 +74,7 @@ impl Parser<'_> {
             "uselistorder" | "uselistorder_bb" => self.use_list_order()?,
             _ if self.eat_word("source_filename") => self.module.source_filename = Some(self.assigned_string()?),
             _ if self.eat_word("target") => {
-                self.keyword("`triple` or `datalayout`", |word| (word == "triple").then_some(()))?;
+                self.one_of("`triple` or `datalayout`", &["triple"])?;
                 self.module.triple = Some(self.assigned_string()?);
             }
             _ if self.eat_word("module") => {

@@ -124,7 +124,6 @@ impl Parser<'_> {
             (Head::Own(FNeg), ..) => (Opcode::FNeg, ty),
             (Head::Own(_), ..) => (Opcode::Freeze, ty),
         };
-        operands.shrink_to_fit();
         Ok((opcode, result, operands))
     }
 

@@ -46,6 +46,7 @@ impl Verifier<'_> {
     fn function_head(&mut self, function: &Function, is_intrinsic: bool) -> Checked {
         let Function { signature, param_attributes, body, .. } = function;
         require!(param_attributes.len() == signature.params.len(), "each parameter needs a list of attributes");
+        require!(!signature.params.contains(&Type::Label), "a parameter cannot be a label");
         for ty in signature.params.iter().chain([&signature.result]) {
             require!(
                 is_intrinsic || !matches!(ty, Type::Metadata | Type::Token),

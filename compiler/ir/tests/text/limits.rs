@@ -81,6 +81,13 @@ fn types_that_double_with_each_line_take_linear_time() {
 }
 
 #[test]
+fn runs_of_unfinished_tokens_take_linear_time() {
+    for piece in ["-1", "1.", "...", "a.", "/* ", "%\" ", "! ", " "] {
+        assert!(lockstep_ir::read(&format!("!{}", piece.repeat(1_000_001))).is_err());
+    }
+}
+
+#[test]
 fn long_chains_of_blocks_and_aliases_need_no_stack() {
     let mut text = String::from("define void @f(i1 %c) {\n");
     (0..50_000).for_each(|index| writeln!(text, "b{index}: br i1 %c, label %b{}, label %b50000", index + 1).unwrap());
