@@ -89,11 +89,15 @@ impl<'a> Parser<'a> {
             self.use_list_order()?;
         }
         self.expect(Token::CloseBrace)?;
-        let Locals { mut body, by_name, .. } = std::mem::take(&mut self.locals);
-        let awaited = by_name.into_iter().filter_map(|(name, local)| Some((local.awaited_at?, name)));
+        let Locals { mut body, mut by_name, .. } = std::mem::take(&mut self.locals);
+        let count = by_name.len();
+        let awaited = by_name.drain().filter_map(|(name, local)| Some((local.awaited_at?, name)));
         if let Some((span, name)) = awaited.min_by_key(|(span, _)| span.start) {
             return fail(span, format!("`%{}` is not defined", display_name(&name)));
         }
+        // The next function reuses the table, but must not pay for clearing a huge one.
+        by_name.shrink_to(count.max(1024));
+        self.locals.by_name = by_name;
         body.values.shrink_to_fit();
         body.blocks.shrink_to_fit();
         Ok(body)
@@ -104,15 +108,14 @@ impl<'a> Parser<'a> {
         let label =
             (self.token == Token::Label).then(|| self.advance()).map(|text| identifier(&text[..text.len() - 1]));
         let (name, block) = self.define_block(label, span)?;
-        let mut instructions = Vec::new();
+        let mut instructions = SmallVec::<[Value; 32]>::new();
         while instructions.last().is_none_or(|&last| !self.locals.body.values[last].opcode.is_terminator()) {
             if matches!(self.token, Token::Label | Token::CloseBrace) {
                 return fail(self.span(), "the block before this does not end in a terminator such as `ret` or `br`");
             }
             instructions.push(self.statement()?);
         }
-        instructions.shrink_to_fit();
-        self.locals.body.blocks[block] = BlockData { name: Some(name), instructions };
+        self.locals.body.blocks[block] = BlockData { name: Some(name), instructions: instructions.to_vec() };
         self.locals.body.order.push(block);
         Ok(())
     }
