@@ -13,7 +13,8 @@ pub struct Attribute {
     pub value: AttributeValue,
 }
 
-/// Older spellings are read as LLVM 22's: `nocapture` is `captures(none)`, and a function's `readonly` is `memory(read)`.
+/// Older spellings are read as LLVM 22's: `nocapture` is `captures(none)`, and a function's `readonly` is
+/// `memory(read)`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum AttributeValue {
     /// `noundef`

@@ -90,12 +90,14 @@ pub fn spell<T: Copy>(
     mut set: u64,
     bits: impl Fn(T) -> u64,
 ) -> impl Iterator<Item = &'static str> {
-    table.iter().filter_map(move |&(keyword, value)| {
-        (set & bits(value) == bits(value)).then(|| {
-            set &= !bits(value);
-            keyword
-        })
-    })
+    let mut take = move |wanted: u64| {
+        let fits = set & wanted == wanted;
+        if fits {
+            set &= !wanted;
+        }
+        fits
+    };
+    table.iter().filter(move |&&(_, value)| take(bits(value))).map(|&(keyword, _)| keyword)
 }
 
 pub const SIMPLE_TYPES: &[(&str, Type)] = &[

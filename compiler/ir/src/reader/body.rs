@@ -28,6 +28,9 @@ enum Meaning {
     Block(Block),
 }
 
+/// What a name was used as before its definition, and where.
+type EarlierUse = (Meaning, Range<usize>);
+
 /// Numbered names must rise, and what has no name takes the next number.
 #[derive(Default)]
 pub(super) struct Numbering {
@@ -142,13 +145,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Defines a name as `fresh`, unless earlier uses gave it a meaning; then that is returned, with the first use.
+    /// Defines a name as `fresh`, unless an earlier use gave it a meaning.
     fn define(
         &mut self,
         written: Option<Cow<'a, str>>,
         span: Range<usize>,
         fresh: Meaning,
-    ) -> Parsed<(Name, Option<(Meaning, Range<usize>)>)> {
+    ) -> Parsed<(Name, Option<EarlierUse>)> {
         let key = self.locals.numbering.assign(written, &span)?;
         let name = self.intern(&key);
         match self.locals.by_name.entry(key) {

@@ -51,7 +51,7 @@ impl Parser<'_> {
                     self.module.layout = self.string()?.parse().or_else(|message: String| fail(span, message))?;
                     done.push(self.since(start));
                 }
-                // Nothing after an open string or comment can be trusted, and later definitions would seem to be missing.
+                // An open string or comment swallows later definitions, which would then seem to be missing.
                 (_, Token::Invalid) if self.text().contains(['"', '*']) => {
                     return self.expected("a definition");
                 }
