@@ -1,6 +1,6 @@
 //! One run of a function body: its values, and what each block does with them. Drivers choose which block is next.
 
-use super::{Fault, Lanes, Machine, Semantics, Unsupported, lanes::lane_count};
+use super::{Fault, Lanes, Machine, Semantics, Unsupported, attributes::Constraints, lanes::lane_count};
 use crate::{AttributeValue, Block, Body, Function, Module, Opcode, Operand, Value, cfg::Loops};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lockstep_bits::Word;
@@ -228,7 +228,10 @@ impl<'a, W: Word> Activation<'a, W> {
         let always = semantics.truth(true);
         if instruction.opcode == Opcode::Ret {
             let mut result = operands.pop().unwrap_or_default();
-            semantics.apply_attributes(&function.result_attributes, &function.signature.result, &mut result)?;
+            let mut constraints = Constraints::default();
+            constraints.add_attributes(&function.result_attributes);
+            constraints.leaves_frame = true;
+            semantics.constrain(&constraints, &function.signature.result, &mut result)?;
             machine.undefined_if(always.truth(function.attributes.has("noreturn")), Fault::NoReturn);
             return Ok(Flow::Return(result));
         }

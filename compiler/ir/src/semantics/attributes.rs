@@ -47,6 +47,8 @@ pub(super) struct Constraints {
     dereferenceable: u64,
     dereferenceable_or_null: u64,
     no_undef: bool,
+    /// The value is being returned, so the function's stack objects are about to go.
+    pub leaves_frame: bool,
 }
 
 impl Constraints {
@@ -130,7 +132,7 @@ impl<M: Machine> Semantics<'_, M> {
             for (lane, scalar) in lanes.iter().zip(&types) {
                 let Type::Ptr(space) = scalar else { continue };
                 let excused = if or_null { lane.bits.equals_zero() } else { self.truth(false) };
-                let holds = self.dereferenceable(lane, *space, len).or(&excused);
+                let holds = self.dereferenceable(lane, *space, len, constraints.leaves_frame).or(&excused);
                 self.machine.undefined_if(holds.not(), Fault::NotDereferenceable);
             }
         }

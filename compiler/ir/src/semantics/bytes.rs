@@ -127,6 +127,9 @@ impl<M: Machine> Semantics<'_, M> {
         for ((offset, _), lane) in offsets.into_iter().zip(lanes) {
             bytes.resize_with(offset, || self.undef_byte());
             let odd_bits = lane.bits.width() % 8;
+            if odd_bits != 0 && self.module.layout.is_big_endian() {
+                self.machine.inexact("where a big-endian store puts the bits of an odd-sized integer is not specified");
+            }
             let word = match padding {
                 Padding::Any if odd_bits != 0 => self.machine.choice(8 - odd_bits).concat(&lane.bits),
                 _ => lane.bits.resize(lane.bits.width().next_multiple_of(8)),

@@ -2,7 +2,7 @@
 
 use super::{Fault, Lane, Lanes, Machine, Semantics, Unsupported, attributes::Constraints, intrinsic_name};
 use crate::{
-    Attribute, Attributes, Call, Constant, ConstantKind, Function, GlobalId, Instruction, Module, Opcode, Operand, Type,
+    Attribute, Attributes, Call, Constant, ConstantKind, Flags, Function, GlobalId, Instruction, Module, Opcode, Operand, Type,
 };
 
 /// A call as the machine sees it, after the attributes of its arguments have been applied.
@@ -99,14 +99,23 @@ impl<M: Machine> Semantics<'_, M> {
         let mut constraints = Constraints::default();
         site.result_attributes().for_each(|attributes| constraints.add_attributes(attributes));
         constraints.add_metadata(self.module, &instruction.metadata);
-        let never_returns = site.has("noreturn");
+        let intrinsic = self.module.called_intrinsic(instruction);
+        let never_returns = site.has("noreturn") || matches!(intrinsic, Some("trap" | "ubsantrap"));
 
-        let mut result = match self.module.called_intrinsic(instruction) {
+        let mut result = match intrinsic {
             Some("trap" | "ubsantrap" | "debugtrap") | None => {
                 let result = self.machine.call(site)?;
                 self.flagged_value(instruction.flags, &instruction.ty, result)?
             }
-            Some(name) => self.intrinsic(name, instruction.flags, &site)?,
+            Some(name) => {
+                if name.starts_with("mem") && instruction.flags.intersects(Flags::TAIL | Flags::MUSTTAIL) {
+                    for object in site.arguments.iter().flatten().filter_map(|lane| lane.object.as_ref()) {
+                        let local = self.machine.in_own_frame(object);
+                        self.machine.undefined_if(local, Fault::TailCall);
+                    }
+                }
+                self.intrinsic(name, instruction.flags, &site)?
+            }
         };
         self.machine.undefined_if(self.truth(never_returns), Fault::NoReturn);
         self.constrain(&constraints, &instruction.ty, &mut result)?;

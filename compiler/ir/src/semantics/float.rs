@@ -105,6 +105,7 @@ impl<M: Machine> Semantics<'_, M> {
         }
         if !flags.contains(Flags::NNAN) {
             let operands: Vec<_> = operands.iter().map(|lane| lane.bits.clone()).collect();
+            self.note_choice(&result.is_nan(to));
             result = result.is_nan(to).ite(&self.any_nan(from, to, &operands), &result);
         }
         self.flagged(flags, to, &Lane::new(result, poison))
@@ -125,10 +126,19 @@ impl<M: Machine> Semantics<'_, M> {
     pub(super) fn flagged(&mut self, flags: Flags, format: FloatFormat, lane: &Lane<M::Word>) -> Lane<M::Word> {
         let mut result = Lane::new(lane.bits.clone(), excluded(flags, format, lane));
         if flags.contains(Flags::NSZ) {
-            let flips = self.machine.choice(1).and(&lane.bits.magnitude().equals_zero());
+            let is_zero = lane.bits.magnitude().equals_zero();
+            self.note_choice(&is_zero);
+            let flips = self.machine.choice(1).and(&is_zero);
             result.bits = flips.ite(&negate(&lane.bits), &lane.bits);
         }
         result
+    }
+
+    /// The model makes a choice once, even for an operand that differs from read to read.
+    fn note_choice(&mut self, matters: &M::Word) {
+        if matters.known().is_none() {
+            self.machine.inexact_if(matters, "the sign or payload of a float computed from undef may vary more freely");
+        }
     }
 
     /// Any NaN that an operation on `operands` may give. With every choice zero, the first NaN passes unchanged.

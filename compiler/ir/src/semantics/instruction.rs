@@ -120,7 +120,16 @@ impl<M: Machine> Semantics<'_, M> {
                 lanes[vector::member_lanes(ty, path)?].clone_from_slice(&operands[1]);
                 Ok(lanes)
             }
-            Opcode::GetElementPtr(source) => across(operands, |x| self.element_pointer(source, flags, space_of(ty), x)),
+            Opcode::GetElementPtr(source) => across(operands, |x| {
+                let mut lanes = x.to_vec();
+                // A scalar is splat first, and the copies of an undef lane are independent.
+                for (lane, operand) in lanes.chunks_mut(1).zip(types) {
+                    if matches!(ty, Type::Vector(_)) && !matches!(operand, Type::Vector(_)) {
+                        self.machine.reread(lane);
+                    }
+                }
+                self.element_pointer(source, flags, space_of(ty), &lanes)
+            }),
             _ => Err(Unsupported(format!("instruction {}", opcode.mnemonic()))),
         }
     }

@@ -48,6 +48,8 @@ pub enum Fault {
     BadCallee,
     #[error("the callee has undefined behaviour")]
     InCallee,
+    #[error("a `tail` call accesses its caller's stack")]
+    TailCall,
     #[error("a `noreturn` function returns")]
     NoReturn,
     #[error("a `nounwind` function unwinds")]
@@ -129,7 +131,11 @@ pub trait Machine: Domain {
     fn halted(&self) -> bool;
 
     /// The source of a rewrite may do more here than the model says, so a difference is no counterexample.
-    fn inexact(&mut self, _reason: &str) {}
+    fn inexact_if(&mut self, _condition: &Self::Word, _reason: &str) {}
+
+    fn inexact(&mut self, reason: &str) {
+        self.inexact_if(&self.constant(Bits::from_bool(true)), reason);
+    }
 
     /// What the rewrite-based fast-math `flag` may make of an exact result.
     fn approximate(&mut self, flag: Flags, exact: &Self::Word) -> Self::Word;
@@ -147,6 +153,11 @@ pub trait Machine: Domain {
     fn extent(&mut self, object: &Self::Word, space: u32) -> Extent<Self::Word>;
 
     fn access(&mut self, object: &Self::Word) -> Access<Self::Word>;
+
+    /// Whether the object is on the stack of the running function. A machine that does not know says no.
+    fn in_own_frame(&mut self, object: &Self::Word) -> Self::Word {
+        object.truth(false)
+    }
 
     /// A new, live, uninitialised stack object for the instruction `site`.
     fn allocate(&mut self, site: Value, size: u64, align: u64, space: u32) -> Result<Lane<Self::Word>, Unsupported>;

@@ -155,10 +155,11 @@ impl<M: Machine> Semantics<'_, M> {
         Ok(copy)
     }
 
-    pub(super) fn dereferenceable(&mut self, pointer: &Lane<M::Word>, space: u32, len: u64) -> M::Word {
-        let address = self.address(pointer, space);
-        let inside = self.machine.extent(pointer.provenance(), space).contains(&address, len);
-        let access = self.machine.access(pointer.provenance());
-        inside.and(&access.alive.or(&access.on_stack))
+    pub(super) fn dereferenceable(&mut self, pointer: &Lane<M::Word>, space: u32, len: u64, leaves_frame: bool) -> M::Word {
+        let (address, object) = (self.address(pointer, space), pointer.provenance());
+        let inside = self.machine.extent(object, space).contains(&address, len);
+        let access = self.machine.access(object);
+        let goes = self.truth(leaves_frame).and(&self.machine.in_own_frame(object));
+        inside.and(&access.alive.or(&access.on_stack)).and(&goes.not())
     }
 }

@@ -22,8 +22,7 @@ pub(crate) struct Pair<'a> {
     pub subjects: [Subject<'a>; 2],
     plans: [Plan<'a>; 2],
     pub objects: Objects,
-    /// Why the source may do more than the model says, on any path.
-    pub inexact: Option<String>,
+    pub promises: promises::Promises,
 }
 
 impl<'a> Pair<'a> {
@@ -34,9 +33,13 @@ impl<'a> Pair<'a> {
         } else if plans[0].null_is_valid() != plans[1].null_is_valid() {
             return Err(Verdict::Unknown("only one side has null_pointer_is_valid".into()));
         }
-        let inexact = promises::check(&plans)?;
+        let mut promises = promises::check(&plans)?;
+        let name = &source.module.globals[source.id].name;
+        if is_library_function(name) {
+            promises.doubt = Some(format!("a compiler may know more of the library function @{name}"));
+        }
         let objects = Objects::new(&plans)?;
-        Ok(Self { subjects: [source, target], plans, objects, inexact })
+        Ok(Self { subjects: [source, target], plans, objects, promises })
     }
 
     pub fn plan(&self, side: Side) -> &Plan<'a> {

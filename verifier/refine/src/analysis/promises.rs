@@ -18,6 +18,7 @@ enum Position {
     Param(usize),
 }
 
+#[derive(PartialEq)]
 enum Kept {
     Always,
     /// A callee or the observable behaviour could break it. Then the source, which does the same, breaks it too.
@@ -35,8 +36,16 @@ fn attributes_in(function: &Function, wanted: Role) -> Vec<(Position, &Attribute
     all.filter(|(_, attribute)| role(attribute) == wanted).collect()
 }
 
-/// Fails unless the target's attributes add no undefined behaviour. Gives the reason if the source's might.
-pub(super) fn check([source, target]: &[Plan<'_>; 2]) -> Result<Option<String>, Verdict> {
+#[derive(Default)]
+pub(crate) struct Promises {
+    /// The target keeps its promises only if it hands out exactly the source's pointers, and not better defined ones.
+    pub need_same_pointers: bool,
+    /// Why the source might break its own.
+    pub doubt: Option<String>,
+}
+
+/// Fails unless the target's attributes add no undefined behaviour.
+pub(super) fn check([source, target]: &[Plan<'_>; 2]) -> Result<Promises, Verdict> {
     if let Some((_, attribute)) =
         [source, target].iter().flat_map(|plan| attributes_in(plan.function, Role::Unsupported)).next()
     {
@@ -57,25 +66,22 @@ pub(super) fn check([source, target]: &[Plan<'_>; 2]) -> Result<Option<String>, 
     }
 
     let [before, after] = [source, target].map(|plan| attributes_in(plan.function, Role::Promise));
+    let mut promises = Promises::default();
     if before.is_empty() && after.is_empty() {
-        return Ok(None);
+        return Ok(promises);
     }
-    let uses = PointerUses::new(target);
+    let [old_uses, new_uses] = [source, target].map(PointerUses::new);
+    let in_source = |(position, attribute): &(Position, &Attribute)| kept(source, &old_uses, *position, attribute);
     for promise @ (position, attribute) in &after {
-        match kept(target, &uses, *position, attribute) {
+        match kept(target, &new_uses, *position, attribute) {
             Kept::Always => {}
-            Kept::IfTheSourceDoes if before.contains(promise) => {}
-            _ => {
-                return Err(Verdict::Unsupported(format!(
-                    "attribute {attribute}, which the target is not seen to keep"
-                )));
-            }
+            Kept::IfTheSourceDoes if before.contains(promise) && in_source(promise) != Kept::Always => promises.need_same_pointers = true,
+            _ => return Err(Verdict::Unsupported(format!("attribute {attribute}, which the target is not seen to keep"))),
         }
     }
-    let uses = PointerUses::new(source);
-    let doubtful =
-        before.iter().find(|(position, attribute)| !matches!(kept(source, &uses, *position, attribute), Kept::Always));
-    Ok(doubtful.map(|(_, attribute)| format!("the source's attribute {attribute} is not modelled")))
+    let doubtful = before.iter().find(|promise| in_source(promise) != Kept::Always);
+    promises.doubt = doubtful.map(|(_, attribute)| format!("the source's attribute {attribute} is not modelled"));
+    Ok(promises)
 }
 
 fn kept(plan: &Plan<'_>, uses: &PointerUses<'_>, position: Position, attribute: &Attribute) -> Kept {

@@ -44,37 +44,7 @@ impl Scene<'_, '_, '_, '_> {
         })
     }
 
-    /// A pointer to an object that only one side has may stand for another: a copy of a constant, or a resized alloca.
-    pub fn one_sided_object(&self, observed: &Observed<Concrete>) -> Option<String> {
-        let objects: Vec<&Concrete> = match observed {
-            Observed::Result { lane } => {
-                self.outcomes.iter().flatten().flat_map(|outcome| &outcome.result[*lane].object).collect()
-            }
-            Observed::Argument { calls, argument, lane } => {
-                self.events(*calls).iter().flat_map(|event| &event.arguments[*argument].1[*lane].object).collect()
-            }
-            Observed::Callee { calls } => self.events(*calls).iter().flat_map(|event| &event.callee.object).collect(),
-            Observed::Memory { place, bytes, .. } => {
-                bytes.iter().flatten().map(|byte| &byte.object).chain([&place.object]).collect()
-            }
-            _ => Vec::new(),
-        };
-        let named = objects.into_iter().filter_map(|object| self.world.pair.objects.numbered(object.value.low_u64()));
-        let lonely = named.chain(
-            self.world
-                .pair
-                .objects
-                .iter()
-                .map(|(_, object)| object)
-                .filter(|object| object.kind == crate::analysis::ObjectKind::Variable),
-        );
-        lonely
-            .into_iter()
-            .find(|object| !object.on_both_sides)
-            .map(|object| format!("only one of them has {}", object.name))
-    }
-
-    fn events(&self, calls: [usize; 2]) -> [&Event<Concrete>; 2] {
+    pub fn events(&self, calls: [usize; 2]) -> [&Event<Concrete>; 2] {
         [0, 1].map(|side| &self.sides[side].events[calls[side]])
     }
 

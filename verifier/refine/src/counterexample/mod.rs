@@ -1,18 +1,18 @@
 //! From a model to something a person can read: made simple, replayed on concrete values, and described.
 
 mod describe;
+mod doubt;
 mod simplify;
 
 pub(crate) use simplify::simplest;
 
 use crate::{
     Difference, Side, Verdict,
-    analysis::ObjectKind,
     encoding::Encoding,
-    model::{Execution, Outcome, Replay, Unknown, World, mismatches},
+    model::{Execution, Outcome, Replay, World, mismatches},
 };
 use lockstep_ir::interpreter::step_through;
-use lockstep_smt::{Level, Model, cone};
+use lockstep_smt::{Level, Model};
 
 #[derive(Clone, Debug)]
 pub struct Counterexample {
@@ -71,9 +71,9 @@ pub(crate) fn replay(encoding: &Encoding<'_, '_>, model: &Model) -> Result<Count
 
     let scene =
         describe::Scene { world: &world, sides: [&source, &target], outcomes: [before.as_ref(), after.as_ref()] };
-    let doubt = [&symbolic.pair.inexact, &source.inexact, &target.inexact].into_iter().find_map(Clone::clone);
+    let doubt = [&symbolic.pair.promises.doubt, &source.inexact, &target.inexact].into_iter().find_map(Clone::clone);
     if let Some(doubt) =
-        doubt.or_else(|| scene.one_sided_object(&mismatch.observed)).or_else(|| stack_address(encoding))
+        doubt.or_else(|| doubt::about(&scene, &mismatch.observed)).or_else(|| doubt::stack_address(encoding))
     {
         return Err(Verdict::Unknown(format!("the sides may differ, but {doubt}")));
     }
@@ -90,12 +90,3 @@ pub(crate) fn replay(encoding: &Encoding<'_, '_>, model: &Model) -> Result<Count
     Ok(counterexample)
 }
 
-/// The source may put its stack objects anywhere, but the query fixes their addresses.
-fn stack_address(encoding: &Encoding<'_, '_>) -> Option<String> {
-    let (unknowns, objects) = (encoding.world.backend.names.unknowns(), &encoding.world.pair.objects);
-    cone(&encoding.behaviour, |_| true).into_iter().find_map(|term| {
-        let Unknown::Placement(number) = unknowns.get(&term.as_variable()?)? else { return None };
-        let object = objects.numbered(*number).filter(|object| object.kind == ObjectKind::Stack)?;
-        Some(format!("that depends on the address of {}", object.name))
-    })
-}

@@ -19,6 +19,9 @@ pub(crate) trait Backend {
 
     fn symbol(&self, symbol: Symbol, operands: &[Self::Word]) -> Self::Word;
 
+    /// Whether a condition is true in the one execution that this backend follows, if it follows one.
+    fn holds(condition: &Self::Word) -> bool;
+
     /// Puts the choice `rename(choice)` in the place of each choice that is made per read.
     fn reread(&self, lanes: &mut [Lane<Self::Word>], rename: impl Fn(Symbol) -> Symbol);
 }
@@ -41,6 +44,10 @@ impl<'g> Backend for Symbolic<'_, 'g> {
 
     fn symbol(&self, symbol: Symbol, operands: &[Term<'g>]) -> Term<'g> {
         self.graph.symbol(symbol, operands)
+    }
+
+    fn holds(_: &Term<'g>) -> bool {
+        false
     }
 
     fn reread(&self, lanes: &mut [Lane<Term<'g>>], rename: impl Fn(Symbol) -> Symbol) {
@@ -86,6 +93,10 @@ impl Backend for Replay<'_, '_> {
         let value = self.model.get(symbol, &point).cloned().unwrap_or_else(|| Bits::zero(declaration.width));
         self.used.borrow_mut().set(symbol, point, value.clone());
         if PER_READ.contains(&declaration.level) { Concrete::undef(symbol.0, value) } else { value.into() }
+    }
+
+    fn holds(condition: &Concrete) -> bool {
+        condition.value.is_one()
     }
 
     fn reread(&self, lanes: &mut [Lane<Concrete>], rename: impl Fn(Symbol) -> Symbol) {

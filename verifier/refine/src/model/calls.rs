@@ -8,7 +8,7 @@ use super::{
     execution::CALL_WIDTH,
     memory::{Change, Lifetime, Writes},
 };
-use crate::analysis::{Reach, Role, is_library_function, role};
+use crate::{Side, analysis::{Reach, Role, is_library_function, role}};
 use lockstep_bits::Word;
 use lockstep_ir::{
     Effect, Flags, Type, Value,
@@ -46,6 +46,9 @@ impl<B: Backend> Execution<'_, '_, B> {
             }
             Some((global, _)) if is_library_function(&global.name) => {
                 self.inexact(&format!("the library function @{} is not modelled", global.name));
+            }
+            Some((global, _)) if global.name.starts_with("llvm.") && self.side == Side::Source => {
+                self.inexact("memory need not be up to date at a trap");
             }
             None => self.inexact("the callee of an indirect or mistyped call is not modelled"),
             _ => {}

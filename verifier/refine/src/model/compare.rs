@@ -151,7 +151,18 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
             let has_none = old.equals_zero().and(&self.world.truth(!null_is_valid));
             old.differs(new).and(&has_none.or(&ours.bits.equals_zero()).not())
         });
-        ours.poison.not().and(&theirs.poison.or(&ours.bits.differs(&theirs.bits)).or_any(other_object))
+        let worse = ours.poison.not().and(&theirs.poison.or(&ours.bits.differs(&theirs.bits)).or_any(other_object));
+        worse.or(&self.forbidden_gain(ours, theirs))
+    }
+
+    /// The target hands out a pointer that the source does not, which could break one of its attributes.
+    fn forbidden_gain(&self, ours: &Lane<B::Word>, theirs: &Lane<B::Word>) -> B::Word {
+        match (&ours.object, &theirs.object) {
+            (Some(old), Some(new)) if self.world.pair.promises.need_same_pointers => {
+                theirs.poison.or(&new.equals_zero()).not().and(&ours.poison.or(&old.differs(new)))
+            }
+            _ => self.world.truth(false),
+        }
     }
 
     /// Compares what either side has changed since the last call. The rest was compared then.
@@ -175,7 +186,8 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
                     )));
                 }
                 let bytes = [0, 1].map(|side| sides[side].observe(states[side].memory, writer, footprint));
-                let differ = bytes_not_refined(&bytes[0], &bytes[1], world.layout().is_big_endian());
+                let gains = bytes[0].iter().zip(&bytes[1]).map(|(old, new)| self.forbidden_gain(&old.to_lane(), &new.to_lane()));
+                let differ = bytes_not_refined(&bytes[0], &bytes[1], world.layout().is_big_endian()).or_any(gains);
                 self.add(matters.and(&differ), || Observed::Memory { calls, place: footprint.place.clone(), bytes });
             }
         }

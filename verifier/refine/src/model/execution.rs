@@ -51,6 +51,7 @@ pub(crate) struct Execution<'w, 'a, B: Backend> {
     pub inexact: Option<String>,
     /// Each instruction as it starts, with its result. Only a replay keeps it.
     pub trace: Option<Vec<(Value, Option<Lanes<B::Word>>)>>,
+    pub has_read_undef: bool,
     pub(super) memory: Memory<B::Word>,
     /// Objects that a parameter promises to be dereferenceable, which LLVM takes to last throughout the function.
     pub(super) lasting: Vec<B::Word>,
@@ -83,6 +84,7 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
             events: Vec::new(),
             inexact: None,
             trace: None,
+            has_read_undef: false,
             memory: Memory::new(),
             lasting: lasting.flat_map(|(lanes, _)| lanes.iter().filter_map(|lane| lane.object.clone())).collect(),
             site: Site { side, occasion: Occasion::Initializers, ordinal: 0 },
@@ -229,8 +231,14 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
         self.halted || self.state.running.is_false()
     }
 
-    fn inexact(&mut self, reason: &str) {
-        self.inexact.get_or_insert_with(|| reason.into());
+    fn inexact_if(&mut self, condition: &B::Word, reason: &str) {
+        if B::holds(condition) {
+            self.inexact.get_or_insert_with(|| reason.into());
+        }
+    }
+
+    fn in_own_frame(&mut self, object: &B::Word) -> B::Word {
+        self.world.is_on_stack(object)
     }
 
     fn approximate(&mut self, flag: Flags, exact: &B::Word) -> B::Word {
@@ -264,18 +272,21 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
     }
 
     fn extent(&mut self, object: &B::Word, space: u32) -> Extent<B::Word> {
+        if self.world.null_is_valid(space) {
+            self.inexact_if(&object.equals_zero(), "what a pointer derived from a valid null may access is not modelled");
+        }
         self.world.extent(object, space)
     }
 
     fn access(&mut self, object: &B::Word) -> Access<B::Word> {
         let world = self.world;
-        let (writable, on_stack) = world.by_object(
+        let writable = world.by_object(
             object,
-            |_, named| (world.truth(named.kind != ObjectKind::ReadOnly), world.truth(named.kind == ObjectKind::Stack)),
-            || (world.unknown(Unknown::ReadOnly, 1, std::slice::from_ref(object)).not(), world.truth(false)),
-            |is_it, a, b| (is_it.ite(&a.0, &b.0), is_it.ite(&a.1, &b.1)),
+            |_, named| world.truth(named.kind != ObjectKind::ReadOnly),
+            || world.unknown(Unknown::ReadOnly, 1, std::slice::from_ref(object)).not(),
+            |is_it, a, b| is_it.ite(&a, &b),
         );
-        Access { alive: self.memory.is_alive(world, self.state.memory, object), writable, on_stack }
+        Access { alive: self.memory.is_alive(world, self.state.memory, object), writable, on_stack: world.is_on_stack(object) }
     }
 
     fn allocate(&mut self, site: Value, _: u64, _: u64, _: u32) -> Result<Lane<B::Word>, Unsupported> {
@@ -304,6 +315,7 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
         self.note_access(place);
         let bytes = self.read_at(self.state.memory, place, len, self.site);
         self.site.ordinal += len as u32;
+        self.has_read_undef |= self.trace.is_some() && bytes.iter().any(|byte| byte.bits().known().is_none());
         Ok(bytes)
     }
 

@@ -4,7 +4,6 @@ use super::{
     Backend, Unknown, World,
     history::{History, Influence, Moment},
 };
-use crate::analysis::ObjectKind;
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
     Value,
@@ -130,12 +129,7 @@ impl<W: Word> Memory<W> {
             bytes
         };
         let initial = || {
-            let on_stack = world.by_object(
-                &place.object,
-                |_, named| world.truth(named.kind == ObjectKind::Stack),
-                || world.truth(false),
-                |is_it, a, b| is_it.ite(&a, &b),
-            );
+            let on_stack = world.is_on_stack(&place.object);
             let mut bytes = select(&on_stack, &uninitialised.to_vec(), &unknown_bytes(Unknown::Initial, None));
             for (start, contents) in &self.constants {
                 overlay(world, &mut bytes, place, start, contents.len(), |at, to| {

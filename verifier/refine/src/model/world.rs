@@ -3,7 +3,7 @@
 use super::{Backend, Part, Unknown};
 use crate::{
     Side,
-    analysis::{OBJECT_WIDTH, Object, Pair, Reach},
+    analysis::{OBJECT_WIDTH, Object, ObjectKind, Pair, Reach},
 };
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
@@ -67,6 +67,11 @@ impl<'a, B: Backend> World<'a, B> {
     /// Whether the object is still there when the function has returned.
     pub fn is_callers(&self, object: &B::Word) -> B::Word {
         object.extract(OBJECT_WIDTH - 2, 2).equals_zero()
+    }
+
+    pub fn is_on_stack(&self, object: &B::Word) -> B::Word {
+        let named = |_, named: &Object| self.truth(named.kind == ObjectKind::Stack);
+        self.by_object(object, named, || self.truth(false), |is_it, a, b| is_it.ite(&a, &b))
     }
 
     pub fn null_is_valid(&self, space: u32) -> bool {

@@ -1,7 +1,7 @@
 //! Reduced, ordered binary decision diagrams with negated edges.
 
-use super::{Gates, Outcome, Problem, Wire, assemble, blast::blast, order::variable_order, standardise};
-use crate::{Budget, Level, Term};
+use super::{Gates, Outcome, Problem, Wire, assemble, blast::Buses, order::variable_order, standardise};
+use crate::{Budget, Level, Term, model::evaluate};
 use lockstep_bits::Word;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
@@ -40,15 +40,17 @@ pub(crate) fn decide_by_diagram<'g>(problem: &Problem<'g>, steps: usize) -> Outc
         steps_left: steps,
         budget: problem.conjuncts[0].graph().budget,
     };
-    let mut buses: FxHashMap<_, _> =
+    let mut inputs: FxHashMap<_, _> =
         problem.leaves().map(|leaf| (leaf, vec![Wire::FALSE; leaf.width() as usize])).collect();
     for (variable, (leaf, bit)) in order.iter().enumerate() {
-        buses.get_mut(leaf).expect("a leaf")[*bit as usize] = diagram.node(variable as u32, Wire::FALSE, Wire::TRUE);
+        inputs.get_mut(leaf).expect("a leaf")[*bit as usize] = diagram.node(variable as u32, Wire::FALSE, Wire::TRUE);
     }
-    let Some(wires) = blast(&mut diagram, problem, buses.clone()) else { return Outcome::GaveUp };
+    let (mut buses, mut pending, mut all) = (Buses::new(inputs.clone()), problem.conjuncts.clone(), Wire::TRUE);
 
-    let mut all = Wire::TRUE;
-    for (mut wire, conjunct) in wires.into_iter().zip(&problem.conjuncts) {
+    // Most conjuncts play no part in a contradiction, so each is built only once a solution of the others breaks it.
+    let mut next = pending.iter().position(|&conjunct| conjunct == problem.focus);
+    while let Some(conjunct) = next.map(|index| pending.swap_remove(index)) {
+        let Some(mut wire) = buses.wire(&mut diagram, conjunct) else { return Outcome::GaveUp };
         if conjunct.mentions(&Level::UNIVERSAL) {
             wire = diagram.eliminate(wire, &order, Level::ProbeReply);
         }
@@ -57,15 +59,22 @@ pub(crate) fn decide_by_diagram<'g>(problem: &Problem<'g>, steps: usize) -> Outc
             wire = diagram.eliminate(wire, &order, Level::Reply);
         }
         all = diagram.and(all, wire);
+        if diagram.overflowed() {
+            return Outcome::GaveUp;
+        } else if all == Wire::FALSE {
+            return Outcome::Unsat;
+        }
+        let ones = diagram.path_to_true(all, order.len());
+        let value = |bus: &[Wire]| assemble(bus.iter().map(|wire| ones[diagram.nodes[wire.node()].variable as usize]));
+        let solution: FxHashMap<_, _> = inputs.iter().map(|(&leaf, bus)| (leaf, value(bus))).collect();
+        let values = evaluate(&pending, |term, _| solution.get(&term).cloned());
+        let broken = pending.iter().enumerate().filter(|(_, conjunct)| values[conjunct].is_zero() || conjunct.mentions(&Level::UNIVERSAL));
+        next = broken.min_by_key(|(_, conjunct)| (values[conjunct].is_one(), buses.missing(**conjunct).len())).map(|(index, _)| index);
+        if next.is_none() {
+            return Outcome::Sat(solution);
+        }
     }
-    if diagram.overflowed() {
-        return Outcome::GaveUp;
-    } else if all == Wire::FALSE {
-        return Outcome::Unsat;
-    }
-    let ones = diagram.path_to_true(all, order.len());
-    let value = |bus: &[Wire]| assemble(bus.iter().map(|wire| ones[diagram.nodes[wire.node()].variable as usize]));
-    Outcome::Sat(buses.iter().map(|(&leaf, bus)| (leaf, value(bus))).collect())
+    unreachable!("the focus is a conjunct")
 }
 
 impl Diagram {

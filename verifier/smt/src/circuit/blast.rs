@@ -1,48 +1,59 @@
 //! The circuit of each integer operation. A bus lists its wires from the least significant one.
 
-use super::{Gates, Problem, Wire};
-use crate::{Head, Term};
+use super::{Gates, Wire};
+use crate::{Head, Term, cone};
 use lockstep_bits::{Bits, Op, Word};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) type Bus = Vec<Wire>;
 
-/// The wire of each conjunct, given the bus of each leaf; `None` if the circuit is too large.
-pub(super) fn blast<'g>(
-    gates: &mut impl Gates,
-    problem: &Problem<'g>,
-    mut buses: FxHashMap<Term<'g>, Bus>,
-) -> Option<Vec<Wire>> {
-    let mut blaster = Blaster { gates };
-    for &term in problem.terms.iter().filter(|term| !problem.leaves.contains(term)) {
-        term.graph().tick();
-        let bus = match &term.head {
-            Head::Constant(bits) => constant(bits),
-            // Adding multiples in place makes a negative coefficient a subtraction.
-            Head::Op(Op::Add) => {
-                let mut sum = vec![Wire::FALSE; term.width() as usize];
-                for arg in term.args.iter().rev() {
-                    sum = match arg.args_of(Op::Mul).filter(|_| !problem.leaves.contains(arg)) {
-                        Some([factor, x]) if let Some(factor) = factor.known() => {
-                            blaster.add_multiple(sum, &buses[x], factor)
-                        }
-                        _ => blaster.add(&sum, &buses[arg], Wire::FALSE).0,
-                    };
-                }
-                sum
-            }
-            Head::Op(Op::Mul) if let ([_, x], Some(factor)) = (&term.args[..], term.args[0].known()) => {
-                blaster.add_multiple(vec![Wire::FALSE; term.width() as usize], &buses[x], factor)
-            }
-            Head::Op(op) => blaster.apply(*op, &term.args.iter().map(|arg| &buses[arg][..]).collect::<Vec<_>>())?,
-            Head::Symbol(_) => unreachable!("a symbol is a leaf"),
-        };
-        if blaster.gates.overflowed() {
-            return None;
-        }
-        buses.insert(term, bus);
+/// Builds the circuits of terms as they are asked for.
+pub(super) struct Buses<'g> {
+    built: FxHashMap<Term<'g>, Bus>,
+    leaves: FxHashSet<Term<'g>>,
+}
+
+impl<'g> Buses<'g> {
+    pub fn new(leaves: FxHashMap<Term<'g>, Bus>) -> Self {
+        Self { leaves: leaves.keys().copied().collect(), built: leaves }
     }
-    Some(problem.conjuncts.iter().map(|conjunct| buses[conjunct][0]).collect())
+
+    /// What `wire` would still have to build.
+    pub fn missing(&self, condition: Term<'g>) -> Vec<Term<'g>> {
+        cone(&[condition], |term| !self.built.contains_key(&term))
+    }
+
+    /// `None` if the circuit grows too large.
+    pub fn wire(&mut self, gates: &mut impl Gates, condition: Term<'g>) -> Option<Wire> {
+        let mut blaster = Blaster { gates };
+        for term in self.missing(condition) {
+            let bus = match &term.head {
+                Head::Constant(bits) => constant(bits),
+                Head::Op(Op::Add) => self.sum(&mut blaster, &term.args),
+                Head::Op(Op::Mul) if self.as_multiple(term).is_some() => self.sum(&mut blaster, &[term]),
+                Head::Op(op) => blaster.apply(*op, &term.args.iter().map(|arg| &self.built[arg][..]).collect::<Vec<_>>())?,
+                Head::Symbol(_) => unreachable!("a symbol is a leaf"),
+            };
+            if blaster.gates.overflowed() {
+                return None;
+            }
+            self.built.insert(term, bus);
+        }
+        Some(self.built[&condition][0])
+    }
+
+    /// Adds multiples in place, which makes a negative coefficient a subtraction.
+    fn sum(&self, blaster: &mut Blaster<'_, impl Gates>, parts: &[Term<'g>]) -> Bus {
+        parts.iter().rev().fold(vec![Wire::FALSE; parts[0].width() as usize], |sum, &part| match self.as_multiple(part) {
+            Some((factor, x)) => blaster.add_multiple(sum, &self.built[&x], factor),
+            None => blaster.add(&sum, &self.built[&part], Wire::FALSE).0,
+        })
+    }
+
+    fn as_multiple(&self, term: Term<'g>) -> Option<(&'g Bits, Term<'g>)> {
+        let &[factor, x] = term.args_of(Op::Mul).filter(|_| !self.leaves.contains(&term))? else { return None };
+        Some((factor.value()?, x))
+    }
 }
 
 fn constant(bits: &Bits) -> Bus {

@@ -108,20 +108,22 @@ fn standardise(mut condition: Wire, mut then: Wire, mut otherwise: Wire) -> Resu
 /// A conjunction, in which symbols and the terms in `opaque` stand for any value.
 pub(crate) struct Problem<'g> {
     conjuncts: Vec<Term<'g>>,
+    /// The conjunct to start from.
+    focus: Term<'g>,
     /// Operands first, without what lies only below a leaf.
     terms: Vec<Term<'g>>,
     leaves: FxHashSet<Term<'g>>,
 }
 
 impl<'g> Problem<'g> {
-    pub(crate) fn new(conjuncts: Vec<Term<'g>>, opaque: impl Fn(Term<'g>) -> bool) -> Self {
+    pub(crate) fn new(conjuncts: Vec<Term<'g>>, focus: Term<'g>, opaque: impl Fn(Term<'g>) -> bool) -> Self {
         let is_leaf = |term: Term<'g>| matches!(term.head, Head::Symbol(_)) || opaque(term);
         let mut terms = cone(&conjuncts, |term| !is_leaf(term));
         let leaves: FxHashSet<_> =
             terms.iter().flat_map(|term| &term.args).chain(&conjuncts).copied().filter(|&term| is_leaf(term)).collect();
         terms.extend(&leaves);
         terms.sort_unstable();
-        Self { conjuncts, terms, leaves }
+        Self { conjuncts, focus, terms, leaves }
     }
 
     fn leaves(&self) -> impl Iterator<Item = Term<'g>> {
@@ -138,5 +140,7 @@ pub(crate) enum Outcome<'g> {
 
 /// The least significant bit comes first.
 fn assemble(bits: impl Iterator<Item = bool>) -> Bits {
-    Bits::join(&bits.map(Bits::from_bool).collect::<Vec<_>>())
+    let bits: Vec<_> = bits.collect();
+    let word = |chunk: &[bool]| Bits::new(chunk.len() as u32, chunk.iter().rev().fold(0, |word, &bit| word << 1 | u64::from(bit)));
+    Bits::join(&bits.chunks(64).map(word).collect::<Vec<_>>())
 }

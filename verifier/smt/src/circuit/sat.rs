@@ -2,7 +2,7 @@
 
 use super::{
     Gates, Outcome, Problem, Wire, assemble,
-    blast::{Bus, blast},
+    blast::{Bus, Buses},
     standardise,
 };
 use crate::Budget;
@@ -68,7 +68,9 @@ pub(crate) fn decide_by_sat<'g>(problem: &Problem<'g>, conflicts: usize) -> Outc
     let mut circuit = Circuit { nodes: vec![None], shared: FxHashMap::default() };
     let inputs: FxHashMap<_, Bus> =
         problem.leaves().map(|leaf| (leaf, (0..leaf.width()).map(|_| circuit.push(None)).collect())).collect();
-    let Some(roots) = blast(&mut circuit, problem, inputs.clone()) else { return Outcome::GaveUp };
+    let mut buses = Buses::new(inputs.clone());
+    let roots = problem.conjuncts.iter().map(|&conjunct| buses.wire(&mut circuit, conjunct));
+    let Some(roots) = roots.collect::<Option<Vec<_>>>() else { return Outcome::GaveUp };
     if roots.contains(&Wire::FALSE) {
         return Outcome::Unsat;
     }

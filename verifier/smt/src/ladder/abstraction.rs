@@ -50,20 +50,25 @@ pub(super) fn decide_bits(formula: Term<'_>, precision: Precision, mut work: Wor
     let terms = cone(&[formula], |_| true);
     let hard: Vec<_> = terms.iter().copied().filter(|&term| is_hard(term)).collect();
     let mut conjuncts = formula.conjuncts();
+    // The newest conjunct is usually the goal.
+    let Some(&focus) = conjuncts.iter().max() else { return Answer::Sat(Model::default()) };
     conjuncts.extend(hard.iter().filter(|&&term| opaque(term)).flat_map(|&term| facts_about(term)));
     if hard.len() <= MAX_EAGER {
         conjuncts.extend(congruences(&hard));
     }
     let mut related = FxHashSet::default();
-    for _ in 0..MAX_ROUNDS {
-        let problem = Problem::new(conjuncts.clone(), opaque);
+    for round in 0..MAX_ROUNDS {
+        let problem = Problem::new(conjuncts.clone(), focus, opaque);
+        let t0 = std::time::Instant::now(); let w0 = work; let mut t1 = None; //DBG
         let outcome = match decide_by_diagram(&problem, work.diagram_steps) {
             Outcome::GaveUp => {
                 work.diagram_steps = 0;
+                t1 = Some(t0.elapsed()); //DBG
                 decide_by_sat(&problem, work.conflicts)
             }
             decided => decided,
         };
+        if std::env::var_os("DBG").is_some() { eprintln!("bits r{round} terms={} conj={} steps={} bdd={t1:?} all={:?} {}", terms.len(), conjuncts.len(), w0.diagram_steps, t0.elapsed(), match outcome {Outcome::Unsat=>"unsat",Outcome::GaveUp=>"gaveup",_=>"sat"}); } //DBG
         let (model, clashes) = match outcome {
             Outcome::Unsat => return Answer::Unsat,
             Outcome::GaveUp => break,
@@ -75,7 +80,7 @@ pub(super) fn decide_bits(formula: Term<'_>, precision: Precision, mut work: Wor
         let known = conjuncts.len();
         for pair in clashes {
             let applications: Vec<_> = terms.iter().copied().filter(|term| term.head == pair[0].head).collect();
-            let group = if applications.len() <= MAX_EAGER { &applications[..] } else { &pair };
+            let group = if applications.len() <= 4 || round > 3 && applications.len() <= MAX_EAGER { &applications[..] } else { &pair };
             conjuncts.extend(congruences(group).filter(|&lemma| related.insert(lemma)));
         }
         if conjuncts.len() == known {

@@ -89,7 +89,7 @@ impl<'g> Solver<'g, '_> {
             return undecided();
         }
         let terms = cone(&[formula], |_| true);
-        let has_hard = terms.iter().any(|&term| is_hard(term));
+        if std::env::var_os("DBG").is_some() { eprintln!("quick {splits}"); if std::env::var_os("SMT").is_some() { eprintln!("{}", crate::script(&Query { assumption: formula.truth(true), goal: formula })); } } //DBG
         let has_arithmetic = terms.iter().any(|&term| is_hard(term) && !is_float(term));
         let at_top = splits == MAX_SPLITS;
         let answer = first_answer!(
@@ -100,7 +100,7 @@ impl<'g> Solver<'g, '_> {
             } else {
                 undecided()
             },
-            if has_hard && splits > 0 { self.split(formula, &terms, splits) } else { undecided() },
+            if splits > 0 { self.split(formula, &terms, splits) } else { undecided() },
             if at_top { enumerate(formula, &terms, MAX_ENUMERATION) } else { undecided() },
             if has_arithmetic { decide_bits(formula, Precision::Fine, LIGHT) } else { undecided() },
             if at_top { decide_bits(formula, Precision::Coarse, MEDIUM) } else { undecided() },

@@ -102,6 +102,7 @@ impl<'g> Solver<'g, '_> {
                     decided => return Ok(decided),
                 }
             }
+            if std::env::var_os("DBG").is_some() { eprintln!("ROUND {round} {:?}", case.goal); } //DBG
             let instance = graph.all(&case.instances).and(&graph.all(&assumptions.instances));
             let candidate = match self.ground(instance, effort)? {
                 Answer::Sat(model) => model,
@@ -172,7 +173,7 @@ impl<'g> Solver<'g, '_> {
             return Ok(undecided());
         }
         let conjuncts = query.assumption.conjuncts().into_iter().chain([query.goal]).collect();
-        let problem = Problem::new(conjuncts, |term| is_hard(term) && !bound(term));
+        let problem = Problem::new(conjuncts, query.goal, |term| is_hard(term) && !bound(term));
         Ok(match decide_by_diagram(&problem, effort.diagram_steps()) {
             Outcome::Unsat => Answer::Unsat,
             Outcome::GaveUp => undecided(),

@@ -1,0 +1,56 @@
+//! Differences that the model shows but that may not be faults. Each makes the verdict `unknown`.
+
+use super::describe::Scene;
+use crate::{
+    analysis::ObjectKind,
+    encoding::Encoding,
+    model::{Observed, Unknown},
+};
+use lockstep_bits::Word;
+use lockstep_ir::{
+    interpreter::Concrete,
+    semantics::{Byte, Lane},
+};
+use lockstep_smt::cone;
+
+pub(super) fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option<String> {
+    let (mut place, objects) = (None, &scene.world.pair.objects);
+    let [ours, theirs]: [Vec<Lane<Concrete>>; 2] = match observed {
+        Observed::Result { lane } => scene.outcomes.map(|outcome| outcome.iter().map(|outcome| outcome.result[*lane].clone()).collect()),
+        Observed::Argument { calls, argument, lane } => scene.events(*calls).map(|event| vec![event.arguments[*argument].1[*lane].clone()]),
+        Observed::Callee { calls } => scene.events(*calls).map(|event| vec![event.callee.clone()]),
+        Observed::Memory { place: at, bytes, .. } => {
+            place = Some(&at.object);
+            bytes.each_ref().map(|bytes| bytes.iter().map(Byte::to_lane).collect())
+        }
+        _ => Default::default(),
+    };
+    // It may stand for another object: a copy of a constant, a resized alloca, or a variable that was split.
+    let pointed_to = ours.iter().chain(&theirs).filter_map(|lane| lane.object.as_ref()).chain(place);
+    let variables = objects.iter().map(|(_, object)| object).filter(|object| object.kind == ObjectKind::Variable);
+    let mut involved = pointed_to.filter_map(|object| objects.numbered(object.value.low_u64())).chain(variables);
+    if let Some(object) = involved.find(|object| !object.on_both_sides) {
+        return Some(format!("only one of them has {}", object.name));
+    }
+
+    let mut pairs = ours.iter().zip(&theirs).filter(|(old, _)| old.poison.value.is_zero());
+    let same_bits = |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| new.poison.value.is_zero() && old.bits.value == new.bits.value;
+    let loses_provenance = |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| new.object != old.object && new.object.as_ref().is_some_and(Word::is_false);
+    if pairs.clone().all(same_bits) && pairs.clone().any(loses_provenance) {
+        Some("only in provenance, and whether copying an integer keeps that is not settled".into())
+    } else if scene.sides[0].has_read_undef && pairs.any(|(old, new)| old.bits.known().is_none() && new.poison.value.is_one()) {
+        Some("only if uninitialised memory is undef and not poison, which LLVM does not keep apart".into())
+    } else {
+        None
+    }
+}
+
+/// The source may put its stack objects anywhere, but the query fixes their addresses.
+pub(super) fn stack_address(encoding: &Encoding<'_, '_>) -> Option<String> {
+    let (unknowns, objects) = (encoding.world.backend.names.unknowns(), &encoding.world.pair.objects);
+    cone(&encoding.behaviour, |_| true).into_iter().find_map(|term| {
+        let Unknown::Placement(number) = unknowns.get(&term.as_variable()?)? else { return None };
+        let object = objects.numbered(*number).filter(|object| object.kind == ObjectKind::Stack)?;
+        Some(format!("that depends on the address of {}", object.name))
+    })
+}
