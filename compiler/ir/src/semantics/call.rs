@@ -2,7 +2,8 @@
 
 use super::{Fault, Lane, Lanes, Machine, Semantics, Unsupported, attributes::Constraints, intrinsic_name};
 use crate::{
-    Attribute, Attributes, Call, Constant, ConstantKind, Flags, Function, GlobalId, Instruction, Module, Opcode, Operand, Type,
+    Attribute, Attributes, Call, Constant, ConstantKind, Flags, Function, GlobalId, Instruction, Module, Opcode,
+    Operand, Type,
 };
 
 /// A call as the machine sees it, after the attributes of its arguments have been applied.

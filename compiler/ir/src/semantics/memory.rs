@@ -155,7 +155,13 @@ impl<M: Machine> Semantics<'_, M> {
         Ok(copy)
     }
 
-    pub(super) fn dereferenceable(&mut self, pointer: &Lane<M::Word>, space: u32, len: u64, leaves_frame: bool) -> M::Word {
+    pub(super) fn dereferenceable(
+        &mut self,
+        pointer: &Lane<M::Word>,
+        space: u32,
+        len: u64,
+        leaves_frame: bool,
+    ) -> M::Word {
         let (address, object) = (self.address(pointer, space), pointer.provenance());
         let inside = self.machine.extent(object, space).contains(&address, len);
         let access = self.machine.access(object);

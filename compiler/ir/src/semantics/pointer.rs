@@ -75,7 +75,10 @@ impl<M: Machine> Semantics<'_, M> {
         let in_bounds = flags.contains(Flags::INBOUNDS);
         let wrap_checks = [(in_bounds || flags.contains(Flags::NUSW), true), (flags.contains(Flags::NUW), false)];
         let extent = in_bounds.then(|| self.machine.extent(base.provenance(), space));
-        let outside = |address: &M::Word| extent.as_ref().map(|extent| extent.contains(address, 0).not());
+        // Null is in bounds of itself.
+        let is_null = |address: &M::Word| base.provenance().equals_zero().and(&address.equals_zero());
+        let outside =
+            |address: &M::Word| extent.as_ref().map(|extent| extent.contains(address, 0).or(&is_null(address)).not());
 
         let mut address = self.address(base, space);
         let width = address.width();

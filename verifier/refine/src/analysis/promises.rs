@@ -75,8 +75,14 @@ pub(super) fn check([source, target]: &[Plan<'_>; 2]) -> Result<Promises, Verdic
     for promise @ (position, attribute) in &after {
         match kept(target, &new_uses, *position, attribute) {
             Kept::Always => {}
-            Kept::IfTheSourceDoes if before.contains(promise) && in_source(promise) != Kept::Always => promises.need_same_pointers = true,
-            _ => return Err(Verdict::Unsupported(format!("attribute {attribute}, which the target is not seen to keep"))),
+            Kept::IfTheSourceDoes if before.contains(promise) && in_source(promise) != Kept::Always => {
+                promises.need_same_pointers = true
+            }
+            _ => {
+                return Err(Verdict::Unsupported(format!(
+                    "attribute {attribute}, which the target is not seen to keep"
+                )));
+            }
         }
     }
     let doubtful = before.iter().find(|promise| in_source(promise) != Kept::Always);

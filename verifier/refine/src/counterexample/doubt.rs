@@ -16,8 +16,12 @@ use lockstep_smt::cone;
 pub(super) fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option<String> {
     let (mut place, objects) = (None, &scene.world.pair.objects);
     let [ours, theirs]: [Vec<Lane<Concrete>>; 2] = match observed {
-        Observed::Result { lane } => scene.outcomes.map(|outcome| outcome.iter().map(|outcome| outcome.result[*lane].clone()).collect()),
-        Observed::Argument { calls, argument, lane } => scene.events(*calls).map(|event| vec![event.arguments[*argument].1[*lane].clone()]),
+        Observed::Result { lane } => {
+            scene.outcomes.map(|outcome| outcome.iter().map(|outcome| outcome.result[*lane].clone()).collect())
+        }
+        Observed::Argument { calls, argument, lane } => {
+            scene.events(*calls).map(|event| vec![event.arguments[*argument].1[*lane].clone()])
+        }
         Observed::Callee { calls } => scene.events(*calls).map(|event| vec![event.callee.clone()]),
         Observed::Memory { place: at, bytes, .. } => {
             place = Some(&at.object);
@@ -34,11 +38,16 @@ pub(super) fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>
     }
 
     let mut pairs = ours.iter().zip(&theirs).filter(|(old, _)| old.poison.value.is_zero());
-    let same_bits = |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| new.poison.value.is_zero() && old.bits.value == new.bits.value;
-    let loses_provenance = |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| new.object != old.object && new.object.as_ref().is_some_and(Word::is_false);
+    let same_bits =
+        |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| new.poison.value.is_zero() && old.bits.value == new.bits.value;
+    let loses_provenance = |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| {
+        new.object != old.object && new.object.as_ref().is_some_and(Word::is_false)
+    };
     if pairs.clone().all(same_bits) && pairs.clone().any(loses_provenance) {
         Some("only in provenance, and whether copying an integer keeps that is not settled".into())
-    } else if scene.sides[0].has_read_undef && pairs.any(|(old, new)| old.bits.known().is_none() && new.poison.value.is_one()) {
+    } else if scene.sides[0].has_read_undef
+        && pairs.any(|(old, new)| old.bits.known().is_none() && new.poison.value.is_one())
+    {
         Some("only if uninitialised memory is undef and not poison, which LLVM does not keep apart".into())
     } else {
         None

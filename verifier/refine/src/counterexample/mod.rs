@@ -89,4 +89,3 @@ pub(crate) fn replay(encoding: &Encoding<'_, '_>, model: &Model) -> Result<Count
     }
     Ok(counterexample)
 }
-

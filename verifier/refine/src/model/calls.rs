@@ -8,7 +8,10 @@ use super::{
     execution::CALL_WIDTH,
     memory::{Change, Lifetime, Writes},
 };
-use crate::{Side, analysis::{Reach, Role, is_library_function, role}};
+use crate::{
+    Side,
+    analysis::{Reach, Role, is_library_function, role},
+};
 use lockstep_bits::Word;
 use lockstep_ir::{
     Effect, Flags, Type, Value,

@@ -186,7 +186,10 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
                     )));
                 }
                 let bytes = [0, 1].map(|side| sides[side].observe(states[side].memory, writer, footprint));
-                let gains = bytes[0].iter().zip(&bytes[1]).map(|(old, new)| self.forbidden_gain(&old.to_lane(), &new.to_lane()));
+                let gains = bytes[0]
+                    .iter()
+                    .zip(&bytes[1])
+                    .map(|(old, new)| self.forbidden_gain(&old.to_lane(), &new.to_lane()));
                 let differ = bytes_not_refined(&bytes[0], &bytes[1], world.layout().is_big_endian()).or_any(gains);
                 self.add(matters.and(&differ), || Observed::Memory { calls, place: footprint.place.clone(), bytes });
             }

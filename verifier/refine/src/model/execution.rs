@@ -273,7 +273,10 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
 
     fn extent(&mut self, object: &B::Word, space: u32) -> Extent<B::Word> {
         if self.world.null_is_valid(space) {
-            self.inexact_if(&object.equals_zero(), "what a pointer derived from a valid null may access is not modelled");
+            self.inexact_if(
+                &object.equals_zero(),
+                "what a pointer derived from a valid null may access is not modelled",
+            );
         }
         self.world.extent(object, space)
     }
@@ -286,7 +289,11 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
             || world.unknown(Unknown::ReadOnly, 1, std::slice::from_ref(object)).not(),
             |is_it, a, b| is_it.ite(&a, &b),
         );
-        Access { alive: self.memory.is_alive(world, self.state.memory, object), writable, on_stack: world.is_on_stack(object) }
+        Access {
+            alive: self.memory.is_alive(world, self.state.memory, object),
+            writable,
+            on_stack: world.is_on_stack(object),
+        }
     }
 
     fn allocate(&mut self, site: Value, _: u64, _: u64, _: u32) -> Result<Lane<B::Word>, Unsupported> {

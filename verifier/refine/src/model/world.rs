@@ -163,14 +163,10 @@ impl<'a, B: Backend> World<'a, B> {
         let width = self.layout().index_width(space);
         let unnamed = |object: &B::Word| {
             let bound = |unknown| self.unknown(unknown, width, std::slice::from_ref(object));
-            let null = object.equals_zero();
-            let (zero, null_is_empty) = (self.word(width, 0), null.and(&self.truth(!self.null_is_valid(space))));
-            let extent = Extent {
-                exists: self.truth(true),
-                start: null.ite(&zero, &bound(Unknown::Start(space))),
-                end: null_is_empty.ite(&zero, &bound(Unknown::End(space))),
-            };
-            Extent { exists: null_is_empty.or(&self.is_possible(&extent, space)), ..extent }
+            let (start, end, null) = (bound(Unknown::Start(space)), bound(Unknown::End(space)), object.equals_zero());
+            let extent = Extent { exists: self.truth(true), start, end };
+            let placed = if self.null_is_valid(space) { null.implies(&extent.start.equals_zero()) } else { null.not() };
+            Extent { exists: placed.and(&self.is_possible(&extent, space)), ..extent }
         };
         let named = |number, named: &Object| {
             if named.space == space { self.named_extent(number, named) } else { unnamed(&self.object(number)) }

@@ -2,6 +2,7 @@
 
 use super::{Gates, Outcome, Problem, Wire, assemble, blast::Buses, order::variable_order, standardise};
 use crate::{Budget, Level, Term, model::evaluate};
+use hashbrown::{HashTable, hash_table::Entry};
 use lockstep_bits::Word;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
@@ -9,7 +10,7 @@ use std::hash::BuildHasher;
 /// The operations recurse once for each variable, so this bounds the stack.
 const MAX_VARIABLES: usize = 3000;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 struct Node {
     variable: u32,
     /// Never negated.
@@ -17,9 +18,19 @@ struct Node {
     high: Wire,
 }
 
+impl Node {
+    fn hash(self) -> u64 {
+        hash([Wire(self.variable), self.low, self.high])
+    }
+}
+
+fn hash([a, b, c]: [Wire; 3]) -> u64 {
+    FxBuildHasher.hash_one((u64::from(a.0) << 32 | u64::from(b.0), c.0))
+}
+
 struct Diagram {
     nodes: Vec<Node>,
-    unique: FxHashMap<Node, Wire>,
+    unique: HashTable<Wire>,
     /// Recent results of `ite`; a new one overwrites whatever shares its slot.
     cache: Vec<([Wire; 3], Wire)>,
     steps_left: usize,
@@ -35,7 +46,7 @@ pub(crate) fn decide_by_diagram<'g>(problem: &Problem<'g>, steps: usize) -> Outc
     let order = variable_order(problem);
     let mut diagram = Diagram {
         nodes: vec![Node { variable: u32::MAX, low: Wire::FALSE, high: Wire::FALSE }],
-        unique: FxHashMap::default(),
+        unique: HashTable::with_capacity(4 * order.len()),
         cache: vec![Default::default(); 256],
         steps_left: steps,
         budget: problem.conjuncts[0].graph().budget,
@@ -68,8 +79,13 @@ pub(crate) fn decide_by_diagram<'g>(problem: &Problem<'g>, steps: usize) -> Outc
         let value = |bus: &[Wire]| assemble(bus.iter().map(|wire| ones[diagram.nodes[wire.node()].variable as usize]));
         let solution: FxHashMap<_, _> = inputs.iter().map(|(&leaf, bus)| (leaf, value(bus))).collect();
         let values = evaluate(&pending, |term, _| solution.get(&term).cloned());
-        let broken = pending.iter().enumerate().filter(|(_, conjunct)| values[conjunct].is_zero() || conjunct.mentions(&Level::UNIVERSAL));
-        next = broken.min_by_key(|(_, conjunct)| (values[conjunct].is_one(), buses.missing(**conjunct).len())).map(|(index, _)| index);
+        let broken = pending
+            .iter()
+            .enumerate()
+            .filter(|(_, conjunct)| values[conjunct].is_zero() || conjunct.mentions(&Level::UNIVERSAL));
+        next = broken
+            .min_by_key(|(_, conjunct)| (values[conjunct].is_one(), buses.missing(**conjunct).len()))
+            .map(|(index, _)| index);
         if next.is_none() {
             return Outcome::Sat(solution);
         }
@@ -84,11 +100,16 @@ impl Diagram {
         }
         let negated = low.is_negated();
         let node = Node { variable, low: low.negated_if(negated), high: high.negated_if(negated) };
-        let wire = *self.unique.entry(node).or_insert_with(|| {
-            self.nodes.push(node);
-            Wire::new(self.nodes.len() - 1)
-        });
-        if self.nodes.len() > self.cache.len() {
+        let nodes = &mut self.nodes;
+        let wire =
+            match self.unique.entry(node.hash(), |wire| nodes[wire.node()] == node, |wire| nodes[wire.node()].hash()) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(slot) => {
+                    nodes.push(node);
+                    *slot.insert(Wire::new(nodes.len() - 1)).get()
+                }
+            };
+        if nodes.len() > self.cache.len() {
             self.cache = self.cache.repeat(4);
         }
         wire.negated_if(negated)
@@ -102,12 +123,6 @@ impl Diagram {
         } else {
             (wire, wire)
         }
-    }
-
-    fn slot(&self, key: &[Wire; 3]) -> usize {
-        FxBuildHasher.hash_one(key.map(|wire| u64::from(wire.0)).iter().fold(0, |all: u64, part| all << 21 ^ part))
-            as usize
-            & (self.cache.len() - 1)
     }
 
     fn eliminate(&mut self, wire: Wire, order: &[(Term<'_>, u32)], level: Level) -> Wire {
@@ -150,7 +165,8 @@ impl Gates for Diagram {
             Ok(standard) => standard,
             Err(wire) => return wire,
         };
-        let (cached_key, cached) = self.cache[self.slot(&key)];
+        let slot = hash(key) as usize;
+        let (cached_key, cached) = self.cache[slot & (self.cache.len() - 1)];
         if cached_key == key {
             return cached.negated_if(negated);
         } else if self.overflowed() {
@@ -161,10 +177,11 @@ impl Gates for Diagram {
             self.budget.check();
         }
         let variable = key.iter().fold(u32::MAX, |top, wire| top.min(self.nodes[wire.node()].variable));
-        let [c, t, e] = key.map(|wire| self.cofactors(wire, variable));
+        let (c, t, e) =
+            (self.cofactors(key[0], variable), self.cofactors(key[1], variable), self.cofactors(key[2], variable));
         let (low, high) = (self.ite(c.0, t.0, e.0), self.ite(c.1, t.1, e.1));
         let result = self.node(variable, low, high);
-        let slot = self.slot(&key);
+        let slot = slot & (self.cache.len() - 1);
         self.cache[slot] = (key, result);
         result.negated_if(negated)
     }

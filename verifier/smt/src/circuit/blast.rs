@@ -31,7 +31,9 @@ impl<'g> Buses<'g> {
                 Head::Constant(bits) => constant(bits),
                 Head::Op(Op::Add) => self.sum(&mut blaster, &term.args),
                 Head::Op(Op::Mul) if self.as_multiple(term).is_some() => self.sum(&mut blaster, &[term]),
-                Head::Op(op) => blaster.apply(*op, &term.args.iter().map(|arg| &self.built[arg][..]).collect::<Vec<_>>())?,
+                Head::Op(op) => {
+                    blaster.apply(*op, &term.args.iter().map(|arg| &self.built[arg][..]).collect::<Vec<_>>())?
+                }
                 Head::Symbol(_) => unreachable!("a symbol is a leaf"),
             };
             if blaster.gates.overflowed() {
@@ -44,9 +46,11 @@ impl<'g> Buses<'g> {
 
     /// Adds multiples in place, which makes a negative coefficient a subtraction.
     fn sum(&self, blaster: &mut Blaster<'_, impl Gates>, parts: &[Term<'g>]) -> Bus {
-        parts.iter().rev().fold(vec![Wire::FALSE; parts[0].width() as usize], |sum, &part| match self.as_multiple(part) {
-            Some((factor, x)) => blaster.add_multiple(sum, &self.built[&x], factor),
-            None => blaster.add(&sum, &self.built[&part], Wire::FALSE).0,
+        parts.iter().rev().fold(vec![Wire::FALSE; parts[0].width() as usize], |sum, &part| {
+            match self.as_multiple(part) {
+                Some((factor, x)) => blaster.add_multiple(sum, &self.built[&x], factor),
+                None => blaster.add(&sum, &self.built[&part], Wire::FALSE).0,
+            }
         })
     }
 

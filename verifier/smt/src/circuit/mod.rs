@@ -141,6 +141,8 @@ pub(crate) enum Outcome<'g> {
 /// The least significant bit comes first.
 fn assemble(bits: impl Iterator<Item = bool>) -> Bits {
     let bits: Vec<_> = bits.collect();
-    let word = |chunk: &[bool]| Bits::new(chunk.len() as u32, chunk.iter().rev().fold(0, |word, &bit| word << 1 | u64::from(bit)));
+    let word = |chunk: &[bool]| {
+        Bits::new(chunk.len() as u32, chunk.iter().rev().fold(0, |word, &bit| word << 1 | u64::from(bit)))
+    };
     Bits::join(&bits.chunks(64).map(word).collect::<Vec<_>>())
 }

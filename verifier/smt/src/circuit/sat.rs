@@ -65,6 +65,9 @@ impl Callbacks for Limits {
 
 /// Decides a problem without universal variables in at most `conflicts` conflicts.
 pub(crate) fn decide_by_sat<'g>(problem: &Problem<'g>, conflicts: usize) -> Outcome<'g> {
+    if conflicts == 0 {
+        return Outcome::GaveUp;
+    }
     let mut circuit = Circuit { nodes: vec![None], shared: FxHashMap::default() };
     let inputs: FxHashMap<_, Bus> =
         problem.leaves().map(|leaf| (leaf, (0..leaf.width()).map(|_| circuit.push(None)).collect())).collect();

@@ -46,7 +46,10 @@ pub(super) fn is_hard(term: Term<'_>) -> bool {
 }
 
 pub(super) fn decide_bits(formula: Term<'_>, precision: Precision, mut work: Work) -> Answer {
-    let opaque = if precision == Precision::Coarse { is_hard } else { is_float };
+    let opaque = match precision {
+        Precision::Coarse => is_hard,
+        Precision::Fine => is_float,
+    };
     let terms = cone(&[formula], |_| true);
     let hard: Vec<_> = terms.iter().copied().filter(|&term| is_hard(term)).collect();
     let mut conjuncts = formula.conjuncts();
@@ -59,16 +62,13 @@ pub(super) fn decide_bits(formula: Term<'_>, precision: Precision, mut work: Wor
     let mut related = FxHashSet::default();
     for round in 0..MAX_ROUNDS {
         let problem = Problem::new(conjuncts.clone(), focus, opaque);
-        let t0 = std::time::Instant::now(); let w0 = work; let mut t1 = None; //DBG
         let outcome = match decide_by_diagram(&problem, work.diagram_steps) {
             Outcome::GaveUp => {
                 work.diagram_steps = 0;
-                t1 = Some(t0.elapsed()); //DBG
                 decide_by_sat(&problem, work.conflicts)
             }
             decided => decided,
         };
-        if std::env::var_os("DBG").is_some() { eprintln!("bits r{round} terms={} conj={} steps={} bdd={t1:?} all={:?} {}", terms.len(), conjuncts.len(), w0.diagram_steps, t0.elapsed(), match outcome {Outcome::Unsat=>"unsat",Outcome::GaveUp=>"gaveup",_=>"sat"}); } //DBG
         let (model, clashes) = match outcome {
             Outcome::Unsat => return Answer::Unsat,
             Outcome::GaveUp => break,
@@ -80,7 +80,11 @@ pub(super) fn decide_bits(formula: Term<'_>, precision: Precision, mut work: Wor
         let known = conjuncts.len();
         for pair in clashes {
             let applications: Vec<_> = terms.iter().copied().filter(|term| term.head == pair[0].head).collect();
-            let group = if applications.len() <= 4 || round > 3 && applications.len() <= MAX_EAGER { &applications[..] } else { &pair };
+            let group = if applications.len() <= 4 || round > 3 && applications.len() <= MAX_EAGER {
+                &applications[..]
+            } else {
+                &pair
+            };
             conjuncts.extend(congruences(group).filter(|&lemma| related.insert(lemma)));
         }
         if conjuncts.len() == known {
@@ -88,6 +92,12 @@ pub(super) fn decide_bits(formula: Term<'_>, precision: Precision, mut work: Wor
         }
     }
     undecided()
+}
+
+/// Whether the logic between the conditions on words is contradictory by itself.
+pub(super) fn decide_skeleton(formula: Term<'_>, work: Work) -> Answer {
+    let problem = Problem::new(vec![formula], formula, |term| term.args.iter().any(|arg| arg.width() > 1));
+    if matches!(decide_by_diagram(&problem, work.diagram_steps), Outcome::Unsat) { Answer::Unsat } else { undecided() }
 }
 
 /// The model that the leaves' values suggest, and the applications that disagree at the same point.
@@ -165,7 +175,13 @@ fn facts_about(term: Term<'_>) -> Vec<Term<'_>> {
             facts.extend([b.equals_zero().or(&term.ult(&b)), term.ule(&a), a.ult(&b).implies(&term.equals(&a))])
         }
         Op::SRem => facts.push(term.equals_zero().or(&term.sign().equals(&a.sign()))),
-        Op::Float(op) => facts.extend(nan_facts(term, op, args)),
+        Op::Float(op) => {
+            facts.extend(nan_facts(term, op, args));
+            if let FloatOp::Add(format) = op {
+                let cancels = a.equals(&b.flip_sign(&a.truth(true))).and(&term.is_nan(format).not());
+                facts.push(cancels.implies(&term.equals_zero()));
+            }
+        }
         _ => {}
     }
     // A constant divisor bounds the result.

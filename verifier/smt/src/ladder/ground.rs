@@ -2,7 +2,7 @@
 
 use super::{
     Answer, Effort, Query, Solver, Strategy,
-    abstraction::{Precision, Work, decide_bits, is_float, is_hard},
+    abstraction::{Precision, Work, decide_bits, decide_skeleton, is_float, is_hard},
     simplify::Simplified,
     sweep::sweep,
     undecided,
@@ -14,19 +14,20 @@ use crate::{
 use lockstep_bits::{Bits, Op, Word};
 use rustc_hash::FxHashMap;
 
+const GLANCE: Work = Work { diagram_steps: 5000, conflicts: 0 };
 const LIGHT: Work = Work { diagram_steps: 30_000, conflicts: 300 };
 const MEDIUM: Work = Work { diagram_steps: 400_000, conflicts: 3000 };
 const HEAVY: Work = Work { diagram_steps: 2_000_000, conflicts: 20_000 };
 /// Operations evaluated, over all points.
 const MAX_ENUMERATION: usize = 1 << 23;
-const MAX_SPLITS: u32 = 4;
+const MAX_SPLITS: u32 = 5;
 const SEARCH_BATCHES: u64 = 32;
 
-/// Tries each in turn until one decides.
+/// Makes each attempt whose condition holds, until one decides.
 macro_rules! first_answer {
-    ($($attempt:expr),+ $(,)?) => {
+    ($($applies:expr => $attempt:expr),+ $(,)?) => {
         'decided: {
-            $(if let answer @ (Answer::Sat(_) | Answer::Unsat) = $attempt {
+            $(if $applies && let answer @ (Answer::Sat(_) | Answer::Unsat) = $attempt {
                 break 'decided answer;
             })+
             undecided()
@@ -89,33 +90,24 @@ impl<'g> Solver<'g, '_> {
             return undecided();
         }
         let terms = cone(&[formula], |_| true);
-        if std::env::var_os("DBG").is_some() { eprintln!("quick {splits}"); if std::env::var_os("SMT").is_some() { eprintln!("{}", crate::script(&Query { assumption: formula.truth(true), goal: formula })); } } //DBG
-        let has_arithmetic = terms.iter().any(|&term| is_hard(term) && !is_float(term));
         let at_top = splits == MAX_SPLITS;
-        let answer = first_answer!(
-            enumerate(formula, &terms, MAX_ENUMERATION >> 9),
-            decide_bits(formula, Precision::Coarse, LIGHT),
-            if at_top {
-                (1..4).map(|seed| sample(formula, seed)).find(is_sat).unwrap_or_else(undecided)
-            } else {
-                undecided()
-            },
-            if splits > 0 { self.split(formula, &terms, splits) } else { undecided() },
-            if at_top { enumerate(formula, &terms, MAX_ENUMERATION) } else { undecided() },
-            if has_arithmetic { decide_bits(formula, Precision::Fine, LIGHT) } else { undecided() },
-            if at_top { decide_bits(formula, Precision::Coarse, MEDIUM) } else { undecided() },
-        );
+        let branch = split_condition(&terms).filter(|_| splits > 0);
+        let has_arithmetic = terms.iter().any(|&term| is_hard(term) && !is_float(term));
+        let answer = first_answer! {
+            true => decide_skeleton(formula, GLANCE),
+            true => enumerate(formula, &terms, MAX_ENUMERATION >> 10),
+            at_top && branch.is_some() => decide_bits(formula, Precision::Coarse, GLANCE),
+            branch.is_some() => self.each_case(branch.into_iter().flat_map(|c| [c, c.not()]).map(|case| formula.and(&case)), splits - 1),
+            at_top || branch.is_none() => decide_bits(formula, Precision::Coarse, LIGHT),
+            at_top => (1..4).map(|seed| sample(formula, seed)).find(is_sat).unwrap_or_else(undecided),
+            branch.is_none() => enumerate(formula, &terms, MAX_ENUMERATION),
+            has_arithmetic && (at_top || branch.is_none()) => decide_bits(formula, Precision::Fine, LIGHT),
+            at_top || branch.is_none() => decide_bits(formula, Precision::Coarse, MEDIUM),
+        };
         if at_top && matches!(answer, Answer::Unknown(_)) {
             self.hard.insert(formula);
         }
         answer
-    }
-
-    /// Splits on the oldest condition that chooses between words, so that the normaliser sees through it.
-    fn split(&mut self, formula: Term<'g>, terms: &[Term<'g>], splits: u32) -> Answer {
-        let conditions = terms.iter().filter(|term| term.width() > 1).filter_map(|term| term.args_of(Op::Ite));
-        let Some(condition) = conditions.map(|args| args[0]).min() else { return undecided() };
-        self.each_case([condition, condition.not()].map(|case| formula.and(&case)), splits - 1)
     }
 
     fn each_case(&mut self, cases: impl IntoIterator<Item = Term<'g>>, splits: u32) -> Answer {
@@ -140,11 +132,11 @@ impl<'g> Solver<'g, '_> {
             .map(Term::disjuncts)
             .filter(|cases| cases.len() > 1)
             .max_by_key(|cases| cases.iter().max().copied());
-        let answer = first_answer!(
-            if swept != formula { self.each_case([swept], MAX_SPLITS) } else { undecided() },
-            cases.map_or_else(undecided, |cases| self.each_case(cases.iter().map(|case| swept.and(case)), MAX_SPLITS)),
-            decide_bits(swept, Precision::Fine, HEAVY),
-        );
+        let answer = first_answer! {
+            swept != formula => self.each_case([swept], MAX_SPLITS),
+            cases.is_some() => self.each_case(cases.iter().flatten().map(|case| swept.and(case)), MAX_SPLITS),
+            true => decide_bits(swept, Precision::Fine, HEAVY),
+        };
         let answer = match answer {
             Answer::Unknown(_) => self.z3.decide(&Query { assumption: swept.truth(true), goal: swept })?,
             decided => decided,
@@ -156,6 +148,14 @@ impl<'g> Solver<'g, '_> {
             other => other,
         })
     }
+}
+
+/// The condition that chooses between the most words. With it fixed, the normaliser sees through those choices.
+fn split_condition<'g>(terms: &[Term<'g>]) -> Option<Term<'g>> {
+    let mut conditions: Vec<_> =
+        terms.iter().filter(|term| term.width() > 1).filter_map(|term| Some(term.args_of(Op::Ite)?[0])).collect();
+    conditions.sort_unstable();
+    conditions.chunk_by(|a, b| a == b).rev().max_by_key(|run| run.len()).map(|run| run[0])
 }
 
 fn is_sat(answer: &Answer) -> bool {

@@ -102,7 +102,6 @@ impl<'g> Solver<'g, '_> {
                     decided => return Ok(decided),
                 }
             }
-            if std::env::var_os("DBG").is_some() { eprintln!("ROUND {round} {:?}", case.goal); } //DBG
             let instance = graph.all(&case.instances).and(&graph.all(&assumptions.instances));
             let candidate = match self.ground(instance, effort)? {
                 Answer::Sat(model) => model,
