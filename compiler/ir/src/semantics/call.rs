@@ -2,8 +2,8 @@
 
 use super::{Fault, Lane, Lanes, Machine, Semantics, Unsupported, attributes::Constraints, intrinsic_name};
 use crate::{
-    Attribute, Attributes, Call, Constant, ConstantKind, Flags, Function, GlobalId, Instruction, Module, Opcode,
-    Operand, Type,
+    Attribute, Attributes, Call, Constant, ConstantKind, Flags, Function, FunctionType, GlobalId, Instruction, Module,
+    Opcode, Operand, Type,
 };
 
 /// A call as the machine sees it, after the attributes of its arguments have been applied.
@@ -68,6 +68,31 @@ impl Module {
 }
 
 impl<M: Machine> Semantics<'_, M> {
+    /// An intrinsic that computes a value, named as [`intrinsic_name`] does, outside any call instruction.
+    pub fn pure_intrinsic(
+        &mut self,
+        name: &str,
+        flags: Flags,
+        ty: &Type,
+        types: &[&Type],
+        arguments: Vec<Lanes<M::Word>>,
+    ) -> Result<Lanes<M::Word>, Unsupported> {
+        let signature =
+            FunctionType { result: ty.clone(), params: types.iter().copied().cloned().collect(), variadic: false };
+        let (attributes, result_attributes, bundles) = Default::default();
+        let argument_attributes = vec![Attributes::default(); types.len()];
+        let call = Call {
+            signature: signature.into(),
+            convention: None,
+            attributes,
+            result_attributes,
+            argument_attributes,
+            bundles,
+        };
+        let callee = Lane::plain(self.truth(false));
+        self.intrinsic(name, flags, &CallSite { call: &call, callee, direct: None, argument_types: types, arguments })
+    }
+
     pub(super) fn call(
         &mut self,
         instruction: &Instruction,

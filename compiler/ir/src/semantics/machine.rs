@@ -116,19 +116,25 @@ pub struct Place<W> {
     pub align: u64,
 }
 
-/// Undefined behaviour, memory and calls.
+fn no_memory<T>() -> Result<T, Unsupported> {
+    Err(Unsupported::new("memory or a call, where only values are modelled"))
+}
+
+/// Undefined behaviour, memory and calls. The defaults are those of a machine that has only values.
 pub trait Machine: Domain {
     /// The width of the number that identifies an object. Numbers below [`super::FIRST_OBJECT`] are reserved.
-    const OBJECT_WIDTH: u32;
+    const OBJECT_WIDTH: u32 = 8;
     /// The most bytes that one `memset`, `memcpy` or `memmove` may touch.
-    const MAX_ACCESS: u64;
+    const MAX_ACCESS: u64 = 0;
     /// The most bytes in the initialiser of a global.
-    const MAX_INITIALIZER: u64;
+    const MAX_INITIALIZER: u64 = 0;
 
     fn undefined_if(&mut self, condition: Self::Word, fault: Fault);
 
     /// Whether the execution has certainly ended: it is undefined, or a callee did not return.
-    fn halted(&self) -> bool;
+    fn halted(&self) -> bool {
+        false
+    }
 
     /// The source of a rewrite may do more here than the model says, so a difference is no counterexample.
     fn inexact_if(&mut self, _condition: &Self::Word, _reason: &str) {}
@@ -138,21 +144,31 @@ pub trait Machine: Domain {
     }
 
     /// What the rewrite-based fast-math `flag` may make of an exact result.
-    fn approximate(&mut self, flag: Flags, exact: &Self::Word) -> Self::Word;
+    fn approximate(&mut self, _flag: Flags, exact: &Self::Word) -> Self::Word {
+        exact.clone()
+    }
 
     /// The address of a variable or function.
-    fn global(&mut self, id: GlobalId) -> Result<Lane<Self::Word>, Unsupported>;
+    fn global(&mut self, _id: GlobalId) -> Result<Lane<Self::Word>, Unsupported> {
+        no_memory()
+    }
 
     fn cast_address_space(
         &mut self,
-        pointer: &Lane<Self::Word>,
-        from: u32,
-        to: u32,
-    ) -> Result<Lane<Self::Word>, Unsupported>;
+        _pointer: &Lane<Self::Word>,
+        _from: u32,
+        _to: u32,
+    ) -> Result<Lane<Self::Word>, Unsupported> {
+        no_memory()
+    }
 
-    fn extent(&mut self, object: &Self::Word, space: u32) -> Extent<Self::Word>;
+    fn extent(&mut self, object: &Self::Word, _space: u32) -> Extent<Self::Word> {
+        Extent { exists: object.truth(false), start: object.clone(), end: object.clone() }
+    }
 
-    fn access(&mut self, object: &Self::Word) -> Access<Self::Word>;
+    fn access(&mut self, object: &Self::Word) -> Access<Self::Word> {
+        Access { alive: object.truth(false), writable: object.truth(false), on_stack: object.truth(false) }
+    }
 
     /// Whether the object is on the stack of the running function. A machine that does not know says no.
     fn in_own_frame(&mut self, object: &Self::Word) -> Self::Word {
@@ -160,20 +176,34 @@ pub trait Machine: Domain {
     }
 
     /// A new, live, uninitialised stack object for the instruction `site`.
-    fn allocate(&mut self, site: Value, size: u64, align: u64, space: u32) -> Result<Lane<Self::Word>, Unsupported>;
+    fn allocate(
+        &mut self,
+        _site: Value,
+        _size: u64,
+        _align: u64,
+        _space: u32,
+    ) -> Result<Lane<Self::Word>, Unsupported> {
+        no_memory()
+    }
 
     /// Starts or ends the lifetime of a stack object. Either makes it uninitialised.
-    fn set_alive(&mut self, object: &Self::Word, alive: bool) -> Result<(), Unsupported>;
+    fn set_alive(&mut self, _object: &Self::Word, _alive: bool) -> Result<(), Unsupported> {
+        no_memory()
+    }
 
-    fn read(&mut self, place: &Place<Self::Word>, len: u64) -> Result<Vec<Byte<Self::Word>>, Unsupported>;
+    fn read(&mut self, _place: &Place<Self::Word>, _len: u64) -> Result<Vec<Byte<Self::Word>>, Unsupported> {
+        no_memory()
+    }
 
-    fn write(&mut self, place: &Place<Self::Word>, bytes: Vec<Byte<Self::Word>>);
+    fn write(&mut self, _place: &Place<Self::Word>, _bytes: Vec<Byte<Self::Word>>) {}
 
     /// Calls anything but a modelled intrinsic. The result matters only if the callee returns.
-    fn call(&mut self, call: CallSite<'_, Self::Word>) -> Result<Lanes<Self::Word>, Unsupported>;
+    fn call(&mut self, _call: CallSite<'_, Self::Word>) -> Result<Lanes<Self::Word>, Unsupported> {
+        no_memory()
+    }
 
     /// The next choices belong to `value`: an instruction, a parameter, or a phi whose operand is read.
-    fn begin(&mut self, value: Value);
+    fn begin(&mut self, _value: Value) {}
 
     fn defined(&mut self, _value: Value, _lanes: &[Lane<Self::Word>]) {}
 }

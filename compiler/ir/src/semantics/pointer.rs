@@ -7,7 +7,7 @@ use lockstep_bits::{Bits, Word};
 impl<W: Word> Extent<W> {
     /// Whether the `len` bytes at `address` lie inside. With no bytes, the end counts as inside.
     pub fn contains(&self, address: &W, len: u64) -> W {
-        if Bits::new(64, len).significant_bits() >= address.width() {
+        if self.exists.is_false() || Bits::new(64, len).significant_bits() >= address.width() {
             return address.truth(false);
         }
         let len = address.constant(Bits::new(address.width(), len));

@@ -1,0 +1,5 @@
+//! The rule files are compiled in, so a new one must cause a rebuild.
+
+fn main() {
+    println!("cargo::rerun-if-changed=rules");
+}
