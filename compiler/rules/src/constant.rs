@@ -86,7 +86,7 @@ fn help<W: Word>(helper: Helper, operands: &[Lane<W>]) -> Lane<W> {
     let (a, b) = (&operands[0].bits, &operands[operands.len() - 1].bits);
     let poison = operands[0].poison.or(&operands[operands.len() - 1].poison);
     let (bits, undefined) = match helper {
-        Helper::IsPowerOfTwo => (a.equals_zero().not().and(&a.and(&a.sub(&a.number(1))).equals_zero()), a.truth(false)),
+        Helper::IsPowerOfTwo => (W::apply(Op::CountOnes, &[a]).equals(&a.number(1)), a.truth(false)),
         Helper::Log2 => (W::apply(Op::TrailingZeros, &[a]), a.equals_zero()),
         Helper::PowerOfTwo => (a.number(1).shl(a), a.number(a.width().into()).ule(a)),
         Helper::Overflows(BinaryOp::Add, signed) => (a.add_overflows(b, signed), a.truth(false)),

@@ -143,6 +143,12 @@ impl Operation {
         }
     }
 
+    /// Whether it may choose the bits of a NaN or, with `nsz`, the sign of a zero.
+    pub fn has_float_choices(&self) -> bool {
+        let converts = matches!(self, Operation::Instruction(Opcode::Cast(CastOp::FpTrunc | CastOp::FpExt)));
+        converts || (self.takes_floats() && self.shape() != Shape::Test(2))
+    }
+
     pub(crate) fn takes_floats(&self) -> bool {
         matches!(
             self,

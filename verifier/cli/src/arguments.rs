@@ -22,6 +22,8 @@ pub enum Command {
     /// Interpret a function, and report undefined behaviour and where it happened
     #[command(after_help = RUN_HELP)]
     Run(Run),
+    /// Prove rewrite rules for all constants, operands and declared types
+    Prove(crate::prove::Prove),
 }
 
 const CHECK_HELP: &str = "\
@@ -91,14 +93,8 @@ pub struct Check {
     /// Also check that the source refines the target
     #[arg(long, help_heading = "Proof")]
     pub bidirectional: bool,
-    /// The time limit for one function, in milliseconds
-    #[arg(long, value_name = "MS", default_value_t = 10_000, value_parser = value_parser!(u64).range(1..), help_heading = "Proof")]
-    pub smt_to: u64,
-    #[arg(long, value_enum, default_value_t = Solver::Ladder, help_heading = "Proof")]
-    pub solver: Solver,
-    /// Functions to check at once [default: the number of cores]
-    #[arg(long, short, value_name = "N", help_heading = "Proof")]
-    pub jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub solving: Solving,
 
     /// Leave the two executions out of a counterexample
     #[arg(long, short, help_heading = "Output")]
@@ -112,6 +108,18 @@ pub struct Check {
 }
 
 #[derive(Args)]
+pub struct Solving {
+    /// The time limit for one function, in milliseconds
+    #[arg(long, value_name = "MS", default_value_t = 10_000, value_parser = value_parser!(u64).range(1..), help_heading = "Proof")]
+    pub smt_to: u64,
+    #[arg(long, value_enum, default_value_t = Solver::Ladder, help_heading = "Proof")]
+    pub solver: Solver,
+    /// Checks to run at once [default: the number of cores]
+    #[arg(long, short, value_name = "N", help_heading = "Proof")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Args, Default)]
 pub struct Reading {
     /// The program that reads bitcode [default: the newest llvm-dis-N on PATH, else llvm-dis]
     #[arg(long, value_name = "PATH")]
@@ -172,19 +180,25 @@ fn function_name(text: &str) -> Result<String, std::convert::Infallible> {
     Ok(text.strip_prefix('@').unwrap_or(text).into())
 }
 
+impl Solving {
+    pub fn options(&self) -> Options {
+        let strategy = match self.solver {
+            Solver::Ladder => Strategy::Ladder,
+            Solver::Z3 => Strategy::Z3,
+        };
+        Options { time_limit: Duration::from_millis(self.smt_to), strategy, ..Options::default() }
+    }
+}
+
 impl Check {
     pub fn options(&self) -> Options {
         Options {
-            time_limit: Duration::from_millis(self.smt_to),
             source_unroll: self.src_unroll,
             target_unroll: self.tgt_unroll,
             undef_inputs: !self.disable_undef_input,
             poison_inputs: !self.disable_poison_input,
-            strategy: match self.solver {
-                Solver::Ladder => Strategy::Ladder,
-                Solver::Z3 => Strategy::Z3,
-            },
             keep_scripts: self.dump_smt.is_some(),
+            ..self.solving.options()
         }
     }
 }

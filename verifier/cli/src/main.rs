@@ -3,8 +3,11 @@
 mod arguments;
 mod check;
 mod load;
+mod output;
+mod prove;
 mod run;
 mod tools;
+mod workers;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
@@ -23,6 +26,7 @@ enum Status {
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Check(arguments) => check::check(&arguments),
+        Command::Prove(arguments) => prove::prove(&arguments),
         Command::Run(arguments) => run::run(&arguments),
     };
     let status = outcome.unwrap_or_else(|error| {

@@ -15,7 +15,7 @@ use std::{
 /// The most repeats of a loop that can be asked for.
 pub const MAX_UNROLL: u32 = 10_000;
 /// What a check may need: its recursions are bounded by the limits on nesting and on a diagram's variables.
-const STACK_BYTES: usize = 4 << 20;
+const STACK_BYTES: usize = 1536 << 10;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -45,6 +45,13 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    /// Limits that count work and not time, so that a slow machine gives the same verdicts.
+    pub fn reproducible() -> Self {
+        Self { time_limit: Duration::MAX, ..Self::default() }
+    }
+}
+
 /// A function with a body, in its module.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
@@ -64,8 +71,8 @@ impl<'a> Subject<'a> {
 /// Checks functions one after another. Each thread needs its own, which keeps a Z3 process once one was needed.
 pub struct Checker {
     pub options: Options,
-    z3: Z3,
-    scripts: Vec<String>,
+    pub(crate) z3: Z3,
+    pub(crate) scripts: Vec<String>,
 }
 
 impl Checker {
@@ -101,17 +108,7 @@ impl Checker {
     }
 
     fn check_within(&mut self, source: Subject<'_>, target: Subject<'_>, budget: Budget) -> Verdict {
-        let fenced = || within_budget(|| self.decide(source, target, budget).unwrap_or_else(|verdict| verdict));
-        match stacker::maybe_grow(STACK_BYTES, 2 * STACK_BYTES, || catch_unwind(AssertUnwindSafe(fenced))) {
-            Ok(Ok(verdict)) => verdict,
-            Ok(Err(Exhausted::Time)) => Verdict::Timeout,
-            Ok(Err(memory)) => Verdict::Unknown(memory.to_string()),
-            Err(panic) => {
-                let message =
-                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-                Verdict::Error(format!("internal error: {}", message.unwrap_or("no message")))
-            }
-        }
+        fenced(|| self.decide(source, target, budget)).unwrap_or_else(|verdict| verdict)
     }
 
     fn decide(&mut self, source: Subject<'_>, target: Subject<'_>, budget: Budget) -> Result<Verdict, Verdict> {
@@ -124,5 +121,19 @@ impl Checker {
         let pair = Pair::new(source, target)?;
         let graph = Graph::new(budget, self.options.strategy == Strategy::Ladder);
         Proof::new(&graph, &pair, &self.options, &mut self.z3, &mut self.scripts).run()
+    }
+}
+
+/// Runs a check so that whatever stops it becomes its verdict.
+pub(crate) fn fenced<T>(check: impl FnOnce() -> Result<T, Verdict>) -> Result<T, Verdict> {
+    match stacker::maybe_grow(STACK_BYTES, 4 * STACK_BYTES, || catch_unwind(AssertUnwindSafe(|| within_budget(check))))
+    {
+        Ok(Ok(outcome)) => outcome,
+        Ok(Err(Exhausted::Time)) => Err(Verdict::Timeout),
+        Ok(Err(memory)) => Err(Verdict::Unknown(memory.to_string())),
+        Err(panic) => {
+            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(Verdict::Error(format!("internal error: {}", message.unwrap_or("no message"))))
+        }
     }
 }

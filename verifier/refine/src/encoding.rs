@@ -56,7 +56,7 @@ impl<'a, 'g> Encoding<'a, 'g> {
             }
             let large_enough =
                 extent.start.constant(Bits::new(extent.start.width(), object.size)).ule(&extent.end.sub(&extent.start));
-            defined.push(world.is_possible(&extent, object.space).and(&large_enough));
+            defined.push(extent.is_possible(world.null_is_valid(object.space)).and(&large_enough));
         }
         Ok(Self {
             defined: graph.all(&defined),

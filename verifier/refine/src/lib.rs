@@ -24,12 +24,14 @@ mod globals;
 mod merger;
 mod model;
 mod proof;
+mod rules;
 mod verdict;
 
 pub use checker::{Checker, MAX_UNROLL, Options, Subject};
 pub use counterexample::{Counterexample, Step};
 pub use globals::check_globals;
 pub use lockstep_smt::Strategy;
+pub use rules::RuleProof;
 pub use verdict::{Difference, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

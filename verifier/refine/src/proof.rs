@@ -102,10 +102,9 @@ impl<'a, 'g> Proof<'a, 'g> {
             }
         }
         let found = replay(encoding, &model);
-        // A simpler input is nice to have, so running out of time for it loses nothing.
-        let simpler =
-            within_budget(|| Ok::<_, Verdict>(replay(encoding, &simplest(&mut self.solver, encoding, query, model)?)?));
-        let counterexample = simpler.ok().and_then(Result::ok).map_or(found, Ok)?;
+        let simpler = simplest(&mut self.solver, query, &model);
+        let counterexample =
+            within_budget(|| replay(encoding, &simpler)).ok().and_then(Result::ok).map_or(found, Ok)?;
         Err(Verdict::Refuted(Box::new(counterexample)))
     }
 

@@ -30,16 +30,11 @@ pub enum Difference {
 }
 
 impl Verdict {
+    /// From the best to the worst.
+    pub const NAMES: [&'static str; 7] = ["proved", "bounded", "unknown", "timeout", "unsupported", "error", "refuted"];
+
     pub fn name(&self) -> &'static str {
-        match self {
-            Verdict::Proved => "proved",
-            Verdict::Bounded { .. } => "bounded",
-            Verdict::Refuted(_) => "refuted",
-            Verdict::Timeout => "timeout",
-            Verdict::Unknown(_) => "unknown",
-            Verdict::Unsupported(_) => "unsupported",
-            Verdict::Error(_) => "error",
-        }
+        Self::NAMES[self.severity()]
     }
 
     /// One line; empty for a proof.
@@ -60,10 +55,14 @@ impl Verdict {
 
     /// Of two verdicts on parts of one claim, the one that stands for the whole.
     pub fn worse(self, other: Self) -> Self {
-        if other.severity() > self.severity() { other } else { self }
+        if other.is_worse_than(&self) { other } else { self }
     }
 
-    fn severity(&self) -> u8 {
+    pub fn is_worse_than(&self, other: &Self) -> bool {
+        self.severity() > other.severity()
+    }
+
+    fn severity(&self) -> usize {
         match self {
             Verdict::Proved => 0,
             Verdict::Bounded { .. } => 1,

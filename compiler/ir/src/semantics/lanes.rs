@@ -60,6 +60,15 @@ impl<W: Word> Lane<W> {
         [&mut self.bits, &mut self.poison].into_iter().chain(&mut self.object)
     }
 
+    /// A pointer may gain provenance that it had none of. LLVM also lets any pointer equal to null become null.
+    pub fn is_not_refined_by(&self, new: &Self, null_is_valid: bool) -> W {
+        let other_object = self.object.iter().zip(&new.object).map(|(old, new)| {
+            let has_none = old.equals_zero().and(&old.truth(!null_is_valid));
+            old.differs(new).and(&has_none.or(&self.bits.equals_zero()).not())
+        });
+        self.poison.not().and(&new.poison.or(&self.bits.differs(&new.bits)).or_any(other_object))
+    }
+
     /// The provenance of a pointer.
     ///
     /// # Panics

@@ -5,6 +5,20 @@ use crate::{Flags, Type};
 use lockstep_bits::{Bits, Word};
 
 impl<W: Word> Extent<W> {
+    pub fn select(condition: &W, then: &Self, otherwise: &Self) -> Self {
+        Self {
+            exists: condition.ite(&then.exists, &otherwise.exists),
+            start: condition.ite(&then.start, &otherwise.start),
+            end: condition.ite(&then.end, &otherwise.end),
+        }
+    }
+
+    /// Whether an object can have these addresses.
+    pub fn is_possible(&self, null_is_valid: bool) -> W {
+        let avoids_null = self.start.truth(null_is_valid).or(&self.start.equals_zero().not());
+        self.start.ule(&self.end).and(&self.end.sub(&self.start).sign().not()).and(&avoids_null)
+    }
+
     /// Whether the `len` bytes at `address` lie inside. With no bytes, the end counts as inside.
     pub fn contains(&self, address: &W, len: u64) -> W {
         if self.exists.is_false() || Bits::new(64, len).significant_bits() >= address.width() {

@@ -4,19 +4,17 @@ mod blame;
 mod compiler;
 mod inputs;
 mod pairing;
-mod render;
 mod report;
 
-use crate::{Status, arguments::Check};
+use crate::{Status, arguments::Check, workers::Workers};
 use anyhow::{Context, Result};
 use compiler::Compiler;
 use inputs::{Input, Modules};
-use lockstep_refine::{Checker, Verdict};
+use lockstep_refine::Verdict;
 use pairing::FunctionPair;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 use report::{Report, Row};
 use std::{
-    num::NonZeroUsize,
     sync::{Mutex, MutexGuard},
     time::{Duration, Instant},
 };
@@ -24,8 +22,7 @@ use std::{
 struct Session<'a> {
     arguments: &'a Check,
     compiler: Option<Compiler>,
-    /// One for each thread.
-    checkers: Vec<Mutex<Checker>>,
+    workers: Workers,
     report: Mutex<Report<'a>>,
 }
 
@@ -35,17 +32,11 @@ pub fn check(arguments: &Check) -> Result<Status> {
     if let Some(folder) = &arguments.dump_smt {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
     }
-    let jobs = arguments.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs).use_current_thread().stack_size(8 << 20).build()?;
-    let session = Session {
-        arguments,
-        compiler,
-        checkers: (0..jobs).map(|_| Mutex::new(Checker::new(arguments.options()))).collect(),
-        report: Mutex::new(Report::new(arguments, &inputs)?),
-    };
-    pool.install(|| {
-        inputs.iter().enumerate().par_bridge().try_for_each(|(index, input)| session.check_input(index, input))
-    })?;
+    let workers = Workers::new(arguments.solving.jobs, &arguments.options())?;
+    let session = Session { arguments, compiler, workers, report: Mutex::new(Report::new(arguments, &inputs)?) };
+    let check_all =
+        || inputs.iter().enumerate().par_bridge().try_for_each(|(index, input)| session.check_input(index, input));
+    session.workers.pool.install(check_all)?;
     session.report().finish()
 }
 
@@ -87,8 +78,7 @@ impl<'a> Session<'a> {
     }
 
     fn check_pair(&self, modules: &Modules, pair: &FunctionPair<'_>, input: &Input, file: usize) -> Result<Row> {
-        let mut checker =
-            self.checkers[rayon::current_thread_index().unwrap_or(0)].lock().expect("a check does not panic");
+        let mut checker = self.workers.checker();
         let start = Instant::now();
         let [source, target] = pair.subjects;
         let verdict = if self.arguments.bidirectional {

@@ -1,28 +1,29 @@
 //! Looking for the plainest input that still shows the difference.
 
-use crate::{Verdict, encoding::Encoding, model::Part};
 use lockstep_bits::{Bits, Word};
-use lockstep_smt::{Answer, Head, Level, Model, Query, Solver, cone};
+use lockstep_smt::{Answer, Bias, Head, Level, Model, Query, Solver, SolverError, cone, within_budget};
 
 /// Terms evaluated while trying other values.
 const MAX_WORK: usize = 400_000;
 
-pub(crate) fn simplest<'g>(
-    solver: &mut Solver<'g, '_>,
-    encoding: &Encoding<'_, 'g>,
-    query: Query<'g>,
-    mut model: Model,
-) -> Result<Model, Verdict> {
-    let (graph, unknowns) = (query.goal.graph(), encoding.world.backend.names.unknowns());
-    let terms = cone(&[query.assumption, query.goal], |_| true);
-    let is_poison = |symbol| unknowns.get(&symbol).is_some_and(|unknown| unknown.part() == Some(Part::Poison));
-    if model.entries().any(|(symbol, _, value)| is_poison(symbol) && value.is_one()) {
+/// A plainer input is nice to have, so running out of time for it loses nothing.
+pub(crate) fn simplest<'g>(solver: &mut Solver<'g, '_>, query: Query<'g>, model: &Model) -> Model {
+    let mut best = model.clone();
+    within_budget(|| improve(solver, query, &mut best)).ok();
+    best
+}
+
+fn improve<'g>(solver: &mut Solver<'g, '_>, query: Query<'g>, model: &mut Model) -> Result<(), SolverError> {
+    let (graph, terms) = (query.goal.graph(), cone(&[query.assumption, query.goal], |_| true));
+    // Poison, a freed object, a callee that does not return, and the like.
+    let is_oddity = |symbol| graph.symbols.get(symbol).bias == Bias::MostlyZero;
+    if model.entries().any(|(symbol, _, value)| is_oddity(symbol) && value.is_one()) {
         let flags = terms.iter().filter(|term| {
-            matches!(term.head, Head::Symbol(symbol) if is_poison(symbol)) && !term.mentions(&[Level::Probe])
+            matches!(term.head, Head::Symbol(symbol) if is_oddity(symbol)) && !term.mentions(&[Level::Probe])
         });
         let assumption = query.assumption.and(&graph.any(&flags.copied().collect::<Vec<_>>()).not());
-        if let Answer::Sat(without_poison) = solver.solve_quickly(&Query { assumption, ..query })? {
-            model = without_poison;
+        if let Answer::Sat(ordinary) = solver.solve_quickly(&Query { assumption, ..query })? {
+            *model = ordinary;
         }
     }
 
@@ -33,20 +34,20 @@ pub(crate) fn simplest<'g>(
             model.entries().map(|(symbol, point, value)| (symbol, point.to_vec(), value.clone())).collect();
         for (symbol, point, value) in entries.into_iter().filter(|(.., value)| !flags_only || value.width() == 1) {
             for simpler in simpler_than(&value) {
-                let Some(left) = attempts.checked_sub(1) else { return Ok(model) };
+                let Some(left) = attempts.checked_sub(1) else { return Ok(()) };
                 attempts = left;
                 let mut candidate = model.clone();
                 candidate.set(symbol, point.clone(), simpler);
                 if candidate.eval(both).is_one()
                     && let Some(confirmed) = solver.confirm(&query, &candidate)?
                 {
-                    model = confirmed;
+                    *model = confirmed;
                     break;
                 }
             }
         }
     }
-    Ok(model)
+    Ok(())
 }
 
 /// Small numbers, then the extremes, then the value with fewer bits set.

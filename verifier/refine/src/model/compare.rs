@@ -145,14 +145,8 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
         Ok(())
     }
 
-    /// A pointer may gain provenance that it had none of. LLVM also lets any pointer equal to null become null.
     fn not_refined(&self, ours: &Lane<B::Word>, theirs: &Lane<B::Word>, null_is_valid: bool) -> B::Word {
-        let other_object = ours.object.iter().zip(&theirs.object).map(|(old, new)| {
-            let has_none = old.equals_zero().and(&self.world.truth(!null_is_valid));
-            old.differs(new).and(&has_none.or(&ours.bits.equals_zero()).not())
-        });
-        let worse = ours.poison.not().and(&theirs.poison.or(&ours.bits.differs(&theirs.bits)).or_any(other_object));
-        worse.or(&self.forbidden_gain(ours, theirs))
+        ours.is_not_refined_by(theirs, null_is_valid).or(&self.forbidden_gain(ours, theirs))
     }
 
     /// The target hands out a pointer that the source does not, which could break one of its attributes.

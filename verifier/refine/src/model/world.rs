@@ -153,12 +153,6 @@ impl<'a, B: Backend> World<'a, B> {
         Extent { exists: self.truth(true), start, end }
     }
 
-    /// Whether an object can have these addresses.
-    pub fn is_possible(&self, extent: &Extent<B::Word>, space: u32) -> B::Word {
-        let avoids_null = self.truth(self.null_is_valid(space)).or(&extent.start.equals_zero().not());
-        extent.start.ule(&extent.end).and(&extent.end.sub(&extent.start).sign().not()).and(&avoids_null)
-    }
-
     pub fn extent(&self, object: &B::Word, space: u32) -> Extent<B::Word> {
         let width = self.layout().index_width(space);
         let unnamed = |object: &B::Word| {
@@ -166,7 +160,7 @@ impl<'a, B: Backend> World<'a, B> {
             let (start, end, null) = (bound(Unknown::Start(space)), bound(Unknown::End(space)), object.equals_zero());
             let extent = Extent { exists: self.truth(true), start, end };
             let placed = if self.null_is_valid(space) { null.implies(&extent.start.equals_zero()) } else { null.not() };
-            Extent { exists: placed.and(&self.is_possible(&extent, space)), ..extent }
+            Extent { exists: placed.and(&extent.is_possible(self.null_is_valid(space))), ..extent }
         };
         let named = |number, named: &Object| {
             if named.space == space { self.named_extent(number, named) } else { unnamed(&self.object(number)) }
@@ -175,16 +169,7 @@ impl<'a, B: Backend> World<'a, B> {
         if !located.iter().any(|(known, known_space)| known == object && *known_space == space) {
             located.push((object.clone(), space));
         }
-        self.by_object(
-            object,
-            named,
-            || unnamed(object),
-            |condition, a, b| Extent {
-                exists: condition.ite(&a.exists, &b.exists),
-                start: condition.ite(&a.start, &b.start),
-                end: condition.ite(&a.end, &b.end),
-            },
-        )
+        self.by_object(object, named, || unnamed(object), |condition, a, b| Extent::select(condition, &a, &b))
     }
 
     /// `named` for whichever named object this is, else `unnamed`.

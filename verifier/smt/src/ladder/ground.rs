@@ -92,10 +92,12 @@ impl<'g> Solver<'g, '_> {
         let terms = cone(&[formula], |_| true);
         let at_top = splits == MAX_SPLITS;
         let branch = split_condition(&terms).filter(|_| splits > 0);
+        let power = formula.conjuncts().into_iter().find_map(power_of_two).filter(|_| splits > 0);
         let has_arithmetic = terms.iter().any(|&term| is_hard(term) && !is_float(term));
         let answer = first_answer! {
             true => decide_skeleton(formula, GLANCE),
             true => enumerate(formula, &terms, MAX_ENUMERATION >> 10),
+            power.is_some() => self.each_case(power.into_iter().flat_map(powers).map(|case| formula.and(&case)), splits - 1),
             at_top && branch.is_some() => decide_bits(formula, Precision::Coarse, GLANCE),
             branch.is_some() => self.each_case(branch.into_iter().flat_map(|c| [c, c.not()]).map(|case| formula.and(&case)), splits - 1),
             at_top || branch.is_none() => decide_bits(formula, Precision::Coarse, LIGHT),
@@ -156,6 +158,17 @@ fn split_condition<'g>(terms: &[Term<'g>]) -> Option<Term<'g>> {
         terms.iter().filter(|term| term.width() > 1).filter_map(|term| Some(term.args_of(Op::Ite)?[0])).collect();
     conditions.sort_unstable();
     conditions.chunk_by(|a, b| a == b).rev().max_by_key(|run| run.len()).map(|run| run[0])
+}
+
+/// `x`, if the condition says that it has exactly one bit set.
+fn power_of_two(condition: Term<'_>) -> Option<Term<'_>> {
+    let &[count, ones] = condition.args_of(Op::Eq)? else { return None };
+    ones.args_of(Op::CountOnes).filter(|_| count.is_true()).map(|args| args[0])
+}
+
+/// That the word is 1, that it is 2, that it is 4, and so on.
+fn powers(word: Term<'_>) -> impl Iterator<Item = Term<'_>> {
+    (0..word.width()).map(move |position| word.equals(&word.constant(Bits::power_of_two(word.width(), position))))
 }
 
 fn is_sat(answer: &Answer) -> bool {

@@ -108,10 +108,13 @@ impl<'g> Simplified<'g> {
         self.formula = graph.all(&conjuncts);
 
         let mut mentioned = rustc_hash::FxHashSet::default();
+        // A variable that equals another, or a sum of others.
         let equation = |conjunct: &Term<'g>| {
             let &[older, newer] = conjunct.args_of(Op::Eq)? else { return None };
-            let both_variables = older.as_variable().and(newer.as_variable()).is_some();
-            (both_variables && mentioned.insert(older) && mentioned.insert(newer)).then_some((newer, older))
+            let (variable, value) = if newer.as_variable().is_some() { (newer, older) } else { (older, newer) };
+            let parts = value.args_of(Op::Add).unwrap_or(std::slice::from_ref(&value)).iter().filter(|part| part.known().is_none());
+            let is_new_variable = |term: &Term<'g>| term.as_variable().is_some() && mentioned.insert(*term);
+            parts.chain([&variable]).all(is_new_variable).then_some((variable, value))
         };
         self.define(conjuncts.iter().filter_map(equation).collect());
     }

@@ -10,14 +10,18 @@ use crate::{Answer, Head, Model, Query, Term, cone};
 use lockstep_bits::{Bits, Word};
 use rustc_hash::FxHashMap;
 
+/// In Z3's own units of work, for a query without a time limit. It is some tens of seconds.
+const RESOURCE_LIMIT: u64 = 100_000_000;
+
 impl Z3 {
     /// A model has the inputs, and the probes too if no reply comes before them.
     pub(crate) fn decide(&mut self, query: &Query<'_>) -> Result<Answer, SolverError> {
         let budget = query.goal.graph().budget;
-        let timeout = budget.time_left().map_or(String::new(), |left| {
-            format!("(set-option :timeout {})\n", left.as_millis().clamp(1, u32::MAX.into()))
-        });
-        let reply = self.ask(format!("(reset)\n{timeout}{}", script(query)), budget)?;
+        let limit = match budget.time_left() {
+            Some(left) => format!(":timeout {}", left.as_millis().clamp(1, u32::MAX.into())),
+            None => format!(":rlimit {RESOURCE_LIMIT}"),
+        };
+        let reply = self.ask(format!("(reset)\n(set-option {limit})\n{}", script(query)), budget)?;
         match reply.trim() {
             "unsat" => Ok(Answer::Unsat),
             "sat" => self.model(query).map(Answer::Sat),
@@ -25,7 +29,7 @@ impl Z3 {
                 budget.check();
                 let reason = self.ask("(get-info :reason-unknown)\n".into(), budget)?;
                 match reason.split('"').nth(1).unwrap_or("no reason given") {
-                    "timeout" | "canceled" => crate::Exhausted::Time.raise(),
+                    "timeout" | "canceled" if budget.time_left().is_some() => crate::Exhausted::Time.raise(),
                     reason => Ok(Answer::Unknown(format!("Z3 gave up: {reason}"))),
                 }
             }

@@ -1,33 +1,27 @@
 //! Verdicts and counterexamples as text.
 
-use super::report::Row;
 use anstyle::{AnsiColor, Style};
-use lockstep_ir::display_name;
 use lockstep_refine::{Counterexample, Step, Verdict};
 
 /// A longer execution shows its start and its end.
 const MAX_STEPS: usize = 60;
 /// A longer line pushes the other side to the right.
-const MAX_COLUMN: usize = 72;
+const MAX_COLUMN: usize = 90;
 const BOLD: Style = Style::new().bold();
 
-pub fn row(row: &Row, quiet: bool) -> String {
-    let colour = match row.verdict {
+/// `label` says what the verdict is about.
+pub fn verdict(label: &str, verdict: &Verdict, quiet: bool) -> String {
+    let colour = match verdict {
         Verdict::Proved => AnsiColor::Green,
         Verdict::Refuted(_) | Verdict::Error(_) => AnsiColor::Red,
         _ => AnsiColor::Yellow,
     };
     let style = BOLD.fg_color(Some(colour.into()));
-    let mut line = format!("{style}{:<12}{style:#}@{}", row.verdict.name(), display_name(&row.function));
-    if let Some(pass) = &row.pass {
-        line += &format!(" after {pass}");
-    }
-    if !matches!(row.verdict, Verdict::Proved) {
-        line += &format!(": {}", row.verdict.reason());
-    }
-    match &row.verdict {
-        Verdict::Refuted(found) => line + "\n" + &counterexample(found, quiet),
-        _ => line + "\n",
+    let line = format!("{style}{:<12}{style:#}{label}", verdict.name());
+    match verdict {
+        Verdict::Proved => line + "\n",
+        Verdict::Refuted(found) => format!("{line}: {}\n{}", verdict.reason(), counterexample(found, quiet)),
+        _ => format!("{line}: {}\n", verdict.reason()),
     }
 }
 
@@ -40,13 +34,7 @@ fn counterexample(found: &Counterexample, quiet: bool) -> String {
     }
     if !quiet && !found.source.is_empty() {
         let [left, right] = [&found.source, &found.target].map(|steps| column(steps));
-        let width = left
-            .iter()
-            .map(|line| line.chars().count())
-            .filter(|&len| len <= MAX_COLUMN)
-            .max()
-            .unwrap_or(0)
-            .max("source".len());
+        let width = left.iter().map(|line| line.chars().count().min(MAX_COLUMN)).fold("source".len(), usize::max);
         let cell = |column: &[String], index: usize| column.get(index).cloned().unwrap_or_default();
         let rows = (0..left.len().max(right.len()))
             .map(|index| format!("{:width$}  |  {}", cell(&left, index), cell(&right, index)));

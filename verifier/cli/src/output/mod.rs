@@ -1,0 +1,77 @@
+//! What the commands share in reporting verdicts: text, CSV, a progress bar, and the exit status.
+
+pub mod render;
+mod table;
+mod tally;
+
+pub use table::Table;
+pub use tally::Tally;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use std::{
+    io::Write,
+    path::Path,
+    time::{Duration, Instant},
+};
+
+/// A run that is over sooner shows no progress bar.
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
+
+/// The terminal and the CSV of one run.
+pub struct Output {
+    table: Option<Table>,
+    /// False when standard output carries the CSV.
+    prints_text: bool,
+    progress: ProgressBar,
+    unit: &'static str,
+    start: Instant,
+}
+
+impl Output {
+    /// `unit` is what the progress bar counts. The CSV never replaces one of the `inputs`.
+    pub fn new(csv: Option<&Path>, columns: &[&str], inputs: &[&Path], unit: &'static str) -> Result<Self> {
+        let table = csv.map(|path| Table::create(path, columns, inputs)).transpose()?;
+        let prints_text = csv.is_none_or(|path| path != "-");
+        Ok(Self { table, prints_text, progress: ProgressBar::hidden(), unit, start: Instant::now() })
+    }
+
+    pub fn expect(&self, more: usize) {
+        self.progress.set_length(self.progress.length().unwrap_or(0) + more as u64);
+    }
+
+    pub fn advance(&self) {
+        self.progress.inc(1);
+        if self.start.elapsed() > PROGRESS_DELAY && self.progress.message().is_empty() {
+            let style = ProgressStyle::with_template("{spinner} {bar:30} {pos}/{len} {msg}, {elapsed}");
+            self.progress.set_style(style.expect("a valid template"));
+            self.progress.set_message(self.unit);
+            self.progress.set_draw_target(ProgressDrawTarget::stderr());
+            self.progress.enable_steady_tick(PROGRESS_DELAY / 4);
+        }
+    }
+
+    pub fn record(&mut self, cells: &[&str]) -> Result<()> {
+        self.table.as_mut().map_or(Ok(()), |table| self.progress.suspend(|| table.write(cells)))
+    }
+
+    pub fn print(&self, text: &str) -> Result<()> {
+        if self.prints_text {
+            self.progress.suspend(|| anstream::stdout().write_all(text.as_bytes()))?;
+        }
+        Ok(())
+    }
+
+    pub fn complain(&self, error: &anyhow::Error) -> Result<()> {
+        Ok(self.progress.suspend(|| writeln!(anstream::stderr(), "{}", crate::load::explain(error)))?)
+    }
+
+    pub fn finish(&self, summary: &str) -> Result<()> {
+        self.progress.finish_and_clear();
+        self.print(&format!("{summary}\n"))
+    }
+}
+
+pub fn seconds(time: Duration) -> String {
+    format!("{:.6}", time.as_secs_f64())
+}

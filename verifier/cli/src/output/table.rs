@@ -1,0 +1,35 @@
+//! CSV that a spreadsheet can open safely.
+
+use anyhow::{Context, Result, bail};
+use std::{borrow::Cow, fs::File, io::Write, path::Path};
+
+/// A spreadsheet would run a cell that starts with one of these as a formula.
+const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+
+pub struct Table(csv::Writer<Box<dyn Write + Send>>);
+
+impl Table {
+    /// `-` is standard output.
+    pub fn create(path: &Path, columns: &[&str], inputs: &[&Path]) -> Result<Self> {
+        if let Ok(existing) = path.canonicalize()
+            && inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing))
+        {
+            bail!("--csv would overwrite the input {}", path.display());
+        }
+        let file = || File::create(path).with_context(|| format!("cannot write {}", path.display()));
+        let sink: Box<dyn Write + Send> = if path == "-" { Box::new(std::io::stdout()) } else { Box::new(file()?) };
+        let mut table = Self(csv::Writer::from_writer(sink));
+        table.write(columns).map(|()| table)
+    }
+
+    /// Flushes each record, so that a run that is cut short keeps what it found.
+    pub fn write(&mut self, cells: &[&str]) -> Result<()> {
+        let cells = cells.iter().map(|cell| Self::as_text(cell).into_owned());
+        self.0.write_record(cells).context("cannot write the CSV")?;
+        self.0.flush().context("cannot write the CSV")
+    }
+
+    pub fn as_text(cell: &str) -> Cow<'_, str> {
+        if cell.starts_with(FORMULA_STARTS) { format!("'{cell}").into() } else { cell.into() }
+    }
+}
