@@ -24,6 +24,8 @@ pub enum Command {
     Run(Run),
     /// Prove rewrite rules for all constants, operands and declared types
     Prove(crate::prove::Prove),
+    /// Check a compiler pass by pass, for CI
+    Gate(crate::gate::Gate),
 }
 
 const CHECK_HELP: &str = "\

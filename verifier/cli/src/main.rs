@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod gate;
 mod load;
 mod output;
 mod prove;
@@ -26,6 +27,7 @@ enum Status {
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Check(arguments) => check::check(&arguments),
+        Command::Gate(arguments) => gate::gate(&arguments),
         Command::Prove(arguments) => prove::prove(&arguments),
         Command::Run(arguments) => run::run(&arguments),
     };

@@ -130,7 +130,7 @@ pub(crate) fn fenced<T>(check: impl FnOnce() -> Result<T, Verdict>) -> Result<T,
     {
         Ok(Ok(outcome)) => outcome,
         Ok(Err(Exhausted::Time)) => Err(Verdict::Timeout),
-        Ok(Err(memory)) => Err(Verdict::Unknown(memory.to_string())),
+        Ok(Err(limit)) => Err(Verdict::Unknown(limit.to_string())),
         Err(panic) => {
             let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             Err(Verdict::Error(format!("internal error: {}", message.unwrap_or("no message"))))

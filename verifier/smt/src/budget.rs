@@ -14,6 +14,8 @@ pub struct Budget {
 pub enum Exhausted {
     #[error("out of time")]
     Time,
+    #[error("reached the limit on work")]
+    Work,
     #[error("out of memory: too many {0}")]
     Memory(&'static str),
 }

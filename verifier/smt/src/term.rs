@@ -15,6 +15,8 @@ use typed_arena::Arena;
 
 /// About a gigabyte.
 const MAX_TERMS: usize = 4_000_000;
+/// What stands in for the clock when there is no time limit. It is about ten seconds.
+const MAX_UNTIMED_WORK: u64 = 100_000_000;
 /// Rewrites that call rewrites stop here, which bounds the stack.
 const MAX_REWRITE_DEPTH: u32 = 48;
 const MAX_CONSTANT_LEAVES: u8 = 16;
@@ -50,7 +52,7 @@ pub struct Graph<'g> {
     table: RefCell<FxHashMap<Key, Term<'g>>>,
     pub symbols: Symbols,
     count: Cell<u32>,
-    work: Cell<u32>,
+    work: Cell<u64>,
     depth: Cell<u32>,
     normalises: bool,
     pub budget: Budget,
@@ -154,9 +156,12 @@ impl<'g> Graph<'g> {
 
     /// Counts a small piece of work, and now and then looks at the clock.
     pub fn tick(&self) {
-        self.work.update(|work| work.wrapping_add(1));
+        self.work.update(|work| work + 1);
         if self.work.get().is_multiple_of(1024) {
             self.budget.check();
+            if self.work.get() > MAX_UNTIMED_WORK && self.budget.time_left().is_none() {
+                Exhausted::Work.raise();
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use crate::{arguments::Check, load::Source, tools};
 use anyhow::{Context, Result};
 use std::{
     fs,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Command, Output},
 };
 
@@ -28,11 +28,11 @@ impl Opt {
 impl Compiler {
     pub fn from_arguments(arguments: &Check) -> Result<Option<Self>> {
         if let Some(passes) = &arguments.passes {
-            let program =
-                arguments.opt.clone().or_else(|| which::which("opt").ok()).or_else(|| tools::newest_versioned("opt"));
-            let program = program.context("there is no opt on PATH; install LLVM, or name it with --opt")?;
-            let arguments = arguments.opt_arg.iter().cloned().chain([format!("-passes={passes}")]).collect();
-            return Ok(Some(Self::Opt(Opt { program, arguments })));
+            return Ok(Some(Self::opt(
+                Self::find_opt(arguments.opt.as_deref())?,
+                arguments.opt_arg.iter().cloned(),
+                passes,
+            )));
         }
         let words = |command: &String| {
             shlex::split(command)
@@ -40,6 +40,18 @@ impl Compiler {
                 .context("--transform is empty, or has an unclosed quote")
         };
         Ok(arguments.transform.as_ref().map(words).transpose()?.map(Self::Command))
+    }
+
+    pub fn find_opt(named: Option<&Path>) -> Result<PathBuf> {
+        let Some(named) = named else {
+            let found = which::which("opt").ok().or_else(|| tools::newest_versioned("opt"));
+            return found.context("there is no opt on PATH; install LLVM, or name it with --opt");
+        };
+        which::which(named).with_context(|| format!("cannot run {}", named.display()))
+    }
+
+    pub fn opt(program: PathBuf, options: impl Iterator<Item = String>, passes: &str) -> Self {
+        Self::Opt(Opt { program, arguments: options.chain([format!("-passes={passes}")]).collect() })
     }
 
     /// The transformed module, as text or bitcode. A command without `{out}` prints it.

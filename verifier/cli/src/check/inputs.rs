@@ -29,14 +29,14 @@ pub fn gather(paths: &[PathBuf], has_compiler: bool) -> Result<Vec<Input>> {
         [source, target] if !has_compiler && source.is_dir() && target.is_dir() => {
             let paired =
                 |file: PathBuf| Ok(Input { target: Some(target.join(file.strip_prefix(source)?)), source: file });
-            files_in(source)?.into_iter().map(paired).collect()
+            files_under(source)?.into_iter().map(paired).collect()
         }
         [source, target] if !has_compiler && (source.is_dir() || target.is_dir()) => {
             bail!("a source and a target must be two files or two folders")
         }
         [source, target] if !has_compiler => Ok(vec![Input { source: source.clone(), target: Some(target.clone()) }]),
         _ => {
-            let files = paths.iter().map(|path| if path.is_dir() { files_in(path) } else { Ok(vec![path.clone()]) });
+            let files = paths.iter().map(|path| files_under(path));
             Ok(files
                 .collect::<Result<Vec<_>>>()?
                 .into_iter()
@@ -47,7 +47,11 @@ pub fn gather(paths: &[PathBuf], has_compiler: bool) -> Result<Vec<Input>> {
     }
 }
 
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+/// The IR files in a folder and below it. Any other path stands for itself.
+pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+    if !folder.is_dir() {
+        return Ok(vec![folder.into()]);
+    }
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let path = entry.with_context(|| format!("cannot list {}", folder.display()))?.into_path();

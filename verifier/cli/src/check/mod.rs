@@ -8,8 +8,9 @@ mod report;
 
 use crate::{Status, arguments::Check, workers::Workers};
 use anyhow::{Context, Result};
-use compiler::Compiler;
-use inputs::{Input, Modules};
+pub use compiler::Compiler;
+use inputs::Modules;
+pub use inputs::{Input, files_under};
 use lockstep_refine::Verdict;
 use pairing::FunctionPair;
 use rayon::iter::{ParallelBridge, ParallelIterator};

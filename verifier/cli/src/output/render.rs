@@ -9,15 +9,20 @@ const MAX_STEPS: usize = 60;
 const MAX_COLUMN: usize = 90;
 const BOLD: Style = Style::new().bold();
 
-/// `label` says what the verdict is about.
-pub fn verdict(label: &str, verdict: &Verdict, quiet: bool) -> String {
+/// The verdict's name, in colour and padded to a column.
+pub fn badge(verdict: &Verdict) -> String {
     let colour = match verdict {
         Verdict::Proved => AnsiColor::Green,
         Verdict::Refuted(_) | Verdict::Error(_) => AnsiColor::Red,
         _ => AnsiColor::Yellow,
     };
     let style = BOLD.fg_color(Some(colour.into()));
-    let line = format!("{style}{:<12}{style:#}{label}", verdict.name());
+    format!("{style}{:<12}{style:#}", verdict.name())
+}
+
+/// `label` says what the verdict is about.
+pub fn verdict(label: &str, verdict: &Verdict, quiet: bool) -> String {
+    let line = badge(verdict) + label;
     match verdict {
         Verdict::Proved => line + "\n",
         Verdict::Refuted(found) => format!("{line}: {}\n{}", verdict.reason(), counterexample(found, quiet)),

@@ -53,7 +53,7 @@ impl<'g> Solver<'g, '_> {
         })
     }
 
-    /// Simplifies, samples, and hands `decide` each part that shares no symbol with the others and is still open.
+    /// Simplifies, and hands `decide` each part that shares no symbol with the others.
     fn by_components<E>(
         &mut self,
         formula: Term<'g>,
@@ -69,10 +69,7 @@ impl<'g> Solver<'g, '_> {
         }
         let (mut model, mut open) = (Model::default(), None);
         for component in components {
-            let answer = match sample(component, 0) {
-                Answer::Unknown(_) => decide(self, component)?,
-                found => found,
-            };
+            let answer = decide(self, component)?;
             match answer {
                 Answer::Sat(part) => model.extend(&part),
                 Answer::Unknown(_) => open = Some(answer),
@@ -89,8 +86,11 @@ impl<'g> Solver<'g, '_> {
         if self.hard.contains(&formula) {
             return undecided();
         }
-        let terms = cone(&[formula], |_| true);
         let at_top = splits == MAX_SPLITS;
+        if let found @ Answer::Sat(_) = first_answer!(at_top || formula.is_true() => sample(formula, 0)) {
+            return found;
+        }
+        let terms = cone(&[formula], |_| true);
         let branch = split_condition(&terms).filter(|_| splits > 0);
         let power = formula.conjuncts().into_iter().find_map(power_of_two).filter(|_| splits > 0);
         let has_arithmetic = terms.iter().any(|&term| is_hard(term) && !is_float(term));
@@ -101,7 +101,7 @@ impl<'g> Solver<'g, '_> {
             at_top && branch.is_some() => decide_bits(formula, Precision::Coarse, GLANCE),
             branch.is_some() => self.each_case(branch.into_iter().flat_map(|c| [c, c.not()]).map(|case| formula.and(&case)), splits - 1),
             at_top || branch.is_none() => decide_bits(formula, Precision::Coarse, LIGHT),
-            at_top => (1..4).map(|seed| sample(formula, seed)).find(is_sat).unwrap_or_else(undecided),
+            at_top || branch.is_none() => (1..4).map(|seed| sample(formula, seed)).find(is_sat).unwrap_or_else(undecided),
             branch.is_none() => enumerate(formula, &terms, MAX_ENUMERATION),
             has_arithmetic && (at_top || branch.is_none()) => decide_bits(formula, Precision::Fine, LIGHT),
             at_top || branch.is_none() => decide_bits(formula, Precision::Coarse, MEDIUM),

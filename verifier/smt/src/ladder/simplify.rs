@@ -112,7 +112,11 @@ impl<'g> Simplified<'g> {
         let equation = |conjunct: &Term<'g>| {
             let &[older, newer] = conjunct.args_of(Op::Eq)? else { return None };
             let (variable, value) = if newer.as_variable().is_some() { (newer, older) } else { (older, newer) };
-            let parts = value.args_of(Op::Add).unwrap_or(std::slice::from_ref(&value)).iter().filter(|part| part.known().is_none());
+            let parts = value
+                .args_of(Op::Add)
+                .unwrap_or(std::slice::from_ref(&value))
+                .iter()
+                .filter(|part| part.known().is_none());
             let is_new_variable = |term: &Term<'g>| term.as_variable().is_some() && mentioned.insert(*term);
             parts.chain([&variable]).all(is_new_variable).then_some((variable, value))
         };

@@ -10,8 +10,8 @@ use crate::{Answer, Head, Model, Query, Term, cone};
 use lockstep_bits::{Bits, Word};
 use rustc_hash::FxHashMap;
 
-/// In Z3's own units of work, for a query without a time limit. It is some tens of seconds.
-const RESOURCE_LIMIT: u64 = 100_000_000;
+/// In Z3's own units of work, for a query without a time limit. It is some seconds.
+const RESOURCE_LIMIT: u64 = 20_000_000;
 
 impl Z3 {
     /// A model has the inputs, and the probes too if no reply comes before them.

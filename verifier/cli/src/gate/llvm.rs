@@ -1,0 +1,98 @@
+//! The gate for LLVM's passes: each is run by itself on each file, and every function is validated.
+
+use super::{Finding, Session, lit};
+use crate::{
+    check::{Compiler, Input, files_under},
+    load::{Source, display_path},
+};
+use anyhow::{Result, bail};
+use lockstep_refine::{Subject, Verdict, check_globals};
+use std::path::Path;
+
+/// One run of `opt`.
+struct Job<'a> {
+    path: &'a Path,
+    /// How reports name the file: relative to its folder on the command line, so that a baseline travels.
+    label: String,
+    options: Vec<String>,
+}
+
+pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
+    let arguments = session.arguments;
+    let mut files = Vec::new();
+    for root in &arguments.files {
+        let base = if arguments.files.len() == 1 && root.is_dir() { root } else { Path::new("") };
+        files.extend(
+            files_under(root)?.into_iter().map(|path| (display_path(path.strip_prefix(base).unwrap_or(&path)), path)),
+        );
+    }
+    let mut passes: Vec<(String, Vec<Job<'_>>)> =
+        pipelines(arguments.passes.as_deref().unwrap_or_default()).map(|pass| (pass.into(), Vec::new())).collect();
+    let mut without_runs = 0;
+    for (label, path) in &files {
+        if !arguments.lit {
+            passes.iter_mut().for_each(|(_, jobs)| jobs.push(Job { path, label: label.clone(), options: Vec::new() }));
+            continue;
+        }
+        let invocations = lit::invocations(&Source::open(path, &arguments.reading)?.text);
+        without_runs += usize::from(invocations.is_empty());
+        for lit::Invocation { passes: pass, options } in invocations {
+            let label = [label.clone()].iter().chain(&options).map(String::as_str).collect::<Vec<_>>().join(" ");
+            let known = passes
+                .iter()
+                .position(|(known, _)| *known == pass)
+                .unwrap_or_else(|| (passes.len(), passes.push((pass, Vec::new()))).0);
+            passes[known].1.push(Job { path, label, options });
+        }
+    }
+    if let Some(name) = arguments.only.iter().find(|name| passes.iter().all(|(pass, _)| pass != *name)) {
+        bail!("--pass={name} is none of the passes to gate");
+    }
+    let program = Compiler::find_opt(arguments.opt.as_deref())?;
+    for (pass, jobs) in passes.iter().filter(|(pass, _)| arguments.wants(pass)) {
+        let run = |job: &Job<'_>| {
+            let options = arguments.opt_arg.iter().chain(&job.options).cloned();
+            validate(session, job, &Compiler::opt(program.clone(), options, pass))
+        };
+        let findings: Vec<_> = session.map(jobs, run).into_iter().flatten().collect();
+        session.conclude(pass, &findings)?;
+    }
+    if without_runs > 0 {
+        session.output().print(&format!(
+            "{without_runs} of {} files have no RUN line that runs passes of opt on the file\n",
+            files.len()
+        ))?;
+    }
+    Ok(())
+}
+
+fn validate(session: &Session<'_>, job: &Job<'_>, compiler: &Compiler) -> Vec<Finding> {
+    let modules =
+        match (Input { source: job.path.into(), target: None }).load(&session.arguments.reading, Some(compiler)) {
+            Ok(modules) => modules,
+            Err(error) => return vec![Finding::timed("file", &job.label, "", || Verdict::Error(format!("{error:#}")))],
+        };
+    let (source, target) = (&modules.source, modules.target.as_ref().expect("the compiler's output"));
+    let names = source.definitions().map(|id| &*source.globals[id].name);
+    let pairs: Vec<_> =
+        names.filter_map(|name| Some((name, Subject::named(source, name)?, Subject::named(target, name)?))).collect();
+    let mut findings = session.map(&pairs, |&(name, old, new)| {
+        Finding::timed("function", &job.label, name, || session.workers.checker().check(old, new))
+    });
+    findings.extend(
+        check_globals(source, target)
+            .into_iter()
+            .map(|(name, verdict)| Finding::timed("global", &job.label, name, || verdict)),
+    );
+    findings
+}
+
+/// Splits at the commas that are outside any brackets.
+fn pipelines(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    let is_separator = move |c: char| {
+        depth += i32::from(matches!(c, '(' | '<')) - i32::from(matches!(c, ')' | '>'));
+        c == ',' && depth == 0
+    };
+    list.split(is_separator).map(str::trim).filter(|pass| !pass.is_empty())
+}

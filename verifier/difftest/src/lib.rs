@@ -1,0 +1,5 @@
+//! Random IR for testing compilers.
+
+mod generator;
+
+pub use generator::random_module;
