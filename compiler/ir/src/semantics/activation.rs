@@ -79,17 +79,21 @@ fn underlying_cast(body: &Body, mut value: Value) -> Value {
     value
 }
 
-fn reject_float_environment(function: &Function, body: &Body) -> Result<(), Unsupported> {
-    let changes_floats = function.attributes.iter().find(|attribute| match &attribute.value {
+/// The attribute, if any, by which floats in this function are not plain IEEE 754.
+pub fn float_environment(function: &Function) -> Option<&crate::Attribute> {
+    function.attributes.iter().find(|attribute| match &attribute.value {
         AttributeValue::String(Some(value)) if attribute.name.starts_with("denormal-fp-math") => {
             value.split(',').any(|mode| mode != "ieee")
         }
         AttributeValue::String(Some(value)) => attribute.name.ends_with("-fp-math") && &**value == "true",
         _ => &*attribute.name == "strictfp",
-    });
+    })
+}
+
+fn reject_float_environment(function: &Function, body: &Body) -> Result<(), Unsupported> {
     let has_floats =
         || body.values.values().any(|instruction| matches!(instruction.ty.scalar(), crate::Type::Float(_)));
-    match changes_floats {
+    match float_environment(function) {
         Some(attribute) if has_floats() => Err(Unsupported(format!("attribute {attribute}"))),
         _ => Ok(()),
     }

@@ -24,7 +24,7 @@ mod memory;
 mod pointer;
 mod vector;
 
-pub use activation::{Activation, Flow, Plan};
+pub use activation::{Activation, Flow, Plan, float_environment};
 pub use attributes::is_modelled_value_attribute;
 pub use bytes::{Byte, FIRST_OBJECT};
 pub use call::{CallSite, called_global};

@@ -11,17 +11,18 @@ use lockstep_ir::{
     interpreter::{Concrete, show_value},
     semantics::{Byte, Lane, Unsupported, called_global},
 };
-use std::collections::BTreeMap;
+use std::{cell::RefCell, collections::BTreeMap};
 
 pub(super) struct Scene<'s, 'a, 'n, 'g> {
     pub world: &'s World<'a, Replay<'n, 'g>>,
     pub sides: [&'s Execution<'s, 'a, Replay<'n, 'g>>; 2],
     pub outcomes: [Option<&'s Outcome<Concrete>>; 2],
+    /// The objects without a name, in the order in which they were first mentioned.
+    pub mentioned: RefCell<Vec<u64>>,
 }
 
 impl Scene<'_, '_, '_, '_> {
     pub fn describe(&self, observed: &Observed<Concrete>) -> Result<Counterexample, Unsupported> {
-        let (difference, summary) = self.summary(observed);
         let plan = self.sides[0].plan();
         let input = |(&param, lanes): (&Value, lockstep_ir::semantics::Lanes<Concrete>)| {
             let param = &plan.body.values[param];
@@ -32,6 +33,7 @@ impl Scene<'_, '_, '_, '_> {
             )
         };
         let inputs = plan.body.params.iter().zip(self.world.arguments(Side::Source)?).map(input).collect();
+        let (difference, summary) = self.summary(observed);
         let [source, target] = Side::BOTH.map(|side| self.steps(side));
         Ok(Counterexample {
             difference,
@@ -154,7 +156,14 @@ impl Scene<'_, '_, '_, '_> {
     }
 
     fn object(&self, number: u64) -> String {
-        self.world.pair.objects.numbered(number).map_or_else(|| format!("object #{number}"), |named| named.name.clone())
+        if let Some(named) = self.world.pair.objects.numbered(number) {
+            return named.name.clone();
+        }
+        let mut mentioned = self.mentioned.borrow_mut();
+        if !mentioned.contains(&number) {
+            mentioned.push(number);
+        }
+        format!("object #{}", 1 + mentioned.iter().take_while(|known| **known != number).count())
     }
 
     fn pointer(&self, number: u64, address: &Bits) -> String {

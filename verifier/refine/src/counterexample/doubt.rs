@@ -43,7 +43,7 @@ pub(super) fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>
     let loses_provenance = |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| {
         new.object != old.object && new.object.as_ref().is_some_and(Word::is_false)
     };
-    if pairs.clone().all(same_bits) && pairs.clone().any(loses_provenance) {
+    if scene.sides[1].accessed_space.is_some() && pairs.clone().all(same_bits) && pairs.clone().any(loses_provenance) {
         Some("only in provenance, and whether copying an integer keeps that is not settled".into())
     } else if scene.sides[0].has_read_undef
         && pairs.any(|(old, new)| old.bits.known().is_none() && new.poison.value.is_one())

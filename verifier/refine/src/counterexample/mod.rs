@@ -69,8 +69,12 @@ pub(crate) fn replay(encoding: &Encoding<'_, '_>, model: &Model) -> Result<Count
     let mismatch =
         found.iter().find(|mismatch| source_is_defined && mismatch.condition.value.is_one()).ok_or_else(failed)?;
 
-    let scene =
-        describe::Scene { world: &world, sides: [&source, &target], outcomes: [before.as_ref(), after.as_ref()] };
+    let scene = describe::Scene {
+        world: &world,
+        sides: [&source, &target],
+        outcomes: [before.as_ref(), after.as_ref()],
+        mentioned: Default::default(),
+    };
     let doubt = [&symbolic.pair.promises.doubt, &source.inexact, &target.inexact].into_iter().find_map(Clone::clone);
     if let Some(doubt) =
         doubt.or_else(|| doubt::about(&scene, &mismatch.observed)).or_else(|| doubt::stack_address(encoding))

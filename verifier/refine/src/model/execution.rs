@@ -56,7 +56,8 @@ pub(crate) struct Execution<'w, 'a, B: Backend> {
     /// Objects that a parameter promises to be dereferenceable, which LLVM takes to last throughout the function.
     pub(super) lasting: Vec<B::Word>,
     site: Site,
-    accessed_space: Option<u32>,
+    /// The address space of its first load or store.
+    pub accessed_space: Option<u32>,
     halted: bool,
 }
 

@@ -1,0 +1,118 @@
+; Widths, algebra and floats.
+
+; expect: proved
+define i8 @src_narrow_only(i8 %x) {
+  %a = mul i8 %x, 16
+  %r = mul i8 %a, 16
+  ret i8 %r
+}
+define i8 @tgt_narrow_only(i8 %x) {
+  ret i8 0
+}
+
+; expect: refuted value
+define i9 @src_one_bit_wider(i9 %x) {
+  %r = mul i9 %x, 256
+  ret i9 %r
+}
+define i9 @tgt_one_bit_wider(i9 %x) {
+  ret i9 0
+}
+
+; No sample finds the one input that differs.
+; expect: refuted value
+define i64 @src_needle(i64 noundef %x) {
+  ret i64 %x
+}
+define i64 @tgt_needle(i64 noundef %x) {
+  %h = mul i64 %x, 81985529216486895
+  %c = icmp eq i64 %h, 1234567
+  %r = select i1 %c, i64 0, i64 %x
+  ret i64 %r
+}
+
+; expect: proved
+define i32 @src_digits(i32 noundef %x) {
+  %low = urem i32 %x, 10
+  %rest = udiv i32 %x, 10
+  %next = urem i32 %rest, 10
+  %tens = mul i32 %next, 10
+  %r = add i32 %low, %tens
+  ret i32 %r
+}
+define i32 @tgt_digits(i32 noundef %x) {
+  %r = urem i32 %x, 100
+  ret i32 %r
+}
+
+; An abstracted product proves only what holds of any function, and refutes nothing by itself.
+; expect: proved
+define i16 @src_abstraction_is_no_refutation(i8 noundef %x, i8 noundef %y) {
+  %a = zext i8 %x to i16
+  %b = zext i8 %y to i16
+  %r = mul i16 %a, %b
+  ret i16 %r
+}
+define i16 @tgt_abstraction_is_no_refutation(i8 noundef %x, i8 noundef %y) {
+  %a = zext i8 %x to i16
+  %b = zext i8 %y to i16
+  %r = mul nuw i16 %a, %b
+  ret i16 %r
+}
+
+; expect: proved
+define float @src_negative_zero(float %x) {
+  %r = fadd float %x, -0.0
+  ret float %r
+}
+define float @tgt_negative_zero(float %x) {
+  ret float %x
+}
+
+; expect: refuted value
+define float @src_positive_zero(float %x) {
+  %r = fadd float %x, 0.0
+  ret float %r
+}
+define float @tgt_positive_zero(float %x) {
+  ret float %x
+}
+
+; The sum may give any NaN, where the source gives the one it was passed.
+; expect: refuted NaN
+define float @src_nan_bits(float noundef %x) {
+  ret float %x
+}
+define float @tgt_nan_bits(float noundef %x) {
+  %r = fadd float %x, -0.0
+  ret float %r
+}
+
+; expect: unknown fast-math
+define half @src_reassociated(half noundef %x) {
+  %a = fadd reassoc half %x, 0xH6400
+  %r = fsub reassoc half %a, 0xH6400
+  ret half %r
+}
+define half @tgt_reassociated(half noundef %x) {
+  ret half %x
+}
+
+; expect: unknown fast-math
+define half @src_gains_reassoc(half noundef %x) {
+  %r = fmul half %x, %x
+  ret half %r
+}
+define half @tgt_gains_reassoc(half noundef %x) {
+  %r = fmul reassoc half %x, %x
+  ret half %r
+}
+
+; expect: unsupported scalable vector
+define <vscale x 2 x i8> @src_scalable(<vscale x 2 x i8> %x) {
+  %r = add <vscale x 2 x i8> %x, zeroinitializer
+  ret <vscale x 2 x i8> %r
+}
+define <vscale x 2 x i8> @tgt_scalable(<vscale x 2 x i8> %x) {
+  ret <vscale x 2 x i8> %x
+}
