@@ -4,7 +4,10 @@
 
 mod constant;
 mod expand;
+mod index;
 mod lexer;
+mod matcher;
+mod matcher_view;
 mod operation;
 mod parser;
 mod print;
@@ -13,6 +16,9 @@ mod typing;
 
 pub use constant::Typed;
 pub use expand::{RuleError, read};
+pub use index::RuleIndex;
+pub use matcher::{Match, Site};
+pub use matcher_view::{Head, has_known_layout, has_poison_annotations, number, splat};
 pub use operation::{Helper, Operation};
 pub use print::flag_suffix;
 pub use rule::*;

@@ -1,0 +1,81 @@
+//! What is known about a value from the instructions that compute it. Each question looks only a few levels deep.
+
+mod bits;
+mod poison;
+pub mod transfer;
+
+use crate::{Profile, editor::Editor};
+use lockstep_bits::{Bits, Word};
+use lockstep_ir::{Body, Instruction, Module, Opcode, Operand, Value};
+use lockstep_rules::Site;
+
+const MAX_DEPTH: u32 = 6;
+const MAX_PHI_OPERANDS: usize = 4;
+
+#[derive(Clone, Copy)]
+pub struct Analysis<'a> {
+    pub editor: &'a Editor<'a>,
+    pub profile: Profile,
+}
+
+/// The depth that is left for an instruction's operands. A phi takes more, since it branches widely and may loop.
+fn deeper(instruction: &Instruction, depth: u32) -> Option<u32> {
+    match instruction.opcode {
+        Opcode::Phi if instruction.operands.len() > MAX_PHI_OPERANDS => None,
+        Opcode::Phi => depth.checked_sub(1).map(|depth| depth / 2),
+        _ => depth.checked_sub(1),
+    }
+}
+
+impl Site for Analysis<'_> {
+    fn module(&self) -> &Module {
+        self.editor.module
+    }
+
+    fn body(&self) -> &Body {
+        &self.editor.body
+    }
+
+    fn has_one_use(&self, value: Value) -> bool {
+        self.editor.use_count(value) == 1
+    }
+
+    fn in_same_block(&self, a: Value, b: Value) -> bool {
+        self.editor.home(a) == self.editor.home(b)
+    }
+
+    fn has_default_floats(&self) -> bool {
+        self.editor.has_default_floats
+    }
+
+    fn has_feature(&self, feature: &str) -> bool {
+        self.profile.features.contains(&feature)
+    }
+
+    fn known_zeros(&self, integer: &Operand) -> Bits {
+        self.known(integer, MAX_DEPTH).zeros
+    }
+
+    fn known_ones(&self, integer: &Operand) -> Bits {
+        self.known(integer, MAX_DEPTH).ones
+    }
+
+    fn sign_bits(&self, integer: &Operand) -> u32 {
+        let signs = self.known(integer, MAX_DEPTH).signs;
+        (signs.width() - signs.not().significant_bits()).max(1)
+    }
+
+    fn is_not_poison(&self, operand: &Operand) -> bool {
+        self.never(poison::Hazard::Poison, operand, MAX_DEPTH)
+    }
+
+    fn is_not_undef(&self, operand: &Operand) -> bool {
+        self.never(poison::Hazard::Undef, operand, MAX_DEPTH)
+    }
+
+    fn poison_implies(&self, cause: &Operand, effect: &Operand) -> bool {
+        // Two reads of a vector that depends on undef can be poison in different lanes.
+        let is_steady = || self.body().type_of(effect).vector_shape().is_none() || self.is_not_undef(effect);
+        self.is_not_poison(cause) || (self.implies(cause, effect, MAX_DEPTH / 2) && is_steady())
+    }
+}

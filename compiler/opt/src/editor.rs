@@ -1,0 +1,245 @@
+//! A function that is being changed. It knows each value's uses, and no edit costs more than the uses it moves.
+
+use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
+use lockstep_ir::{
+    Attributes, Block, Body, Call, Constant, ConstantKind, Dominators, Function, FunctionType, Global, GlobalId,
+    GlobalKind, Instruction, Module, Opcode, Operand, Type, Value, semantics::Plan,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// The body is out of the module until [`Editor::finish`], and its blocks' lists are out of date until then.
+pub struct Editor<'m> {
+    pub module: &'m mut Module,
+    pub id: GlobalId,
+    pub body: Body,
+    pub dominators: Dominators,
+    pub has_default_floats: bool,
+    /// Instructions that an edit may have given a new chance. The user of the editor empties it.
+    pub touched: Vec<Value>,
+    /// `None` for a parameter, a draft, and what has been removed.
+    homes: SecondaryMap<Value, PackedOption<Block>>,
+    use_counts: SecondaryMap<Value, u32>,
+    /// Each user and the position of its operand. Users that have been removed may linger.
+    uses: SecondaryMap<Value, SmallVec<[(Value, u32); 2]>>,
+    /// The debug records and calls that name a value in metadata.
+    mentions: FxHashMap<Value, Vec<Value>>,
+    inserted_before: FxHashMap<Value, SmallVec<[Value; 4]>>,
+}
+
+impl<'m> Editor<'m> {
+    /// # Panics
+    /// If the global is not a function with a body.
+    pub fn new(module: &'m mut Module, id: GlobalId) -> Self {
+        let function = module.globals[id].function().expect("a function");
+        let has_default_floats = has_default_float_environment(module, function);
+        let body = body_slot(module, id).take().expect("a definition");
+        let (touched, homes, use_counts, uses, mentions, inserted_before) = Default::default();
+        let dominators = Dominators::new(&body);
+        let mut editor = Self {
+            module,
+            id,
+            body,
+            dominators,
+            has_default_floats,
+            touched,
+            homes,
+            use_counts,
+            uses,
+            mentions,
+            inserted_before,
+        };
+        for block in editor.body.order.clone() {
+            for position in 0..editor.body.blocks[block].instructions.len() {
+                editor.register(editor.body.blocks[block].instructions[position], block);
+            }
+        }
+        editor
+    }
+
+    fn register(&mut self, user: Value, block: Block) {
+        self.homes[user] = block.into();
+        let instruction = &mut self.body.values[user];
+        let is_debug = instruction.opcode.is_debug_record();
+        for (position, operand) in instruction.operands.iter_mut().enumerate() {
+            match operand {
+                Operand::Local(value) if !is_debug => {
+                    self.use_counts[*value] += 1;
+                    self.uses[*value].push((user, position as u32));
+                }
+                _ => each_local(operand, &mut |value, _| self.mentions.entry(value).or_default().push(user)),
+            }
+        }
+    }
+
+    pub fn function(&self) -> &Function {
+        self.module.globals[self.id].function().expect("a function")
+    }
+
+    pub fn home(&self, value: Value) -> Option<Block> {
+        self.homes[value].expand()
+    }
+
+    pub fn is_reachable(&self, value: Value) -> bool {
+        self.home(value).is_some_and(|block| self.dominators.is_reachable(block))
+    }
+
+    pub fn use_count(&self, value: Value) -> u32 {
+        self.use_counts[value]
+    }
+
+    pub fn definition(&self, operand: &Operand) -> Option<(Value, &Instruction)> {
+        let &Operand::Local(value) = operand else { return None };
+        Some((value, &self.body.values[value]))
+    }
+
+    /// An instruction that is not in the function, and uses nothing, until it is placed.
+    pub fn draft(&mut self, instruction: Instruction) -> Value {
+        self.body.values.push(instruction)
+    }
+
+    pub fn place(&mut self, draft: Value, before: Value) {
+        self.register(draft, self.home(before).expect("an instruction of the function"));
+        self.inserted_before.entry(before).or_default().push(draft);
+        self.touched.push(draft);
+    }
+
+    /// Has every use of `old` take `new`, and removes `old`.
+    pub fn replace(&mut self, old: Value, new: &Operand) {
+        for (user, position) in std::mem::take(&mut self.uses[old]) {
+            if self.homes[user].is_none() {
+                continue;
+            }
+            self.body.values[user].operands[position as usize] = new.clone();
+            self.touched.push(user);
+            if let &Operand::Local(value) = new {
+                self.use_counts[value] += 1;
+                self.uses[value].push((user, position));
+            }
+        }
+        for user in self.mentions.remove(&old).unwrap_or_default() {
+            for operand in &mut self.body.values[user].operands {
+                each_local(operand, &mut |value, slot| {
+                    if value == old {
+                        *slot = new.clone();
+                    }
+                });
+            }
+            if let &Operand::Local(value) = new {
+                self.mentions.entry(value).or_default().push(user);
+            }
+        }
+        self.homes[old] = None.into();
+        for operand in std::mem::take(&mut self.body.values[old].operands) {
+            if let Operand::Local(value) = operand {
+                self.release(value);
+            }
+        }
+        self.discard(old);
+    }
+
+    /// Removes an instruction without uses. Debug information that names it gets poison.
+    pub fn remove(&mut self, value: Value) {
+        let poison = Constant { ty: self.body.values[value].ty.clone(), kind: ConstantKind::Poison };
+        self.replace(value, &Operand::Constant(poison));
+    }
+
+    /// Empties the slot of an instruction that is not in the function.
+    pub fn discard(&mut self, value: Value) {
+        self.body.values[value] = Instruction::new(Opcode::Unreachable, Type::Void, Vec::new());
+    }
+
+    fn release(&mut self, value: Value) {
+        self.use_counts[value] -= 1;
+        match self.use_counts[value] {
+            0 => self.touched.push(value),
+            1 => {
+                self.uses[value].retain(|(user, _)| self.homes[*user].is_some());
+                self.touched.extend(self.uses[value].iter().map(|(user, _)| *user));
+            }
+            _ => {}
+        }
+    }
+
+    /// A call of an intrinsic that is overloaded on its result, which is declared if need be.
+    pub fn intrinsic_call(&mut self, name: &str, result: Type, mut operands: Vec<Operand>) -> Instruction {
+        let name: Arc<str> = format!("llvm.{name}.{}", type_suffix(&result)).into();
+        let params: Vec<_> = operands.iter().map(|operand| self.body.type_of(operand).clone()).collect();
+        let plain = vec![Attributes::default(); params.len()];
+        let signature = Arc::new(FunctionType { result: result.clone(), params, variadic: false });
+        let callee = self.module.global(&name).unwrap_or_else(|| {
+            let (convention, attributes, result_attributes, body) = Default::default();
+            let (signature, param_attributes) = (signature.clone(), plain.clone());
+            let function = Function { signature, convention, attributes, result_attributes, param_attributes, body };
+            let global = Global::new(name.clone(), GlobalKind::Function(function));
+            let id = self.module.globals.push(Global { address_space: self.module.layout.program_space(), ..global });
+            self.module.order.push(id);
+            self.module.by_name.insert(name, id);
+            id
+        });
+        let ty = Type::Ptr(self.module.globals[callee].address_space);
+        operands.insert(0, Operand::Constant(Constant { ty, kind: ConstantKind::Global(callee) }));
+        let (convention, attributes, result_attributes, bundles) = Default::default();
+        let call = Call { signature, convention, attributes, result_attributes, argument_attributes: plain, bundles };
+        Instruction::new(Opcode::Call(call.into()), result, operands)
+    }
+
+    /// Brings the blocks' lists up to date.
+    pub fn tidy(&mut self) {
+        let mut expanded = EntitySet::new();
+        for block in self.body.blocks.values_mut() {
+            let mut stack: Vec<_> = block.instructions.drain(..).rev().collect();
+            while let Some(value) = stack.pop() {
+                match self.inserted_before.get(&value) {
+                    Some(earlier) if expanded.insert(value) => {
+                        stack.push(value);
+                        stack.extend(earlier.iter().rev());
+                    }
+                    _ => block.instructions.extend(self.homes[value].map(|_| value)),
+                }
+            }
+        }
+        self.inserted_before.clear();
+    }
+
+    pub fn finish(mut self) {
+        self.tidy();
+        *body_slot(self.module, self.id) = Some(self.body);
+    }
+}
+
+/// The semantics refuses any other environment, but only in a function with a float value, so it is shown one.
+fn has_default_float_environment(module: &Module, function: &Function) -> bool {
+    let mut body = Body::default();
+    body.values.push(Instruction::new(Opcode::Param, Type::Float(lockstep_bits::FloatFormat::Single), Vec::new()));
+    body.order.push(body.blocks.push(Default::default()));
+    let (convention, result_attributes, param_attributes) = Default::default();
+    let (signature, attributes, body) = (function.signature.clone(), function.attributes.clone(), Some(body));
+    Plan::new(module, &Function { signature, convention, attributes, result_attributes, param_attributes, body })
+        .is_ok()
+}
+
+fn body_slot(module: &mut Module, id: GlobalId) -> &mut Option<Body> {
+    let GlobalKind::Function(function) = &mut module.globals[id].kind else { panic!("not a function") };
+    &mut function.body
+}
+
+fn each_local(operand: &mut Operand, visit: &mut impl FnMut(Value, &mut Operand)) {
+    match operand {
+        Operand::Local(value) => visit(*value, operand),
+        Operand::Metadata(template) if !template.operands.is_empty() => {
+            Arc::make_mut(template).operands.iter_mut().for_each(|inner| each_local(inner, visit));
+        }
+        _ => {}
+    }
+}
+
+fn type_suffix(ty: &Type) -> String {
+    match ty {
+        Type::Vector(vector) => format!("v{}{}", vector.len, type_suffix(&vector.element)),
+        Type::Float(lockstep_bits::FloatFormat::BFloat) => "bf16".into(),
+        Type::Float(format) => format!("f{}", format.width()),
+        _ => ty.to_string(),
+    }
+}

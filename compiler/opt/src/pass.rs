@@ -1,0 +1,83 @@
+//! The registry of passes, and what each of them is given and gives back.
+
+use crate::{Obligation, combine};
+use lockstep_ir::{GlobalId, Module, Name, display_name};
+use lockstep_rules::Rule;
+use std::collections::BTreeMap;
+
+/// A pass that is listed here is known to `lockstep opt` and to the gate.
+pub const PASSES: &[Pass] = &[combine::PASS];
+
+/// The first is the default.
+pub const PROFILES: &[Profile] = &[
+    Profile { name: "scalar", features: &["abs", "rotate", "usubsat", "minmax", "increment"] },
+    Profile { name: "simd", features: &["abs", "andnot", "usubsat", "minmax", "mask_true"] },
+];
+
+pub struct Pass {
+    pub name: &'static str,
+    /// Its built-in rules, which are proved once and for all.
+    pub rules: fn() -> Vec<Rule>,
+    /// The names of its rewrites that are not rules. Each application goes to the [`Validator`].
+    pub validated_rewrites: &'static [&'static str],
+    pub(crate) prepare: fn(&Settings) -> Box<dyn Transform>,
+}
+
+/// What `has(...)` finds in a kind of target.
+#[derive(Clone, Copy, Debug)]
+pub struct Profile {
+    pub name: &'static str,
+    pub features: &'static [&'static str],
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Tried before the built-in rules. The caller must have proved them.
+    pub user_rules: Vec<Rule>,
+    pub profile: Profile,
+}
+
+/// Says whether an obligation is proved.
+pub type Validator<'a> = dyn FnMut(&Obligation) -> bool + 'a;
+
+/// A pass that is ready to run on any number of modules.
+pub trait Transform: Send + Sync {
+    /// The module must be well formed, and stays so even after an error.
+    fn run(&self, module: &mut Module, validator: &mut Validator<'_>) -> Result<Outcome, PassError>;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// The functions that differ now, in the order of the text.
+    pub changed: Vec<GlobalId>,
+    /// How often each rule or other rewrite was applied.
+    pub firings: BTreeMap<Name, u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum PassError {
+    #[error("rewriting @{} does not end; these rules keep firing: {}", display_name(function), rules.join(", "))]
+    Cycle { function: Name, rules: Vec<Name> },
+}
+
+impl Pass {
+    pub fn named(name: &str) -> Option<&'static Pass> {
+        PASSES.iter().find(|pass| pass.name == name)
+    }
+
+    pub fn prepare(&self, settings: &Settings) -> Box<dyn Transform> {
+        (self.prepare)(settings)
+    }
+}
+
+impl Profile {
+    pub fn named(name: &str) -> Option<Profile> {
+        PROFILES.iter().copied().find(|profile| profile.name == name)
+    }
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        PROFILES[0]
+    }
+}
