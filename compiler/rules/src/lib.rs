@@ -18,7 +18,7 @@ pub use constant::Typed;
 pub use expand::{RuleError, read};
 pub use index::RuleIndex;
 pub use matcher::{Match, Site};
-pub use matcher_view::{Head, has_known_layout, has_poison_annotations, number, splat};
+pub use matcher_view::{Head, has_known_layout, number, splat};
 pub use operation::{Helper, Operation};
 pub use print::flag_suffix;
 pub use rule::*;

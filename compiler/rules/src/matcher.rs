@@ -4,7 +4,7 @@
 
 use crate::{
     Cost, CostCondition, Guard, Kind, NodeId, Operation, Rule, TypeRef, Typed,
-    matcher_view::{Head, has_known_layout, has_poison_annotations, number, splat},
+    matcher_view::{Head, has_known_layout, number, splat},
 };
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{Body, Constant, ConstantKind, Flags, Module, Operand, Type, Value, VectorType};
@@ -255,14 +255,10 @@ impl<'a, 'r, S: Site> Search<'a, 'r, S> {
         match (&node.kind, operand) {
             // The proof is of one lane, but the lanes of one read can depend on each other.
             (Kind::Variable, _) => self.lanes.is_none() || read_count <= 1 || self.site.is_not_undef(operand),
-            (Kind::Apply(operation), &Operand::Local(value)) => {
-                let instruction = &self.site.body().values[value];
-                let extra = instruction.flags - node.flags - Flags::TAIL_KINDS;
-                if read_count == 0 {
-                    return !extra.intersects(LOOSENING) || self.is_private(id);
-                }
-                (operation.allowed_flags() - LOOSENING).contains(extra)
-                    && !has_poison_annotations(self.site.module(), instruction)
+            // The proof assumes the exact value, which nothing else may contradict.
+            (Kind::Apply(_), &Operand::Local(value)) => {
+                !(self.site.body().values[value].flags - node.flags).intersects(LOOSENING)
+                    || (read_count == 0 && self.is_private(id))
             }
             _ => true,
         }

@@ -3,8 +3,8 @@
 use crate::{Operation, operation::Shape};
 use lockstep_bits::Bits;
 use lockstep_ir::{
-    Attributes, BinaryOp, CastOp, Constant, ConstantKind, Flags, FloatBinaryOp, FloatPredicate, Instruction,
-    IntPredicate, Module, Opcode, Operand, Type, semantics::called_global,
+    BinaryOp, CastOp, Constant, ConstantKind, Flags, FloatBinaryOp, FloatPredicate, Instruction, IntPredicate, Module,
+    Opcode, Operand, Type, semantics::called_global,
 };
 use std::sync::{Arc, LazyLock};
 
@@ -100,17 +100,6 @@ impl Head {
             _ => None,
         }
     }
-}
-
-/// Whether attributes or metadata, such as `range`, can make a call poison where its operation would not.
-pub fn has_poison_annotations(module: &Module, instruction: &Instruction) -> bool {
-    let Opcode::Call(call) = &instruction.opcode else { return false };
-    let callee = called_global(instruction).and_then(|id| module.globals[id].function());
-    let declared =
-        callee.into_iter().flat_map(|callee| callee.param_attributes.iter().chain([&callee.result_attributes]));
-    let mut all = call.argument_attributes.iter().chain([&call.result_attributes]).chain(declared);
-    all.any(|attributes: &Attributes| attributes.iter().any(|a| !matches!(&*a.name, "noundef" | "immarg")))
-        || instruction.metadata.iter().any(|attachment| &*attachment.kind != "dbg")
 }
 
 /// The bits of a number, or of a splat of one without undef or poison lanes. Null is the number zero.

@@ -26,6 +26,8 @@ pub enum Command {
     Prove(crate::prove::Prove),
     /// Check a compiler pass by pass, for CI
     Gate(crate::gate::Gate),
+    /// Run optimisation passes on IR
+    Opt(crate::opt::Opt),
 }
 
 const CHECK_HELP: &str = "\

@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod gate;
 mod load;
+mod opt;
 mod output;
 mod prove;
 mod run;
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Check(arguments) => check::check(&arguments),
         Command::Gate(arguments) => gate::gate(&arguments),
+        Command::Opt(arguments) => opt::opt(&arguments),
         Command::Prove(arguments) => prove::prove(&arguments),
         Command::Run(arguments) => run::run(&arguments),
     };

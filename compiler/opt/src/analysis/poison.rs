@@ -3,9 +3,10 @@
 use super::{Analysis, MAX_DEPTH, deeper};
 use crate::fold::{all_parts, inputs};
 use lockstep_ir::{
-    BinaryOp, CastOp, ConstantKind, Flags, Instruction, Opcode, Operand, Value, semantics::called_global,
+    Attributes, BinaryOp, CastOp, ConstantKind, Flags, Instruction, Module, Opcode, Operand, Value,
+    semantics::called_global,
 };
-use lockstep_rules::{Head, Site, has_poison_annotations, number};
+use lockstep_rules::{Head, Site, number};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Hazard {
@@ -118,4 +119,15 @@ impl Analysis<'_> {
         };
         cause == effect || strict_inputs.iter().any(|input| self.spreads(cause, input, depth - 1))
     }
+}
+
+/// Whether attributes or metadata, such as `range`, can make a call poison where its operation would not.
+fn has_poison_annotations(module: &Module, instruction: &Instruction) -> bool {
+    let Opcode::Call(call) = &instruction.opcode else { return false };
+    let callee = called_global(instruction).and_then(|id| module.globals[id].function());
+    let declared =
+        callee.into_iter().flat_map(|callee| callee.param_attributes.iter().chain([&callee.result_attributes]));
+    let mut all = call.argument_attributes.iter().chain([&call.result_attributes]).chain(declared);
+    all.any(|attributes: &Attributes| attributes.iter().any(|a| !matches!(&*a.name, "noundef" | "immarg")))
+        || instruction.metadata.iter().any(|attachment| &*attachment.kind != "dbg")
 }

@@ -1,0 +1,160 @@
+//! `lockstep opt`.
+
+use crate::{
+    Status,
+    arguments::{Reading, Solving},
+    load::Source,
+    output::{Tally, render},
+    prove::{RuleFile, prove_files},
+    workers::Workers,
+};
+use anyhow::{Context, Result, anyhow};
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use lockstep_ir::{GlobalId, Module, Name, display_name};
+use lockstep_opt::{Obligation, PASSES, PROFILES, Pass, Profile, Settings};
+use lockstep_refine::{Checker, Options, Subject, Verdict};
+use lockstep_rules::Rule;
+use std::{
+    collections::BTreeMap,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  lockstep opt a.ll --passes=combine -o b.ll
+  lockstep opt a.ll --passes=combine --rules=mine.rules --validate --stats
+
+Verdicts and statistics go to standard error. With --validate, the exit status is that of `check`.")]
+pub struct Opt {
+    /// An IR or bitcode file, or - for standard input
+    file: PathBuf,
+    /// The passes to run, in order
+    #[arg(long, required = true, value_delimiter = ',', value_name = "PASS", value_parser = pass_parser())]
+    passes: Vec<&'static Pass>,
+    /// Where the IR goes [default: standard output]
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+    /// Prove these rules, then try them before the built-in ones (repeatable)
+    #[arg(long = "rules", value_name = "FILE")]
+    rule_files: Vec<PathBuf>,
+    /// The kind of target, which decides between rules that undo each other
+    #[arg(long, default_value = Profile::default().name, value_parser = profile_parser())]
+    profile: Profile,
+    /// After each pass, check each function that it changed
+    #[arg(long)]
+    validate: bool,
+    /// Print how often each rule fired
+    #[arg(long)]
+    stats: bool,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    solving: Solving,
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = &'static Pass> {
+    PossibleValuesParser::new(PASSES.iter().map(|pass| pass.name))
+        .map(|name| Pass::named(&name).expect("a listed pass"))
+}
+
+fn profile_parser() -> impl TypedValueParser<Value = Profile> {
+    let names = PROFILES.iter().map(|profile| profile.name);
+    PossibleValuesParser::new(names).map(|name| Profile::named(&name).expect("a listed profile"))
+}
+
+pub fn opt(arguments: &Opt) -> Result<Status> {
+    let mut module = Source::open(&arguments.file, &arguments.reading)?.parse()?;
+    let workers = Workers::new(arguments.solving.jobs, &arguments.solving.options())?;
+    let files = arguments.rule_files.iter().map(|path| RuleFile::open(path)).collect::<Result<Vec<_>>>()?;
+    let user_rules = match proved_rules(files, &workers)? {
+        Ok(rules) => rules,
+        Err(status) => return Ok(status),
+    };
+    let settings = Settings { user_rules, profile: arguments.profile };
+    let (mut tally, mut checked_any) = (Tally::default(), false);
+    let (mut firings, size_before) = (BTreeMap::<Name, u64>::new(), instruction_count(&module));
+    let mut validator = validator();
+    for pass in &arguments.passes {
+        let before = arguments.validate.then(|| module.clone());
+        let outcome = pass
+            .prepare(&settings)
+            .run(&mut module, &mut validator)
+            .map_err(|error| anyhow!("{}: {error}", pass.name))?;
+        outcome.firings.into_iter().for_each(|(name, count)| *firings.entry(name).or_default() += count);
+        let Some(before) = before else { continue };
+        for (&id, verdict) in outcome.changed.iter().zip(check_changed(&before, &module, &outcome.changed, &workers)) {
+            let label = format!("@{} after {}", display_name(&module.globals[id].name), pass.name);
+            write!(anstream::stderr(), "{}", render::verdict(&label, &verdict, false))?;
+            tally.add(&verdict);
+            checked_any = true;
+        }
+    }
+    write_module(&module, arguments.output.as_deref())?;
+    if arguments.stats {
+        let lines: String = firings.iter().map(|(name, count)| format!("{count:>8} {name}\n")).collect();
+        let size_after = instruction_count(&module);
+        writeln!(anstream::stderr(), "{lines}{size_before} instructions before, {size_after} after")?;
+    }
+    if checked_any {
+        writeln!(anstream::stderr(), "{tally}")?;
+        return Ok(tally.status(false));
+    } else if arguments.validate {
+        writeln!(anstream::stderr(), "no function changed")?;
+    }
+    Ok(Status::Success)
+}
+
+/// Decides the rewrites that are not rules. Its limits count work, so the output does not depend on the machine.
+pub fn validator() -> impl FnMut(&Obligation) -> bool {
+    let mut checker = Checker::new(Options::reproducible());
+    move |obligation| {
+        let side = |name| Subject::named(&obligation.module, name).expect("an obligation defines both sides");
+        matches!(checker.check(side(Obligation::BEFORE), side(Obligation::AFTER)), Verdict::Proved)
+    }
+}
+
+/// A verdict for each function that a pass changed.
+pub fn check_changed(before: &Module, after: &Module, changed: &[GlobalId], workers: &Workers) -> Vec<Verdict> {
+    workers.map(changed, |&id| {
+        let [source, target] = [before, after].map(|module| Subject {
+            module,
+            id,
+            function: module.globals[id].function().expect("a pass changes functions"),
+        });
+        workers.checker().check(source, target)
+    })
+}
+
+/// The rules of the files if all are proved. Otherwise the others are reported, with the status that they call for.
+fn proved_rules(files: Vec<RuleFile>, workers: &Workers) -> Result<Result<Vec<Rule>, Status>> {
+    let mut faults = prove_files(&files, workers, || ());
+    faults.retain(|proved| !matches!(proved.proof.verdict, Verdict::Proved));
+    if faults.is_empty() {
+        return Ok(Ok(files.into_iter().flat_map(|file| file.rules).collect()));
+    }
+    let mut tally = Tally::default();
+    for fault in faults {
+        write!(anstream::stderr(), "{}", fault.render())?;
+        tally.add(&fault.proof.verdict);
+    }
+    writeln!(anstream::stderr(), "{tally}; nothing is optimised with rules that are not proved")?;
+    Ok(Err(tally.status(false)))
+}
+
+fn instruction_count(module: &Module) -> usize {
+    let bodies = module.globals.values().filter_map(|global| global.function()?.body.as_ref());
+    bodies.flat_map(|body| body.instructions()).filter(|(_, instruction)| !instruction.opcode.is_debug_record()).count()
+}
+
+fn write_module(module: &Module, path: Option<&Path>) -> Result<()> {
+    let text = module.to_string();
+    match path.filter(|path| *path != "-") {
+        Some(path) => std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display())),
+        None => Ok(std::io::stdout().write_all(text.as_bytes())?),
+    }
+}
