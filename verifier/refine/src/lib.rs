@@ -25,6 +25,7 @@ mod merger;
 mod model;
 mod proof;
 mod rules;
+mod transfer;
 mod verdict;
 
 pub use checker::{Checker, MAX_UNROLL, Options, Subject};
@@ -32,6 +33,7 @@ pub use counterexample::{Counterexample, Step};
 pub use globals::check_globals;
 pub use lockstep_smt::Strategy;
 pub use rules::RuleProof;
+pub use transfer::Claim;
 pub use verdict::{Difference, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -21,20 +21,21 @@ pub struct Transfer {
 }
 
 const WIDTHS: &[u32] = &[1, 2, 3, 4, 5, 6, 7, 8, 16, 32, 64, 128];
-const NARROW_WIDTHS: &[u32] = &[4, 8];
+/// For functions whose proof at 128 bits would take seconds.
+const WORD_WIDTHS: &[u32] = WIDTHS.split_last().unwrap().1;
 
 pub const TRANSFERS: &[Transfer] = &[
     Transfer { head: Head::Binary(And), widths: WIDTHS },
     Transfer { head: Head::Binary(Or), widths: WIDTHS },
     Transfer { head: Head::Binary(Xor), widths: WIDTHS },
-    Transfer { head: Head::Binary(Add), widths: WIDTHS },
-    Transfer { head: Head::Binary(Sub), widths: WIDTHS },
-    Transfer { head: Head::Binary(Mul), widths: NARROW_WIDTHS },
-    Transfer { head: Head::Binary(UDiv), widths: NARROW_WIDTHS },
-    Transfer { head: Head::Binary(URem), widths: NARROW_WIDTHS },
-    Transfer { head: Head::Binary(Shl), widths: WIDTHS },
-    Transfer { head: Head::Binary(LShr), widths: WIDTHS },
-    Transfer { head: Head::Binary(AShr), widths: WIDTHS },
+    Transfer { head: Head::Binary(Add), widths: WORD_WIDTHS },
+    Transfer { head: Head::Binary(Sub), widths: WORD_WIDTHS },
+    Transfer { head: Head::Binary(Mul), widths: WORD_WIDTHS },
+    Transfer { head: Head::Binary(UDiv), widths: WIDTHS },
+    Transfer { head: Head::Binary(URem), widths: WIDTHS },
+    Transfer { head: Head::Binary(Shl), widths: WORD_WIDTHS },
+    Transfer { head: Head::Binary(LShr), widths: WORD_WIDTHS },
+    Transfer { head: Head::Binary(AShr), widths: WORD_WIDTHS },
     Transfer { head: Head::Cast(Trunc), widths: WIDTHS },
     Transfer { head: Head::Cast(ZExt), widths: WIDTHS },
     Transfer { head: Head::Cast(SExt), widths: WIDTHS },
@@ -49,6 +50,17 @@ pub const TRANSFERS: &[Transfer] = &[
 ];
 
 impl Transfer {
+    /// For reports, such as `known-bits.add`.
+    pub fn name(&self) -> String {
+        let operation = match self.head {
+            Head::Binary(op) => op.keyword(),
+            Head::Cast(op) => op.keyword(),
+            Head::Intrinsic(name) => name,
+            _ => "select",
+        };
+        format!("known-bits.{operation}")
+    }
+
     /// `width` is that of the result.
     pub fn apply<W: Word>(&self, operands: &[Known<W>], width: u32) -> Known<W> {
         let (a, b) = (&operands[0], &operands[operands.len() - 1]);
@@ -118,11 +130,10 @@ impl<W: Word> Known<W> {
         Self { zeros: value.not(), ones: value.clone(), signs: value.sign().ite(value, &value.not()) }
     }
 
-    /// Whether the masks are true of a value.
-    pub fn describes(&self, value: &W) -> W {
-        let truth = Self::exactly(value);
-        let claims = [(&self.zeros, truth.zeros), (&self.ones, truth.ones), (&self.signs, truth.signs)];
-        value.truth(true).and_all(claims.map(|(claimed, actual)| claimed.and(&actual.not()).equals_zero()))
+    /// For each mask, the bits that it claims wrongly of a value.
+    pub fn errors(&self, value: &W) -> [W; 3] {
+        let Self { zeros, ones, signs } = self.zip(&Self::exactly(value), |claimed, actual| claimed.and(&actual.not()));
+        [zeros, ones, signs]
     }
 
     /// Of a value that is one of the two.
