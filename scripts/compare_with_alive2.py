@@ -215,7 +215,7 @@ def edit(rng: random.Random, text: str) -> str:
         (r"(?<=^define )(i\d)|(?<== call )(i\d)", lambda found: attributes(rng, found[0], 0.5) + found[0]),
         (r"(?<=@use\d\()(i\d) (?=%)", lambda found: found[0] + attributes(rng, found[1], 0.5)),
         (r"= load i8, ptr %\w+, align 1$", lambda found: found[0] + rng.choice(["6", ", !noundef !0", ", !range !1"])),
-        (r"(?<= )%[xy]\b(?!.*\{$)", lambda _: rng.choice(["%x", "%y", "undef", "poison", "0"])),
+        (r"(?<= )%[xy](?![\w.])(?!.*\{$)", lambda _: rng.choice(["%x", "%y", "undef", "poison", "0"])),
         (r"(?<= )(undef|poison)$", lambda _: rng.choice(["undef", "poison"])),
         (r"(?<=i1 )(true|false)", lambda _: rng.choice(["true", "false"])),
         (rf"(?<= )({'|'.join(PREDICATES)})(?= (i\d|ptr))", lambda _: rng.choice(PREDICATES)),
@@ -250,15 +250,17 @@ def write_pairs(rng: random.Random, opt: str, paths: list[Path]) -> None:
     paths[1].write_text("\n\n".join(targets) + DECLARATIONS)
 
 
-def restate_noundef(module: str) -> str:
-    """Alive2 rejects any new `noundef` on a parameter without asking the solver, so it gets an equivalent `assume`."""
+def restate_noundef(path: Path, keep: bool) -> Path:
+    """Alive2 rejects a new `noundef` on a parameter without asking the solver, but does consider an equal `assume`."""
 
     def restate(head: re.Match[str]) -> str:
         params = re.findall(r"(i\d|ptr|half|<2 x i\d>) (?:[a-z_]+(?:\([^)]*\))? |\d+ )*?noundef [^%]*(%\w+)", head[2])
         checks = [f'  call void @llvm.assume(i1 true) [ "noundef"({ty} {name}) ]\n' for ty, name in params]
-        return head[1] + head[2].replace("noundef ", "") + "".join(checks)
+        return head[1] + (head[2] if keep else head[2].replace("noundef ", "")) + "".join(checks)
 
-    return re.sub(r"^(define .*?@f\d+)(\(.*\nentry:\n)", restate, module, flags=re.MULTILINE)
+    restated = path.with_suffix(".restated.ll")
+    restated.write_text(re.sub(r"^(define .*?@f\d+)(\(.*\nentry:\n)", restate, path.read_text(), flags=re.MULTILINE))
+    return restated
 
 
 def peer_verdicts(report: str) -> dict[str, str]:
@@ -266,7 +268,8 @@ def peer_verdicts(report: str) -> dict[str, str]:
     for part in report.split("-" * 40):
         if name := re.search(r"^define .*?@(f\d+)\(", part, re.MULTILINE):
             refuted = "Transformation doesn't verify" in part and "ERROR: Timeout" not in part
-            verdicts[name[1]] = "proved" if "seems to be correct" in part else "refuted" if refuted else "undecided"
+            fault = "attributes" if "attributes not refined" in part else "refuted"
+            verdicts[name[1]] = "proved" if "seems to be correct" in part else fault if refuted else "undecided"
     return verdicts
 
 
@@ -281,19 +284,26 @@ def main() -> int:
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     outcomes: Counter[tuple[str, str]] = Counter()
+    restatements = 0
     for batch in range(args.pairs // BATCH):
         paths = [args.out / f"{args.seed}-{batch}.{side}.ll" for side in ("src", "tgt")]
         write_pairs(random.Random(f"{args.seed}-{batch}"), args.opt, paths)
-        restated = paths[1].with_suffix(".alive2.ll")
-        restated.write_text(restate_noundef(paths[1].read_text()))
-        peer = peer_verdicts(output([args.alive_tv, str(paths[0]), str(restated), LIMIT]))
+        peer = peer_verdicts(output([args.alive_tv, *map(str, paths), LIMIT]))
         for row in csv.DictReader(io.StringIO(output([args.lockstep, "check", *map(str, paths), LIMIT, "--csv=-"]))):
-            outcome = row["verdict"], peer.get(row["function"], "undecided")
+            name = row["function"]
+            outcome = row["verdict"], peer.get(name, "undecided")
+            if outcome == ("proved", "attributes"):
+                restated = [str(restate_noundef(paths[0], keep=True)), str(restate_noundef(paths[1], keep=False))]
+                again = peer_verdicts(output([args.alive_tv, *restated, LIMIT, f"--func={name}"]))
+                outcome = "proved", again.get(name, "undecided")
+                restatements += 1
+            outcome = outcome[0], outcome[1].replace("attributes", "refuted")
             outcomes[outcome] += 1
             if outcome[0] != outcome[1] and outcome[1] != "undecided" or outcome[0] == "error":
-                print(paths[0], row["function"], f"lockstep: {outcome[0]}, Alive2: {outcome[1]};", row["reason"], flush=True)
+                print(paths[0], name, f"lockstep: {outcome[0]}, Alive2: {outcome[1]};", row["reason"], flush=True)
     for (ours, theirs), count in outcomes.most_common():
         print(f"{count:6} lockstep {ours}, Alive2 {theirs}")
+    print(f"{restatements:6} of these were asked of Alive2 again, with noundef restated")
     return int(outcomes["proved", "refuted"] + outcomes["refuted", "proved"] > 0)
 
 

@@ -149,6 +149,13 @@ impl Operation {
         converts || (self.takes_floats() && self.shape() != Shape::Test(2))
     }
 
+    /// Whether a matched instruction can be poison more often than the pattern says, by a flag or an attribute.
+    pub fn may_carry_more_poison(&self) -> bool {
+        !self.allowed_flags().is_empty()
+            || self.has_float_choices()
+            || matches!(self, Operation::Intrinsic(_) | Operation::Instruction(Opcode::Select))
+    }
+
     pub(crate) fn takes_floats(&self) -> bool {
         matches!(
             self,

@@ -99,13 +99,18 @@ pub fn prove_files<'a>(files: &'a [RuleFile], workers: &Workers, done: impl Fn()
 }
 
 impl Proved<'_> {
-    pub fn render(&self) -> String {
-        let name = &self.rule.name;
+    /// The verdict, with the form and its repair added to a counterexample.
+    pub fn explained(&self) -> Verdict {
         let mut verdict = self.proof.verdict.clone();
         if let Verdict::Refuted(counterexample) = &mut verdict {
             counterexample.notes.push(format!("rule: {}", self.rule));
             counterexample.notes.extend(self.proof.repair.iter().map(|repair| format!("repair: {repair}")));
         }
+        verdict
+    }
+
+    pub fn render(&self) -> String {
+        let (name, verdict) = (&self.rule.name, self.explained());
         let label = match verdict {
             Verdict::Proved if self.proof.at_every_width => format!("{name} (at every width)"),
             Verdict::Proved => name.to_string(),

@@ -23,7 +23,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-const COLUMNS: [&str; 7] = ["pass", "kind", "file", "name", "verdict", "reason", "seconds"];
+const COLUMNS: [&str; 8] = ["pass", "kind", "file", "name", "verdict", "reason", "seconds", "gate"];
 /// Of a pass's failures, the terminal shows this many; the CSV has all.
 const MAX_SHOWN: usize = 20;
 
@@ -107,7 +107,7 @@ struct Session<'a> {
     workers: Workers,
     output: Mutex<Output>,
     baseline: Option<Baseline>,
-    /// The verdict of each pass so far.
+    /// For each pass so far, the worst verdict that fails the gate, or `proved`.
     passes: Tally,
     suites: Vec<junit::Suite>,
 }
@@ -125,8 +125,9 @@ pub fn gate(arguments: &Gate) -> Result<Status> {
     if let Some(path) = &arguments.junit {
         junit::write(path, session.suites.drain(..))?;
     }
-    session.output().finish(&format!("passes: {}", session.passes))?;
-    Ok(session.passes.status(false))
+    let status = session.passes.status(false);
+    session.output().finish(if matches!(status, Status::Success) { "the gate passes" } else { "the gate fails" })?;
+    Ok(status)
 }
 
 impl Session<'_> {
@@ -148,21 +149,38 @@ impl Session<'_> {
         let (failures, mut all): (Vec<_>, _) =
             (findings.iter().filter(|finding| fails(finding)).collect(), Tally::default());
         findings.iter().for_each(|finding| all.add(&finding.verdict));
+        // A pass that was not checked at all has not passed.
         let start = if findings.is_empty() { Verdict::Unknown(String::new()) } else { Verdict::Proved };
-        let verdict = failures
-            .iter()
-            .fold(&start, |worst, failure| if failure.verdict.is_worse_than(worst) { &failure.verdict } else { worst });
+        let (verdict, failure) = (worst(&start, findings.iter()), worst(&start, failures.iter().copied()));
         let summary = if self.baseline.is_some() {
             format!("{all}; {} worse than the baseline", failures.len())
         } else {
             all.to_string()
         };
 
-        let mut output = self.output();
+        let (mut output, gate) = (self.output(), |fails: bool| if fails { "fail" } else { "pass" });
         let time = seconds(findings.iter().map(|finding| finding.time).sum());
-        output.record(&[pass, "pass", "", "", verdict.name(), &summary, &time])?;
-        for Finding { kind, file, name, verdict, time } in findings {
-            output.record(&[pass, kind, file, name, verdict.name(), &verdict.reason(), &seconds(*time)])?;
+        output.record(&[
+            pass,
+            "pass",
+            "",
+            "",
+            verdict.name(),
+            &summary,
+            &time,
+            gate(!matches!(failure, Verdict::Proved)),
+        ])?;
+        for finding @ Finding { kind, file, name, verdict, time } in findings {
+            output.record(&[
+                pass,
+                kind,
+                file,
+                name,
+                verdict.name(),
+                &verdict.reason(),
+                &seconds(*time),
+                gate(fails(finding)),
+            ])?;
         }
         output.print(&format!("{}{pass}: {summary}\n", render::badge(verdict)))?;
         for failure in failures.iter().take(MAX_SHOWN) {
@@ -173,8 +191,12 @@ impl Session<'_> {
         }
         drop(output);
         let suite = junit::suite(pass, findings, fails);
-        self.passes.add(verdict);
+        self.passes.add(failure);
         self.suites.push(suite);
         Ok(())
     }
+}
+
+fn worst<'a>(start: &'a Verdict, findings: impl Iterator<Item = &'a Finding>) -> &'a Verdict {
+    findings.fold(start, |worst, finding| if finding.verdict.is_worse_than(worst) { &finding.verdict } else { worst })
 }

@@ -1,7 +1,115 @@
-//! The gate for this compiler.
+//! The gate for this compiler. Each registered pass has its rules proved, is validated on its corpus and on random
+//! functions, and must fire each of its rewrites somewhere in the corpus.
 
-use super::Session;
+use super::{Finding, Session};
+use crate::{
+    load::Source,
+    opt::validator,
+    prove::{RuleFile, prove_files},
+};
+use anyhow::{Result, anyhow, bail};
+use lockstep_ir::{Module, Name};
+use lockstep_opt::{Outcome, PASSES, PROFILES, Pass, Settings, Transform};
+use lockstep_refine::{Subject, Verdict};
+use std::collections::BTreeSet;
 
-pub(super) fn gate(_: &mut Session<'_>) -> anyhow::Result<()> {
-    anyhow::bail!("no pass is registered")
+/// A folder for each pass. It is compiled in, so that the gate runs from anywhere.
+static CORPORA: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/../../corpora/passes");
+const RANDOM_SEEDS: std::ops::Range<u64> = 0..20;
+const FUNCTIONS_PER_SEED: usize = 100;
+
+pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
+    let arguments = session.arguments;
+    if let Some(name) = arguments.only.iter().find(|name| Pass::named(name).is_none()) {
+        bail!(
+            "there is no pass {name}; the passes are {}",
+            PASSES.iter().map(|pass| pass.name).collect::<Vec<_>>().join(", ")
+        );
+    }
+    for pass in PASSES.iter().filter(|pass| arguments.wants(pass.name)) {
+        let rules: BTreeSet<Name> = (pass.rules)().into_iter().map(|rule| rule.name).collect();
+        let mut findings = prove_rules(session, &rules)?;
+
+        let corpus = CORPORA.get_dir(pass.name).into_iter().flat_map(include_dir::Dir::files);
+        let corpus = corpus.map(|file| Source {
+            name: file.path().display().to_string(),
+            text: String::from_utf8_lossy(file.contents()).into(),
+        });
+        let fired = validate(session, pass, "corpus", corpus.collect(), &mut findings);
+        let random = RANDOM_SEEDS.map(|seed| Source {
+            name: format!("seed {seed}"),
+            text: lockstep_difftest::random_module(seed, FUNCTIONS_PER_SEED),
+        });
+        validate(session, pass, "random", random.collect(), &mut findings);
+
+        for name in rules.iter().map(|name| &**name).chain(pass.validated_rewrites.iter().copied()) {
+            let unused = || Verdict::Error(format!("it fires on no function of corpora/passes/{}", pass.name));
+            findings.push(Finding::timed("fires", "", name, || {
+                if fired.contains(name) { Verdict::Proved } else { unused() }
+            }));
+        }
+        session.conclude(pass.name, &findings)?;
+    }
+    Ok(())
+}
+
+fn prove_rules(session: &Session<'_>, names: &BTreeSet<Name>) -> Result<Vec<Finding>> {
+    let mut files = RuleFile::builtin()?;
+    files.iter_mut().for_each(|file| file.rules.retain(|rule| names.contains(&rule.name)));
+    session.output().expect(files.iter().map(|file| file.rules.len()).sum());
+    let proofs = prove_files(&files, &session.workers, || session.output().advance());
+    let finding = |proved: crate::prove::Proved<'_>| Finding {
+        kind: "rule",
+        file: proved.file.source.name.clone(),
+        name: proved.rule.name.to_string(),
+        verdict: proved.explained(),
+        time: proved.time,
+    };
+    Ok(proofs.into_iter().map(finding).collect())
+}
+
+/// Runs the pass on each file under each profile, and checks what it changed. Gives the rewrites that fired.
+fn validate(
+    session: &Session<'_>,
+    pass: &Pass,
+    kind: &'static str,
+    files: Vec<Source>,
+    findings: &mut Vec<Finding>,
+) -> BTreeSet<Name> {
+    let mut fired = BTreeSet::new();
+    for &profile in PROFILES {
+        let transform = pass.prepare(&Settings { profile, ..Settings::default() });
+        let run = |file: &Source| {
+            let label = format!("{} ({})", file.name, profile.name);
+            let (before, after, outcome) = match run_pass(&*transform, file) {
+                Ok(result) => result,
+                Err(error) => {
+                    return (
+                        vec![Finding::timed(kind, &label, "", || Verdict::Error(format!("{error:#}")))],
+                        Vec::new(),
+                    );
+                }
+            };
+            let names: Vec<_> = outcome.changed.iter().map(|&id| &*before.globals[id].name).collect();
+            let check = |name: &&str| {
+                let [source, target] =
+                    [&before, &after].map(|module| Subject::named(module, name).expect("a pass keeps its functions"));
+                Finding::timed(kind, &label, name, || session.workers.checker().check(source, target))
+            };
+            (session.map(&names, check), outcome.firings.into_keys().collect())
+        };
+        for (checked, names) in session.workers.map(&files, run) {
+            findings.extend(checked);
+            fired.extend(names);
+        }
+    }
+    fired
+}
+
+/// The output is printed and read again, so that what is checked is what a user would get, and is well formed.
+fn run_pass(transform: &dyn Transform, file: &Source) -> Result<(Module, Module, Outcome)> {
+    let (before, mut after) = file.parse().map(|module| (module.clone(), module))?;
+    let outcome = transform.run(&mut after, &mut validator()).map_err(|error| anyhow!(error))?;
+    let printed = Source { name: format!("<output for {}>", file.name), text: after.to_string() };
+    Ok((before, printed.parse()?, outcome))
 }

@@ -214,7 +214,7 @@ impl<W: Word> Builder<'_, W> {
                     let first = self.member(id, &poison, Level::Input);
                     self.instance.variables.insert(id, Variable { poison, members: vec![(first, true)], reads: 0 });
                 }
-                Kind::Apply(_) if outliving.contains(&id) && !is_freeze(rule, id) => {
+                Kind::Apply(operation) if outliving.contains(&id) && operation.may_carry_more_poison() => {
                     let spoiled = self.unknown("poison", 1, Level::Input);
                     self.spoiled.insert(id, spoiled);
                 }
