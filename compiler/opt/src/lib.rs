@@ -16,6 +16,8 @@ mod editor;
 mod excerpt;
 mod fold;
 mod pass;
+#[cfg(test)]
+mod tests;
 
 pub use analysis::transfer;
 pub use excerpt::Obligation;

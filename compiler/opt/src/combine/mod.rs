@@ -41,9 +41,9 @@ const WATCHED_REWRITES: usize = 500;
 const PROPOSERS: [fn(&mut Editor<'_>, Value) -> Option<Proposal>; 5] =
     [select::through_phi, select::equal_arms, select::dead_lanes, select::shuffle, address::constant_offset];
 
-struct Combine {
-    index: RuleIndex,
-    profile: Profile,
+pub struct Combine {
+    pub index: RuleIndex,
+    pub profile: Profile,
 }
 
 fn prepare(settings: &Settings) -> Box<dyn Transform> {
