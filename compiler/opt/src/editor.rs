@@ -3,7 +3,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
 use lockstep_ir::{
     Attributes, Block, Body, Call, Constant, ConstantKind, Dominators, Function, FunctionType, Global, GlobalId,
-    GlobalKind, Instruction, Module, Opcode, Operand, Type, Value, semantics::Plan,
+    GlobalKind, Instruction, Module, Opcode, Operand, Type, Value, semantics::float_environment,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -33,7 +33,7 @@ impl<'m> Editor<'m> {
     /// If the global is not a function with a body.
     pub fn new(module: &'m mut Module, id: GlobalId) -> Self {
         let function = module.globals[id].function().expect("a function");
-        let has_default_floats = has_default_float_environment(module, function);
+        let has_default_floats = float_environment(function).is_none();
         let body = body_slot(module, id).take().expect("a definition");
         let (touched, homes, use_counts, uses, mentions, inserted_before) = Default::default();
         let dominators = Dominators::new(&body);
@@ -207,17 +207,6 @@ impl<'m> Editor<'m> {
         self.tidy();
         *body_slot(self.module, self.id) = Some(self.body);
     }
-}
-
-/// The semantics refuses any other environment, but only in a function with a float value, so it is shown one.
-fn has_default_float_environment(module: &Module, function: &Function) -> bool {
-    let mut body = Body::default();
-    body.values.push(Instruction::new(Opcode::Param, Type::Float(lockstep_bits::FloatFormat::Single), Vec::new()));
-    body.order.push(body.blocks.push(Default::default()));
-    let (convention, result_attributes, param_attributes) = Default::default();
-    let (signature, attributes, body) = (function.signature.clone(), function.attributes.clone(), Some(body));
-    Plan::new(module, &Function { signature, convention, attributes, result_attributes, param_attributes, body })
-        .is_ok()
 }
 
 fn body_slot(module: &mut Module, id: GlobalId) -> &mut Option<Body> {
