@@ -1,9 +1,12 @@
 //! A concrete word that remembers how it depends on `undef`, so that each read can choose again.
 
 use lockstep_bits::{Bits, Op, Word};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
-use std::rc::Rc;
+use std::{collections::BTreeSet, rc::Rc};
+
+/// The numbers from -1 up to this are tried to show that a value is undef.
+const SMALL_GUESSES: i64 = 40;
 
 #[derive(Clone, Debug)]
 pub struct Concrete {
@@ -45,6 +48,44 @@ impl Concrete {
             old.push(std::mem::replace(word, new));
         }
         done.len()
+    }
+
+    /// Looks for choices of `undef` under which the word has another value.
+    ///
+    /// Tries small and extreme choices and the constants that the word is computed from, so it can miss rare ones.
+    pub(super) fn can_change(&self) -> bool {
+        if self.origin.is_none() {
+            return false;
+        }
+        let near_constants = self.constants().into_iter().flat_map(|k| [k.neg(), k.not(), k.add(&k.number(1)), k]);
+        let mut guesses = (-1..SMALL_GUESSES).map(|small| Bits::from_i64(64, small)).chain(near_constants);
+        let changes_with = |guess: &dyn Fn(u32) -> Bits| {
+            // All choices alike, then only one of them, since equal choices can cancel.
+            [usize::MAX, 1].into_iter().any(|count| {
+                let (mut other, mut choices) = (self.clone(), 0..count);
+                let choose = |_, width| choices.next().map_or_else(|| Bits::zero(width), |_| guess(width)).into();
+                Self::reread(std::iter::once(&mut other), choose);
+                other.value != self.value
+            })
+        };
+        changes_with(&Bits::signed_min)
+            || changes_with(&Bits::signed_max)
+            || guesses.any(|guess| changes_with(&|width| guess.resize_signed(width)))
+    }
+
+    /// The operands in its computation that do not depend on `undef`.
+    fn constants(&self) -> BTreeSet<Bits> {
+        let (mut constants, mut seen, mut stack) = (BTreeSet::new(), FxHashSet::default(), vec![self]);
+        while let Some(word) = stack.pop() {
+            match word.origin.as_deref() {
+                None => drop(constants.insert(word.value.clone())),
+                Some(origin @ Origin::Computed { operands, .. }) if seen.insert(std::ptr::from_ref(origin)) => {
+                    stack.extend(operands);
+                }
+                Some(_) => {}
+            }
+        }
+        constants
     }
 
     fn recompute(&self, done: &mut FxHashMap<*const Origin, Self>, replace: &mut impl FnMut(u32, u32) -> Self) -> Self {

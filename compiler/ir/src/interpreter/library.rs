@@ -8,10 +8,14 @@ use crate::{
     Type,
     semantics::{CallSite, Domain, Fault, Lane, Lanes, Unsupported},
 };
+use fish_printf::Arg;
 use lockstep_bits::{Bits, Word};
 use smallvec::smallvec;
+use std::slice::Iter;
 
 const MALLOC_ALIGN: u64 = 16;
+/// Bounds the width and the precision of a `printf` field, and so its memory.
+const MAX_FIELD_DIGITS: usize = 5;
 
 impl Interpreter<'_> {
     pub(super) fn call_library(
@@ -84,38 +88,51 @@ impl Interpreter<'_> {
         Err(Stop::Undefined(Fault::OutOfBounds))
     }
 
-    /// `printf` with the conversions `d i u x X c s %`, a width, and the flags `0` and `-`.
+    /// `printf`, without `%n`, `*`, wide characters and `long double`.
     fn format(&mut self, arguments: &[Lane<Concrete>]) -> Result<Vec<u8>, Stop> {
         let template = self.string(&arguments[0])?;
         let (mut rest, mut values, mut text) = (&template[..], arguments[1..].iter(), Vec::new());
         while let Some(percent) = rest.iter().position(|&byte| byte == b'%') {
+            let options = rest[percent + 1..].iter().take_while(|byte| b"-+ #.0123456789hlzjt".contains(byte)).count();
+            let end = rest.len().min(percent + options + 2);
             text.extend(&rest[..percent]);
-            let options = rest[percent + 1..].iter().take_while(|byte| b"-0123456789lzjt".contains(byte)).count();
-            let spec = String::from_utf8_lossy(&rest[percent + 1..percent + 1 + options]);
-            let conversion = rest.get(percent + 1 + options).copied().unwrap_or(b' ');
-            let unsupported =
-                || Stop::Unsupported(Unsupported(format!("printf conversion %{spec}{}", char::from(conversion))));
-            let mut next = || values.next().ok_or(Stop::Undefined(Fault::InCallee));
-            let (left, zeros) = (spec.starts_with('-'), spec.starts_with('0'));
-            let width = spec.trim_matches(|c: char| !c.is_ascii_digit());
-            let width: usize =
-                if width.is_empty() { 0 } else { width.parse::<u16>().map_err(|_| unsupported())?.into() };
-            let zero_width = if zeros { width } else { 0 };
-            let item = match conversion {
-                b'%' => vec![b'%'],
-                b'c' => vec![next()?.bits.value.low_u64() as u8],
-                b's' => self.string(next()?)?,
-                b'd' | b'i' => format!("{:0zero_width$}", next()?.bits.value).into_bytes(),
-                b'u' => format!("{:0zero_width$}", next()?.bits.value.to_unsigned()).into_bytes(),
-                b'x' => format!("{:0zero_width$x}", next()?.bits.value).into_bytes(),
-                b'X' => format!("{:0zero_width$X}", next()?.bits.value).into_bytes(),
-                _ => return Err(unsupported()),
-            };
-            let padding = vec![b' '; width.saturating_sub(item.len())];
-            text.extend(if left { [item, padding] } else { [padding, item] }.concat());
-            rest = &rest[percent + options + 2..];
+            text.extend(self.convert(&as_characters(&rest[percent..end]), &mut values)?);
+            rest = &rest[end..];
         }
         text.extend(rest);
         Ok(text)
     }
+
+    /// One conversion of `printf`, such as `%-4ld`.
+    fn convert(&mut self, spec: &str, values: &mut Iter<'_, Lane<Concrete>>) -> Result<Vec<u8>, Stop> {
+        let unsupported = || Stop::Unsupported(Unsupported(format!("printf conversion {spec}")));
+        if spec == "%%" {
+            return Ok(vec![b'%']);
+        } else if spec.split(|c: char| !c.is_ascii_digit()).any(|number| number.len() > MAX_FIELD_DIGITS) {
+            return Err(unsupported());
+        }
+        let value = values.next().ok_or(Stop::Undefined(Fault::InCallee))?;
+        let bits = &value.bits.value;
+        let integer = bits.resize(match spec.matches('h').count() {
+            0 => bits.width(),
+            1 => 16,
+            _ => 8,
+        });
+        let argument = match spec.chars().last() {
+            Some('d' | 'i') => Arg::SInt(integer.resize_signed(64).low_u64() as i64, 64),
+            Some('u' | 'o' | 'x' | 'X' | 'p') => Arg::UInt(integer.low_u64()),
+            Some('a' | 'A' | 'e' | 'E' | 'f' | 'F' | 'g' | 'G') => Arg::Float(f64::from_bits(bits.low_u64())),
+            Some('c') if !spec.contains('l') => Arg::UInt(bits.resize(8).low_u64()),
+            Some('s') if !spec.contains('l') => Arg::String(as_characters(&self.string(value)?)),
+            _ => return Err(unsupported()),
+        };
+        let mut text = String::new();
+        fish_printf::printf_c_locale(&mut text, spec, &mut [argument]).map_err(|_| unsupported())?;
+        Ok(text.chars().map(|character| character as u8).collect())
+    }
+}
+
+/// A character for each byte, since C counts and copies bytes whatever they spell.
+fn as_characters(bytes: &[u8]) -> String {
+    bytes.iter().copied().map(char::from).collect()
 }

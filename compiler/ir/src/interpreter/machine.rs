@@ -17,8 +17,6 @@ use std::{io::Write, rc::Rc};
 
 /// Past this many operations on undef, a value is fixed at one of its members, which the language allows.
 const MAX_UNDEF_WORK: usize = 256;
-/// How many different reads are tried to show that a value is undef.
-const UNDEF_PROBES: i64 = 40;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -207,17 +205,9 @@ impl Domain for Interpreter<'_> {
         Self::reread_as(lanes, |width| Bits::zero(width).into());
     }
 
-    /// Tries small and extreme values, so it can miss a value that varies for only a few reads.
-    fn varies(&mut self, value: &[Lane<Concrete>], settled: &[Lane<Concrete>]) -> Concrete {
-        let differs = |probe: i64| {
-            let mut other: Lanes<_> = value.into();
-            let extreme = |width| if probe % 2 == 0 { Bits::signed_min(width) } else { Bits::signed_max(width) };
-            Self::reread_as(&mut other, |width| {
-                if probe < -1 { extreme(width) } else { Bits::from_i64(width, probe) }.into()
-            });
-            *other != *settled
-        };
-        Bits::from_bool(value != settled && (-3..UNDEF_PROBES).any(differs)).into()
+    fn varies(&mut self, value: &[Lane<Concrete>], _: &[Lane<Concrete>]) -> Concrete {
+        let mut words = value.iter().flat_map(|lane| lane.defined_words().chain([&lane.poison]));
+        Bits::from_bool(words.any(Concrete::can_change)).into()
     }
 }
 
@@ -227,7 +217,7 @@ impl Machine for Interpreter<'_> {
     const MAX_INITIALIZER: u64 = 1 << 23;
 
     fn undefined_if(&mut self, condition: Concrete, fault: Fault) {
-        if condition.value.is_one() {
+        if condition.value.is_one() || condition.can_change() {
             self.halt(Stop::Undefined(fault));
         }
     }
