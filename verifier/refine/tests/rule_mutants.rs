@@ -175,7 +175,8 @@ fn mutants(rule: &Rule) -> Vec<Rule> {
         mutants.push(rule.clone());
         change(mutants.last_mut().unwrap());
     };
-    (0..rule.guards.len()).for_each(|index| mutate(&|mutant| drop(mutant.guards.remove(index))));
+    (0..rule.guards.len())
+        .for_each(|index| mutate(&|mutant| mutant.guards.retain(|guard| *guard != rule.guards[index])));
     for id in rule.reads(rule.result).into_iter().filter(|&id| !rule.is_matched(id)) {
         match (&rule[id].kind, &rule[id].operands[..]) {
             (Kind::Literal(Literal::Number(text)), _) if let Ok(number) = text.parse::<i64>() => {

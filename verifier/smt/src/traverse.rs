@@ -64,7 +64,7 @@ impl<'g> Term<'g> {
     }
 
     /// Terms of which one holds exactly when this one does.
-    pub(crate) fn disjuncts(self) -> Vec<Self> {
+    pub fn disjuncts(self) -> Vec<Self> {
         self.split(Op::Or, Op::And, false)
     }
 

@@ -6,7 +6,7 @@ use super::{
     show_value, step_through,
 };
 use crate::{
-    Constant, ConstantKind, Flags, GlobalId, Module, Type, Value,
+    Constant, ConstantKind, GlobalId, Module, Type, Value,
     semantics::{
         Access, Byte, CallSite, Domain, Extent, Fault, Lane, Lanes, Machine, Place, Plan, Semantics, Unsupported,
     },
@@ -224,10 +224,6 @@ impl Machine for Interpreter<'_> {
 
     fn halted(&self) -> bool {
         self.stop.is_some()
-    }
-
-    fn approximate(&mut self, _: Flags, exact: &Concrete) -> Concrete {
-        exact.clone()
     }
 
     fn global(&mut self, id: GlobalId) -> Result<Lane<Concrete>, Unsupported> {

@@ -164,7 +164,7 @@ impl<M: Machine> Semantics<'_, M> {
             if let Type::Ptr(_) = scalar {
                 let first = &bytes[0].object;
                 lane.object = Some(any_other_than(first).ite(&first.number(0), first));
-            } else if width % 8 != 0 {
+            } else if !width.is_multiple_of(8) {
                 let other_type = any_other_than(&self.word(M::OBJECT_WIDTH, (width % 8).into()));
                 lane.poison_if(&other_type.and(&lane.bits.equals_zero().not()));
             }

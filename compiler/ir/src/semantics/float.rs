@@ -99,9 +99,11 @@ impl<M: Machine> Semantics<'_, M> {
     ) -> Lane<M::Word> {
         let (inputs, poison) = self.flagged_inputs(flags, from, operands);
         let mut result = compute(self.machine, &inputs);
-        for flag in REWRITE_FLAGS.into_iter().filter(|&flag| flags.contains(flag)) {
+        if REWRITE_FLAGS.iter().any(|&flag| flags.contains(flag)) {
             self.machine.inexact("fast-math flags allow rewrites that change the result");
-            result = self.machine.choice(1).ite(&self.machine.approximate(flag, &result), &result);
+            let allowed = REWRITE_FLAGS.iter().fold(0, |mask, &flag| mask << 1 | u64::from(flags.contains(flag)));
+            let used = self.machine.choice(4).and(&self.word(4, allowed));
+            result = used.equals_zero().ite(&result, &self.machine.approximate(&used, &result));
         }
         if !flags.contains(Flags::NNAN) {
             let operands: Vec<_> = operands.iter().map(|lane| lane.bits.clone()).collect();
@@ -141,13 +143,21 @@ impl<M: Machine> Semantics<'_, M> {
         }
     }
 
-    /// Any NaN that an operation on `operands` may give. With every choice zero, the first NaN passes unchanged.
+    /// Any NaN that an operation on `operands` may give. With every choice zero, a NaN operand passes unchanged.
     fn any_nan(&mut self, from: FloatFormat, to: FloatFormat, operands: &[M::Word]) -> M::Word {
         let preferred = self.machine.constant(to.nan());
         let mut nan = preferred.clone();
-        for operand in operands.iter().rev() {
-            let taken = operand.is_nan(from).and(&self.machine.choice(1).not());
-            nan = taken.ite(&convert_nan(operand, from, to), &nan);
+        if let [a, b] = operands {
+            // Picking by size, not by position, lets `a + b` and `b + a` choose alike.
+            let (a_is_nan, b_is_nan) = (a.is_nan(from), b.is_nan(from));
+            let prefers_b = self.machine.choice(1).ite(&a.ult(b), &b.ult(a));
+            let picked = b_is_nan.and(&a_is_nan.implies(&prefers_b)).ite(b, a);
+            nan = a_is_nan.or(&b_is_nan).and(&self.machine.choice(1).not()).ite(&picked, &nan);
+        } else {
+            for operand in operands.iter().rev() {
+                let taken = operand.is_nan(from).and(&self.machine.choice(1).not());
+                nan = taken.ite(&convert_nan(operand, from, to), &nan);
+            }
         }
         // A payload that was cut off whole would read as infinity.
         let quiet = self.machine.choice(1);

@@ -1,7 +1,7 @@
 //! What the semantics asks of the world that it runs in.
 
 use super::{Byte, CallSite, Lane, Lanes};
-use crate::{Flags, GlobalId, Value};
+use crate::{GlobalId, Value};
 use lockstep_bits::{Bits, Word};
 
 /// A construct without a model, named for the user.
@@ -143,8 +143,8 @@ pub trait Machine: Domain {
         self.inexact_if(&self.constant(Bits::from_bool(true)), reason);
     }
 
-    /// What the rewrite-based fast-math `flag` may make of an exact result.
-    fn approximate(&mut self, _flag: Flags, exact: &Self::Word) -> Self::Word {
+    /// What a set of rewrite-based fast-math flags may make of an exact result.
+    fn approximate(&mut self, _flags: &Self::Word, exact: &Self::Word) -> Self::Word {
         exact.clone()
     }
 

@@ -11,6 +11,8 @@ pub(super) struct Target<'a, W> {
     pub align: u64,
 }
 
+type Read<W> = (Place<W>, Vec<Byte<W>>);
+
 pub(super) fn misaligned<W: Word>(address: &W, align: u64) -> W {
     match align.trailing_zeros().min(address.width()) {
         0 => address.truth(false),
@@ -54,11 +56,7 @@ impl<M: Machine> Semantics<'_, M> {
     }
 
     /// The checked place and its bytes. A stack object reads as poison outside its lifetime.
-    fn read_checked(
-        &mut self,
-        target: &Target<'_, M::Word>,
-        len: u64,
-    ) -> Result<(Place<M::Word>, Vec<Byte<M::Word>>), Unsupported> {
+    fn read_checked(&mut self, target: &Target<'_, M::Word>, len: u64) -> Result<Read<M::Word>, Unsupported> {
         let (place, expired) = self.check_access(target, len, false);
         let mut bytes = self.machine.read(&place, len)?;
         for byte in &mut bytes {

@@ -53,7 +53,7 @@ impl Verifier<'_> {
                 require!(*ty.scalar() == Type::Int(low.width()), "`{attribute}` does not apply to the type `{ty}`");
                 require!(low != high || low.is_zero(), "the bounds of `{attribute}` must differ, unless both are 0");
             }
-            ("byval" | "byref" | "sret" | "inalloca" | "preallocated", AttributeValue::Type(pointee)) => {
+            ("byval" | "byref" | "inalloca" | "preallocated", AttributeValue::Type(pointee)) => {
                 self.check_sized(pointee, "this attribute")
                     .map_err(|_| format!("the type of `{attribute}` has no size"))?;
             }

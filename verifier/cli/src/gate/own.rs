@@ -9,22 +9,32 @@ use crate::{
 };
 use anyhow::{Result, anyhow, bail};
 use lockstep_ir::{Module, Name};
-use lockstep_opt::{Outcome, PASSES, PROFILES, Pass, Settings, Transform};
+use lockstep_opt::{
+    Outcome, PASSES, PROFILES, Pass, Settings, Transform,
+    transfer::{TRANSFERS, Transfer},
+};
 use lockstep_refine::{Subject, Verdict};
 use std::collections::BTreeSet;
 
 /// A folder for each pass. It is compiled in, so that the gate runs from anywhere.
 static CORPORA: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/../../corpora/passes");
+/// The analyses that guards rely on have a line of their own.
+const ANALYSES: &str = "known-bits";
 const RANDOM_SEEDS: std::ops::Range<u64> = 0..20;
 const FUNCTIONS_PER_SEED: usize = 100;
 
 pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
     let arguments = session.arguments;
-    if let Some(name) = arguments.only.iter().find(|name| Pass::named(name).is_none()) {
-        bail!(
-            "there is no pass {name}; the passes are {}",
-            PASSES.iter().map(|pass| pass.name).collect::<Vec<_>>().join(", ")
-        );
+    let names: Vec<_> = [ANALYSES].into_iter().chain(PASSES.iter().map(|pass| pass.name)).collect();
+    if let Some(name) = arguments.only.iter().find(|name| !names.contains(&name.as_str())) {
+        bail!("there is no pass {name}; the passes are {}", names.join(", "));
+    }
+    if arguments.wants(ANALYSES) {
+        let prove = |transfer: &Transfer| {
+            Finding::timed("transfer", "", &transfer.name(), || session.workers.checker().prove_transfer(transfer))
+        };
+        let findings = session.map(TRANSFERS, prove);
+        session.conclude(ANALYSES, &findings)?;
     }
     for pass in PASSES.iter().filter(|pass| arguments.wants(pass.name)) {
         let rules: BTreeSet<Name> = (pass.rules)().into_iter().map(|rule| rule.name).collect();

@@ -128,7 +128,7 @@ fn kept(plan: &Plan<'_>, uses: &PointerUses<'_>, position: Position, attribute: 
             let others = effect_through(&|origin| origin != Origin::Param(param) && origin != Origin::Private);
             let conflict =
                 !own.is_empty() && (uses.has_calls || (!others.is_empty() && (own | others).contains(Effect::WRITE)));
-            (!conflict && !(uses.has_calls && escapes(param)), false)
+            (!(conflict || uses.has_calls && escapes(param)), false)
         }
         ("returned", _, Some(param)) => {
             let mut returns = plan.body.instructions().filter(|(_, instruction)| instruction.opcode == Opcode::Ret);

@@ -12,7 +12,7 @@ use crate::{
     model::{Execution, Outcome, Replay, World, mismatches},
 };
 use lockstep_ir::interpreter::step_through;
-use lockstep_smt::{Level, Model};
+use lockstep_smt::{Level, Model, Term};
 
 #[derive(Clone, Debug)]
 pub struct Counterexample {
@@ -82,7 +82,8 @@ pub(crate) fn replay(encoding: &Encoding<'_, '_>, model: &Model) -> Result<Count
         return Err(Verdict::Unknown(format!("the sides may differ, but {doubt}")));
     }
     let mut counterexample = scene.describe(&mismatch.observed)?;
-    if encoding.mismatch.mentions(&Level::UNIVERSAL) {
+    let depends_on_choice = |case: Term<'_>| case.mentions(&Level::UNIVERSAL) && model.eval(case).is_one();
+    if encoding.mismatch.disjuncts().into_iter().any(depends_on_choice) {
         counterexample
             .notes
             .push("The source is shown with one of its choices; no other matches the target either.".into());

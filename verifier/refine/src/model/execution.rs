@@ -11,7 +11,7 @@ use crate::{
 };
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
-    Flags, GlobalId, Value,
+    GlobalId, Value,
     semantics::{
         Access, Byte, CallSite, Domain, Extent, Fault, Lane, Lanes, Machine, Place, Plan, Semantics, Unsupported,
     },
@@ -19,6 +19,9 @@ use lockstep_ir::{
 
 /// Calls on one path are numbered in a word of this width.
 pub(super) const CALL_WIDTH: u32 = 16;
+
+type Arguments<W> = Vec<Lanes<W>>;
+type Trace<W> = Vec<(Value, Option<Lanes<W>>)>;
 
 /// What differs from path to path.
 #[derive(Clone)]
@@ -50,7 +53,7 @@ pub(crate) struct Execution<'w, 'a, B: Backend> {
     /// Why a difference between the sides might not be real.
     pub inexact: Option<String>,
     /// Each instruction as it starts, with its result. Only a replay keeps it.
-    pub trace: Option<Vec<(Value, Option<Lanes<B::Word>>)>>,
+    pub trace: Option<Trace<B::Word>>,
     pub has_read_undef: bool,
     pub(super) memory: Memory<B::Word>,
     /// Objects that a parameter promises to be dereferenceable, which LLVM takes to last throughout the function.
@@ -63,7 +66,7 @@ pub(crate) struct Execution<'w, 'a, B: Backend> {
 
 impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
     /// The machine at the function's entry, and the arguments.
-    pub fn start(world: &'w World<'a, B>, side: Side) -> Result<(Self, Vec<Lanes<B::Word>>), Unsupported> {
+    pub fn start(world: &'w World<'a, B>, side: Side) -> Result<(Self, Arguments<B::Word>), Unsupported> {
         let arguments = world.arguments(side)?;
         let attributes = &world.pair.plan(Side::Source).function.param_attributes;
         let lasting = arguments
@@ -242,8 +245,8 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
         self.world.is_on_stack(object)
     }
 
-    fn approximate(&mut self, flag: Flags, exact: &B::Word) -> B::Word {
-        self.world.unknown(Unknown::Approximation(flag), exact.width(), std::slice::from_ref(exact))
+    fn approximate(&mut self, flags: &B::Word, exact: &B::Word) -> B::Word {
+        self.world.unknown(Unknown::Approximation, exact.width(), &[flags.clone(), exact.clone()])
     }
 
     fn global(&mut self, id: GlobalId) -> Result<Lane<B::Word>, Unsupported> {

@@ -57,11 +57,13 @@ pub(crate) struct Snapshot {
     pub(super) lifetimes: Moment,
 }
 
+/// `None` is an undef byte.
+type Initializer<W> = Vec<Option<Byte<W>>>;
+
 pub(super) struct Memory<W> {
     pub contents: History<W, Change<W>>,
     pub lifetimes: History<W, Lifetime<W>>,
-    /// The place and bytes of each constant; `None` is undef.
-    pub constants: Vec<(Place<W>, Vec<Option<Byte<W>>>)>,
+    pub constants: Vec<(Place<W>, Initializer<W>)>,
 }
 
 impl<W: Word> Memory<W> {

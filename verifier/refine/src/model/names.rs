@@ -1,7 +1,7 @@
 //! The symbol for each unknown of the world and each choice of a side. The encoding and the replay share them.
 
 use crate::Side;
-use lockstep_ir::{Flags, Value};
+use lockstep_ir::Value;
 use lockstep_smt::{Bias, Declaration, Level, Symbol, Symbols};
 use rustc_hash::FxHashMap;
 use std::{cell::RefCell, rc::Rc};
@@ -50,7 +50,8 @@ pub(crate) enum Unknown {
         callee: Rc<str>,
         lane: Option<(usize, Part)>,
     },
-    Approximation(Flags),
+    /// By the fast-math flags in use and the exact result.
+    Approximation,
     Cast {
         from: u32,
         to: u32,
