@@ -1,4 +1,4 @@
-//! The few C library functions that a program needs to allocate, print and stop.
+//! The few C library functions that a program needs to allocate, measure and print strings, and stop.
 
 use super::{
     Concrete, Interpreter, Stop,
@@ -37,6 +37,10 @@ impl Interpreter<'_> {
                 return self.allocate_heap(number(0).saturating_mul(number(1)), Cell::Plain(0), space);
             }
             ("free", [Type::Ptr(_)], Type::Void) => self.free(&arguments[0]).map(|()| Vec::new()),
+            ("strlen", [Type::Ptr(_)], &Type::Int(width)) => match self.string(&arguments[0]) {
+                Ok(text) => return Ok(smallvec![Lane::plain(Bits::new(width, text.len() as u64).into())]),
+                stopped => stopped,
+            },
             ("exit", [Type::Int(_)], _) => Err(Stop::Exit(number(0) as i32)),
             ("abort" | "llvm.trap" | "llvm.ubsantrap", ..) => Err(Stop::Abort),
             ("putchar", [Type::Int(_)], Type::Int(_)) => Ok(vec![number(0) as u8]),

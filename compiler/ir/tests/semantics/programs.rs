@@ -15,6 +15,8 @@ fn the_phis_of_a_block_change_together() {
 #[test]
 fn calls_and_constructors() {
     let prelude = "@g = global i8 1
+        @text = constant [3 x i8] c\"hi\\00\"
+        declare i64 @strlen(ptr)
         @alias = alias i8, ptr @g
         @table = constant [1 x ptr] [ptr @clobber]
         @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @setup, ptr null }]
@@ -25,6 +27,7 @@ fn calls_and_constructors() {
         prelude,
         &[
             ("i8", "%r = load i8, ptr @alias", "2"),
+            ("i64", "%r = call i64 @strlen(ptr @text)", "2"),
             ("i8", "%c = load ptr, ptr @table | call void %c(ptr @g) | %r = load i8, ptr @g", "3"),
             ("i8", "call void @by_value(ptr byval(i8) @g) | %r = load i8, ptr @g", "2"),
         ],
