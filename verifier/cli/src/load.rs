@@ -2,7 +2,7 @@
 
 use crate::{arguments::Reading, tools};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use lockstep_ir::{MAX_TEXT_LEN, Module};
 use std::{fmt, fs::File, io::Read, ops::Range, path::Path, process::Command};
 
@@ -42,6 +42,16 @@ pub fn display_path(path: &Path) -> String {
     if path == "-" { "<stdin>".into() } else { path.display().to_string() }
 }
 
+/// LLVM takes any byte in a name or a string. Written as an escape, one that is not UTF-8 keeps its value.
+fn escape_stray_bytes(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:02X}")));
+    }
+    text
+}
+
 impl Source {
     pub fn open(path: &Path, reading: &Reading) -> Result<Self> {
         let name = display_path(path);
@@ -68,11 +78,21 @@ impl Source {
             let output = tools::output_of(Command::new(program).args(["-", "-o", "-"]), bytes);
             return Self::decode(name.clone(), &output.with_context(|| format!("{name} is bitcode"))?.stdout, reading);
         }
-        Ok(Self { name, text: encoding_rs::UTF_8.decode(bytes).0.into_owned() })
+        let text = match encoding_rs::Encoding::for_bom(bytes) {
+            Some((encoding, _)) => encoding.decode(bytes).0.into_owned(),
+            None => escape_stray_bytes(bytes),
+        };
+        Ok(Self { name, text })
     }
 
     pub fn parse(&self) -> Result<Module> {
-        lockstep_ir::read(&self.text).map_err(|error| self.locate(error.span, &error.message).into())
+        lockstep_ir::read(&self.text).map_err(|error| {
+            if self.text.contains('\0') {
+                anyhow!("{} is binary, but not LLVM bitcode", self.name)
+            } else {
+                self.locate(error.span, &error.message).into()
+            }
+        })
     }
 
     /// `file:line:column` of a byte.

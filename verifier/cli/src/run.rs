@@ -72,6 +72,24 @@ fn entry_point(module: &Module, wanted: Option<&str>) -> Result<GlobalId> {
     }
 }
 
+/// IR wraps an integer that is too large, and rejects a float such as `2` or an inexact `0.1`. A person expects neither.
+fn as_constant(ty: &Type, argument: &str) -> Result<String> {
+    match ty {
+        Type::Float(format)
+            if !argument.starts_with("0x")
+                && let Some(bits) = format.parse(argument) =>
+        {
+            Ok(format!("bitcast (i{} {bits} to {ty})", bits.width()))
+        }
+        &Type::Int(width @ ..127)
+            if argument.parse::<i128>().is_ok_and(|value| !(-1 << (width - 1)..1 << width).contains(&value)) =>
+        {
+            bail!("{argument} does not fit {ty}")
+        }
+        _ => Ok(argument.into()),
+    }
+}
+
 /// Reads the arguments as constants of the module, so that they may name its globals and types.
 fn with_arguments(
     source: &Source,
@@ -101,7 +119,7 @@ fn with_arguments(
     let mut starts = Vec::new();
     for (index, (ty, argument)) in params.iter().zip(&arguments).enumerate() {
         starts.push(text.len());
-        text += &format!("\n@lockstep.argument{index} = private constant {ty} {argument}");
+        text += &format!("\n@lockstep.argument{index} = private constant {ty} {}", as_constant(ty, argument)?);
     }
     let extended = lockstep_ir::read(&text).map_err(|error| {
         let index = starts.partition_point(|&start| start <= error.span.start).saturating_sub(1);

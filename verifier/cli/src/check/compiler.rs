@@ -1,7 +1,7 @@
 //! The compiler whose output is checked.
 
 use crate::{arguments::Check, load::Source, tools};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, bail};
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -21,7 +21,16 @@ pub struct Opt {
 
 impl Opt {
     pub fn run(&self, source: &Source, extra: &[&str]) -> Result<Output> {
-        tools::output_of(Command::new(&self.program).args(&self.arguments).args(extra), source.text.as_bytes())
+        let explain = |error: anyhow::Error| {
+            // Lockstep has read this text, so a complaint about a place in it points to an old LLVM.
+            if error.to_string().contains("<stdin>:") {
+                anyhow!("{error}\nthis opt may be older than the IR; name another with --opt")
+            } else {
+                error
+            }
+        };
+        let mut command = Command::new(&self.program);
+        tools::output_of(command.args(&self.arguments).args(extra), source.text.as_bytes()).map_err(explain)
     }
 }
 
@@ -71,6 +80,8 @@ impl Compiler {
             tools::output_of(command.args(filled), source.text.as_bytes()).with_context(|| source.name.clone())?.stdout;
         if words.iter().any(|word| word.contains("{out}")) {
             fs::read(&output).with_context(|| format!("{}: {} wrote nothing to {{out}}", source.name, words[0]))
+        } else if printed.is_empty() {
+            bail!("{}: {} printed nothing; if it writes a file, call that {{out}}", source.name, words[0])
         } else {
             Ok(printed)
         }

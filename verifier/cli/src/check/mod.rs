@@ -50,11 +50,11 @@ impl<'a> Session<'a> {
         let shard = self.arguments.shard;
         let modules = match input.load(&self.arguments.reading, self.compiler.as_ref()) {
             Ok(modules) => modules,
-            Err(error) => return self.report().fail(file, &error),
+            Err(error) => return self.report().fail(file, error),
         };
         let pairs = match pairing::pair_functions(&modules, self.arguments) {
             Ok(pairs) => pairs,
-            Err(error) => return self.report().fail(file, &error),
+            Err(error) => return self.report().fail(file, error),
         };
         self.report().note_found(pairs.iter().flat_map(|pair| pair.names));
         let pairs: Vec<_> =

@@ -33,6 +33,8 @@ pub struct Report<'a> {
     /// By file, its number of rows; by file and position, the rows that wait for earlier ones.
     expected: BTreeMap<usize, usize>,
     waiting: BTreeMap<(usize, usize), Row>,
+    /// By file, why it could not be checked.
+    failures: BTreeMap<usize, anyhow::Error>,
     next: (usize, usize),
     tally: Tally,
     /// The functions of `--func` that no file has had so far.
@@ -48,9 +50,9 @@ impl<'a> Report<'a> {
             &paths.map(|path| &**path).collect::<Vec<_>>(),
             "functions",
         )?;
-        let (expected, waiting, next, tally) = Default::default();
+        let (expected, waiting, failures, next, tally) = Default::default();
         let missing = arguments.functions.iter().map(String::as_str).collect();
-        Ok(Self { arguments, inputs, output, expected, waiting, next, tally, missing })
+        Ok(Self { arguments, inputs, output, expected, waiting, failures, next, tally, missing })
     }
 
     pub fn note_found<'n>(&mut self, functions: impl Iterator<Item = &'n str>) {
@@ -72,23 +74,15 @@ impl<'a> Report<'a> {
     }
 
     /// The file as a whole could not be checked.
-    pub fn fail(&mut self, file: usize, error: &anyhow::Error) -> Result<()> {
+    pub fn fail(&mut self, file: usize, error: anyhow::Error) -> Result<()> {
         self.missing.clear();
         if !self.arguments.shard.has(file) {
             return self.expect(file, 0);
         }
-        self.output.complain(error)?;
+        let verdict = Verdict::Error(format!("{error:#}"));
+        self.failures.insert(file, error);
         self.expect(file, 1)?;
-        self.add(
-            file,
-            0,
-            Row {
-                function: String::new(),
-                verdict: Verdict::Error(format!("{error:#}")),
-                pass: None,
-                time: Duration::ZERO,
-            },
-        )
+        self.add(file, 0, Row { function: String::new(), verdict, pass: None, time: Duration::ZERO })
     }
 
     fn drain(&mut self) -> Result<()> {
@@ -109,8 +103,8 @@ impl<'a> Report<'a> {
         let (file, pass) = (display_path(&self.inputs[self.next.0].source), row.pass.as_deref());
         let (verdict, reason) = (row.verdict.name(), row.verdict.reason());
         self.output.record(&[&file, &row.function, verdict, &reason, &seconds(row.time), pass.unwrap_or_default()])?;
-        if row.function.is_empty() {
-            return Ok(());
+        if let Some(error) = self.failures.remove(&self.next.0) {
+            return self.output.complain(&error);
         }
         let heading = if self.inputs.len() > 1 && self.next.1 == 0 { format!("{file}:\n") } else { String::new() };
         let label =

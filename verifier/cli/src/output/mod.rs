@@ -10,9 +10,9 @@ pub use tally::Tally;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::{
-    io::Write,
+    io::{IsTerminal, Write},
     path::Path,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 /// A run that is over sooner shows no progress bar.
@@ -24,8 +24,6 @@ pub struct Output {
     /// False when standard output carries the CSV.
     prints_text: bool,
     progress: ProgressBar,
-    unit: &'static str,
-    start: Instant,
 }
 
 impl Output {
@@ -33,7 +31,7 @@ impl Output {
     pub fn new(csv: Option<&Path>, columns: &[&str], inputs: &[&Path], unit: &'static str) -> Result<Self> {
         let table = csv.map(|path| Table::create(path, columns, inputs)).transpose()?;
         let prints_text = csv.is_none_or(|path| path != "-");
-        Ok(Self { table, prints_text, progress: ProgressBar::hidden(), unit, start: Instant::now() })
+        Ok(Self { table, prints_text, progress: delayed_progress_bar(unit) })
     }
 
     pub fn expect(&self, more: usize) {
@@ -42,13 +40,6 @@ impl Output {
 
     pub fn advance(&self) {
         self.progress.inc(1);
-        if self.start.elapsed() > PROGRESS_DELAY && self.progress.message().is_empty() {
-            let style = ProgressStyle::with_template("{spinner} {bar:30} {pos}/{len} {msg}, {elapsed}");
-            self.progress.set_style(style.expect("a valid template"));
-            self.progress.set_message(self.unit);
-            self.progress.set_draw_target(ProgressDrawTarget::stderr());
-            self.progress.enable_steady_tick(PROGRESS_DELAY / 4);
-        }
     }
 
     pub fn record(&mut self, cells: &[&str]) -> Result<()> {
@@ -69,6 +60,28 @@ impl Output {
     pub fn finish(&self, summary: &str) -> Result<()> {
         self.progress.finish_and_clear();
         self.print(&format!("{summary}\n"))
+    }
+}
+
+/// A timer reveals it, so that it appears even while the first check is still running.
+fn delayed_progress_bar(unit: &'static str) -> ProgressBar {
+    let bar = ProgressBar::hidden();
+    if std::io::stderr().is_terminal() {
+        let style = ProgressStyle::with_template("{spinner} {bar:30} {pos}/{len} {msg}, {elapsed}");
+        let shown = bar.clone().with_style(style.expect("a valid template")).with_message(unit);
+        std::thread::spawn(move || {
+            std::thread::sleep(PROGRESS_DELAY);
+            shown.set_draw_target(ProgressDrawTarget::stderr());
+            shown.enable_steady_tick(PROGRESS_DELAY / 4);
+        });
+    }
+    bar
+}
+
+/// A run that ends in an error must clear the bar too.
+impl Drop for Output {
+    fn drop(&mut self) {
+        self.progress.finish_and_clear();
     }
 }
 
