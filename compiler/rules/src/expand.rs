@@ -9,7 +9,7 @@ use crate::{
 use lockstep_bits::FloatFormat;
 use lockstep_ir::{Flags, Type};
 use rustc_hash::FxHashMap;
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
 const MAX_LINE_TOKENS: usize = 1000;
 const MAX_FORMS: usize = 1000;
@@ -33,7 +33,8 @@ impl RuleError {
 type Family<'a> = Vec<Vec<(&'a str, &'a str)>>;
 
 pub fn read(text: &str) -> Result<Vec<Rule>, RuleError> {
-    let operations: FxHashMap<_, _> = Operation::all().into_iter().collect();
+    static OPERATIONS: LazyLock<FxHashMap<String, Operation>> =
+        LazyLock::new(|| Operation::all().into_iter().collect());
     let (mut rules, mut defaults, mut next) = (Vec::new(), Vec::new(), 0);
     for whole in text.split_inclusive('\n') {
         let code = whole.split('#').next().unwrap_or_default().trim_end();
@@ -46,7 +47,7 @@ pub fn read(text: &str) -> Result<Vec<Rule>, RuleError> {
                 return Err(RuleError::new(span, "a line of its own declares only types; put a family after its rule"));
             }
         } else if !line.is_empty() {
-            read_line(line, span, &operations, defaults.clone(), &mut rules)?;
+            read_line(line, span, &OPERATIONS, defaults.clone(), &mut rules)?;
         }
     }
     Ok(rules)

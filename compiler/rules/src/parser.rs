@@ -52,7 +52,8 @@ struct Parser<'a> {
 
 /// `None` if the form repeats another, since its operations cannot have one of its optional flags.
 pub(crate) fn parse(tokens: &[Token<'_>], form: &Form<'_>) -> Parsed<Option<Rule>> {
-    let (nodes, sizes, annotations, applicable) = Default::default();
+    let (nodes, sizes) = (Vec::with_capacity(tokens.len() / 2 + 2), Vec::with_capacity(tokens.len()));
+    let (annotations, applicable) = Default::default();
     let mut parser = Parser {
         form,
         rest: tokens,
@@ -217,7 +218,8 @@ impl<'a> Parser<'a> {
         } else if self.eat("-") {
             let digits = self.take(Class::Number, "a number (negation is `0 - x`)")?;
             return self.number(&format!("-{}", digits.text), start);
-        } else if let Ok(digits) = self.take(Class::Number, "") {
+        } else if self.peek(0).starts_with(|c: char| c.is_ascii_digit()) {
+            let digits = self.take(Class::Number, "a number")?;
             return self.number(digits.text, start);
         }
         let word = self.take(Class::Word, "an operand")?;

@@ -15,6 +15,9 @@ use arguments::{Arguments, Command};
 use clap::Parser;
 use std::{io, process::ExitCode};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The exit statuses, which scripts rely on.
 #[derive(Clone, Copy)]
 enum Status {

@@ -120,7 +120,8 @@ impl Checker {
         }
         let pair = Pair::new(source, target)?;
         let graph = Graph::new(budget, self.options.strategy == Strategy::Ladder);
-        Proof::new(&graph, &pair, &self.options, &mut self.z3, &mut self.scripts).run()
+        let verdict = Proof::new(&graph, &pair, &self.options, &mut self.z3, &mut self.scripts).run()?;
+        Ok(pair.changed_constant().map_or(verdict, |name| Verdict::Unknown(format!("the contents of {name} changed"))))
     }
 }
 

@@ -42,6 +42,19 @@ impl<'a> Pair<'a> {
         Ok(Self { subjects: [source, target], plans, objects, promises })
     }
 
+    /// A constant that both sides name but define differently. A callee or the caller could read it.
+    pub fn changed_constant(&self) -> Option<&str> {
+        let [source, target] = self.subjects.map(|subject| subject.module);
+        let is_changed = |object: &&Object| match object.initialized_by {
+            [Some(old), Some(new)] => {
+                let variables = source.globals[old].variable().zip(target.globals[new].variable());
+                variables.is_some_and(|(old, new)| !Comparison::new(source, target).initializers(old, new))
+            }
+            _ => false,
+        };
+        self.objects.iter().map(|(_, object)| object).find(is_changed).map(|object| &*object.name)
+    }
+
     pub fn plan(&self, side: Side) -> &Plan<'a> {
         &self.plans[side as usize]
     }

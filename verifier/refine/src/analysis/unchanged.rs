@@ -3,7 +3,7 @@
 use crate::Subject;
 use lockstep_ir::{
     Attachment, Block, Body, Constant, ConstantKind, Function, Global, GlobalId, GlobalKind, Instruction, Metadata,
-    Module, Opcode, Operand, Value,
+    Module, Opcode, Operand, Value, Variable,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -137,6 +137,10 @@ impl<'a> Comparison<'a> {
         true
     }
 
+    pub fn initializers(&mut self, a: &Variable, b: &Variable) -> bool {
+        self.all(a.initializer.as_slice(), b.initializer.as_slice(), Self::constants)
+    }
+
     /// The same declaration, and for anything but a function the same definition.
     pub fn globals(&mut self, a: &Global, b: &Global) -> bool {
         (a.linkage, a.address_space, a.align, a.unnamed_addr) == (b.linkage, b.address_space, b.align, b.unnamed_addr)
@@ -145,7 +149,7 @@ impl<'a> Comparison<'a> {
                 (GlobalKind::Variable(a), GlobalKind::Variable(b)) => {
                     (&a.ty, a.constant, a.thread_local, a.externally_initialized)
                         == (&b.ty, b.constant, b.thread_local, b.externally_initialized)
-                        && self.all(a.initializer.as_slice(), b.initializer.as_slice(), Self::constants)
+                        && self.initializers(a, b)
                 }
                 (GlobalKind::Alias { aliasee: a, .. }, GlobalKind::Alias { aliasee: b, .. })
                 | (GlobalKind::IFunc { resolver: a, .. }, GlobalKind::IFunc { resolver: b, .. }) => {
