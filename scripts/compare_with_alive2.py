@@ -82,7 +82,9 @@ class Function:
 
     def emit(self, ty: str, opcode: str, rest: str) -> str:
         name = f"%v{len(self.lines)}"
-        flags = "".join(f"{flag} " for flag in FLAGS.get(opcode, ()) if self.rng.random() < 0.8 / len(FLAGS[opcode]) / 2)
+        flags = "".join(
+            f"{flag} " for flag in FLAGS.get(opcode, ()) if self.rng.random() < 0.8 / len(FLAGS[opcode]) / 2
+        )
         self.lines.append(f"  {name} = {opcode} {flags}{rest}")
         self.values.append((ty, name))
         return name

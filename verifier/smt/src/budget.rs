@@ -16,7 +16,7 @@ pub enum Exhausted {
     Time,
     #[error("reached the limit on work")]
     Work,
-    #[error("out of memory: too many {0}")]
+    #[error("too many {0} to hold in memory")]
     Memory(&'static str),
 }
 

@@ -4,6 +4,7 @@ use super::{
     Backend, Unknown, World,
     history::{History, Influence, Moment},
 };
+use crate::analysis::Object;
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
     Value,
@@ -12,6 +13,9 @@ use lockstep_ir::{
 
 /// Addresses of all spaces are compared at this width, which no index type exceeds.
 pub(super) const LOCATION_WIDTH: u32 = 64;
+
+/// An object with at most this many places for an access is read place by place.
+const MAX_SLOTS: u64 = 32;
 
 /// A change that the other side has to match before anyone else looks.
 pub(crate) struct Footprint<W> {
@@ -115,10 +119,47 @@ impl<W: Word> Memory<W> {
         place: &Place<W>,
         uninitialised: &[Byte<W>],
     ) -> Vec<Byte<W>> {
-        let len = uninitialised.len();
-        let select = |condition: &W, then: &Vec<Byte<W>>, otherwise: &Vec<Byte<W>>| {
-            then.iter().zip(otherwise).map(|(a, b)| Byte::select(condition, a, b)).collect::<Vec<_>>()
+        let named = place
+            .object
+            .known()
+            .map(Bits::low_u64)
+            .and_then(|number| Some((number, world.pair.objects.numbered(number)?)));
+        let is_small = |object: &Object| {
+            object.space == place.space
+                && !object.may_be_larger
+                && object.size <= MAX_SLOTS * place.align.min(object.align)
         };
+        let Some((number, object)) = named.filter(|(_, object)| is_small(object)) else {
+            return self.read_back(world, at, place, uninitialised);
+        };
+        let start = world.named_extent(number, object).start;
+        let (offset, align) = (place.address.sub(&start), place.align.min(object.align));
+        let Some(last) = object.size.checked_sub(uninitialised.len() as u64).filter(|_| offset.known().is_none())
+        else {
+            return self.read_back(world, at, place, uninitialised);
+        };
+        // The read is in bounds, so it is at one of a few offsets. Each finds its own write, with no undef left over.
+        let slots = (0..=last).step_by(align as usize).map(|slot| {
+            let slot = offset.number(slot as i64);
+            (
+                offset.equals(&slot),
+                self.read_back(world, at, &Place { address: start.add(&slot), align, ..place.clone() }, uninitialised),
+            )
+        });
+        slots
+            .reduce(|(_, rest), (here, bytes)| (here.clone(), select(&here, &bytes, &rest)))
+            .expect("at least one offset")
+            .1
+    }
+
+    fn read_back<B: Backend<Word = W>>(
+        &self,
+        world: &World<'_, B>,
+        at: Snapshot,
+        place: &Place<W>,
+        uninitialised: &[Byte<W>],
+    ) -> Vec<Byte<W>> {
+        let len = uninitialised.len();
         let unknown_bytes = |name, call: Option<&W>| {
             let start = location(world, place);
             let byte = |offset: usize| {
@@ -132,7 +173,7 @@ impl<W: Word> Memory<W> {
         };
         let initial = || {
             let on_stack = world.is_on_stack(&place.object);
-            let mut bytes = select(&on_stack, &uninitialised.to_vec(), &unknown_bytes(Unknown::Initial, None));
+            let mut bytes = select(&on_stack, uninitialised, &unknown_bytes(Unknown::Initial, None));
             for (start, contents) in &self.constants {
                 overlay(world, &mut bytes, place, start, contents.len(), |at, to| {
                     contents[at].as_ref().unwrap_or(&uninitialised[to])
@@ -152,9 +193,7 @@ impl<W: Word> Memory<W> {
                 overlay(world, &mut bytes, place, &footprint.place, written.len(), |at, _| &written[at]);
                 bytes
             }
-            Change::Clear(footprint) => {
-                select(&footprint.place.object.equals(&place.object), &uninitialised.to_vec(), before)
-            }
+            Change::Clear(footprint) => select(&footprint.place.object.equals(&place.object), uninitialised, before),
             Change::Call { number, writes } => {
                 select(&written_by(writes), &unknown_bytes(Unknown::AfterCall, Some(number)), before)
             }
@@ -179,8 +218,12 @@ impl<W: Word> Memory<W> {
                 _ => Influence::Partial,
             }
         };
-        self.contents.value(at.contents, initial, influence, apply, select)
+        self.contents.value(at.contents, initial, influence, apply, |condition, a, b| select(condition, a, b))
     }
+}
+
+fn select<W: Word>(condition: &W, then: &[Byte<W>], otherwise: &[Byte<W>]) -> Vec<Byte<W>> {
+    then.iter().zip(otherwise).map(|(a, b)| Byte::select(condition, a, b)).collect()
 }
 
 /// The address that a place has in the default address space, where objects of all spaces are taken to lie.

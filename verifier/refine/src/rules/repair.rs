@@ -27,7 +27,10 @@ pub(super) fn smallest(
         .iter()
         .enumerate()
         .flat_map(|(index, second)| edits[..index].iter().map(move |first| vec![first, second]));
-    edits.iter().map(|edit| vec![edit]).chain(pairs).take(MAX_ATTEMPTS).find_map(|chosen| {
+    let mut attempts: Vec<_> = edits.iter().map(|edit| vec![edit]).chain(pairs).collect();
+    // Requiring a flag can leave a rule that almost never applies, so it is the last resort.
+    attempts.sort_by_key(|chosen| chosen.iter().any(|edit| matches!(edit, Edit::Demand(..))));
+    attempts.into_iter().take(MAX_ATTEMPTS).find_map(|chosen| {
         let mut repaired = rule.clone();
         let words: Vec<_> = chosen.into_iter().map(|edit| edit.apply(&mut repaired)).collect();
         let holds = matches!(checker.prove_rule_at(&repaired, failed_at), Verdict::Proved)
