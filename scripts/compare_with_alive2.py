@@ -69,7 +69,7 @@ class Function:
         self.ty = f"i{self.width}"
         self.params = [(self.ty, "%x"), (self.ty, "%y"), ("i1", "%c")]
         self.values = list(self.params)
-        steps: list[Callable[[], object]] = [self.binary] * 5 + [self.select] * 2 + [self.intrinsic] * 2
+        steps: list[Callable[[], str]] = [self.binary] * 5 + [self.select] * 2 + [self.intrinsic] * 2
         steps += [self.cast, self.freeze, self.vector, self.branch, self.memory, self.call, self.floating]
         for _ in range(rng.randint(1, 3)):
             rng.choice(steps)()

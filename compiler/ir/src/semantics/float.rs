@@ -1,6 +1,6 @@
 //! Floating-point instructions and intrinsics, on one lane: fast-math flags and the freedom of NaN results.
 
-use super::{Lane, Machine, Semantics};
+use super::{Lane, Machine, Purpose, Semantics};
 use crate::{Flags, FloatBinaryOp, FloatPredicate};
 use lockstep_bits::{Bits, FloatFormat, FloatOp, Word};
 
@@ -119,18 +119,23 @@ impl<M: Machine> Semantics<'_, M> {
         format: FloatFormat,
         operands: &[Lane<M::Word>],
     ) -> (Vec<M::Word>, M::Word) {
-        let lanes: Vec<_> = operands.iter().map(|lane| self.flagged(flags, format, lane)).collect();
+        let lanes: Vec<_> =
+            operands.iter().zip(1..).map(|(lane, position)| self.flagged_at(position, flags, format, lane)).collect();
         let poison = self.any(lanes.iter().map(|lane| lane.poison.clone()));
         (lanes.into_iter().map(|lane| lane.bits).collect(), poison)
     }
 
-    /// Applies `nnan`, `ninf` and `nsz` to an operand or a result.
-    pub(super) fn flagged(&mut self, flags: Flags, format: FloatFormat, lane: &Lane<M::Word>) -> Lane<M::Word> {
+    pub(super) fn flagged(&mut self, flags: Flags, format: FloatFormat, result: &Lane<M::Word>) -> Lane<M::Word> {
+        self.flagged_at(0, flags, format, result)
+    }
+
+    /// Applies `nnan`, `ninf` and `nsz` to the result (position 0) or an operand.
+    fn flagged_at(&mut self, position: u8, flags: Flags, format: FloatFormat, lane: &Lane<M::Word>) -> Lane<M::Word> {
         let mut result = Lane::new(lane.bits.clone(), excluded(flags, format, lane));
         if flags.contains(Flags::NSZ) {
             let is_zero = lane.bits.magnitude().equals_zero();
             self.note_choice(&is_zero);
-            let flips = self.machine.choice(1).and(&is_zero);
+            let flips = self.machine.choice_for(Purpose::SignOfZero(position), 1).and(&is_zero);
             result.bits = flips.ite(&negate(&lane.bits), &lane.bits);
         }
         result
@@ -150,19 +155,20 @@ impl<M: Machine> Semantics<'_, M> {
         if let [a, b] = operands {
             // Picking by size, not by position, lets `a + b` and `b + a` choose alike.
             let (a_is_nan, b_is_nan) = (a.is_nan(from), b.is_nan(from));
-            let prefers_b = self.machine.choice(1).ite(&a.ult(b), &b.ult(a));
+            let prefers_b = self.machine.choice_for(Purpose::WhichNan, 1).ite(&a.ult(b), &b.ult(a));
             let picked = b_is_nan.and(&a_is_nan.implies(&prefers_b)).ite(b, a);
-            nan = a_is_nan.or(&b_is_nan).and(&self.machine.choice(1).not()).ite(&picked, &nan);
+            nan =
+                a_is_nan.or(&b_is_nan).and(&self.machine.choice_for(Purpose::PreferredNan, 1).not()).ite(&picked, &nan);
         } else {
             for operand in operands.iter().rev() {
-                let taken = operand.is_nan(from).and(&self.machine.choice(1).not());
+                let taken = operand.is_nan(from).and(&self.machine.choice_for(Purpose::PreferredNan, 1).not());
                 nan = taken.ite(&convert_nan(operand, from, to), &nan);
             }
         }
         // A payload that was cut off whole would read as infinity.
-        let quiet = self.machine.choice(1);
+        let quiet = self.machine.choice_for(Purpose::QuietNan, 1);
         let quiet = if to.fraction_width() < from.fraction_width() { quiet.or(&nan.is_infinite(to)) } else { quiet };
-        quiet.ite(&nan.or(&preferred), &nan).flip_sign(&self.machine.choice(1))
+        quiet.ite(&nan.or(&preferred), &nan).flip_sign(&self.machine.choice_for(Purpose::SignOfNan, 1))
     }
 }
 

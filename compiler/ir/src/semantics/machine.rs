@@ -60,6 +60,30 @@ pub enum Fault {
     BadFree,
 }
 
+/// What a float operation chooses.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    /// Of the result (0) or of an operand (from 1).
+    SignOfZero(u8),
+    WhichNan,
+    PreferredNan,
+    QuietNan,
+    SignOfNan,
+}
+
+impl Purpose {
+    /// A different small number for each.
+    pub fn number(self) -> u32 {
+        match self {
+            Purpose::WhichNan => 0,
+            Purpose::PreferredNan => 1,
+            Purpose::QuietNan => 2,
+            Purpose::SignOfNan => 3,
+            Purpose::SignOfZero(position) => 4 + u32::from(position),
+        }
+    }
+}
+
 /// Values and free choices.
 pub trait Domain {
     type Word: Word;
@@ -68,6 +92,11 @@ pub trait Domain {
 
     /// Any value, chosen once.
     fn choice(&mut self, width: u32) -> Self::Word;
+
+    /// As `choice`. Choices for one purpose are likely to answer each other in a proof.
+    fn choice_for(&mut self, _purpose: Purpose, width: u32) -> Self::Word {
+        self.choice(width)
+    }
 
     /// Any value, chosen afresh at each read.
     fn undef(&mut self, width: u32) -> Self::Word;

@@ -31,7 +31,7 @@ pub use call::{CallSite, called_global};
 pub use folder::Folder;
 pub use intrinsic::intrinsic_name;
 pub use lanes::{Lane, Lanes, MAX_LANES, MAX_WIDTH, leaf_types};
-pub use machine::{Access, Domain, Extent, Fault, Machine, Place, Unsupported};
+pub use machine::{Access, Domain, Extent, Fault, Machine, Place, Purpose, Unsupported};
 
 use crate::Module;
 use lockstep_bits::{Bits, Word};

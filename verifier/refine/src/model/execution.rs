@@ -13,7 +13,8 @@ use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
     GlobalId, Value,
     semantics::{
-        Access, Byte, CallSite, Domain, Extent, Fault, Lane, Lanes, Machine, Place, Plan, Semantics, Unsupported,
+        Access, Byte, CallSite, Domain, Extent, Fault, Lane, Lanes, Machine, Place, Plan, Purpose, Semantics,
+        Unsupported,
     },
 };
 
@@ -149,7 +150,8 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
     fn read_at(&self, at: Snapshot, place: &Place<B::Word>, len: u64, site: Site) -> Vec<Byte<B::Word>> {
         let world = self.world;
         let undef = |offset: u32| {
-            let symbol = world.backend.names().choice(Site { ordinal: site.ordinal + 1 + offset, ..site }, 8, true);
+            let symbol =
+                world.backend.names().choice(Site { ordinal: site.ordinal + 1 + offset, ..site }, 8, true, None);
             Byte::new(world.backend.symbol(symbol, &[]), world.truth(false), world.object(0))
         };
         let mut uninitialised: Vec<_> = (0..len as u32).map(undef).collect();
@@ -188,9 +190,9 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
         backend.reread(lanes, |earlier| backend.names().reread(site, earlier, per_read));
     }
 
-    fn choose(&mut self, width: u32, per_read: bool) -> B::Word {
+    fn choose(&mut self, width: u32, per_read: bool, purpose: Option<Purpose>) -> B::Word {
         let (site, backend) = (self.next_site(), &self.world.backend);
-        backend.symbol(backend.names().choice(site, width, per_read), &[])
+        backend.symbol(backend.names().choice(site, width, per_read, purpose), &[])
     }
 }
 
@@ -202,11 +204,15 @@ impl<B: Backend> Domain for Execution<'_, '_, B> {
     }
 
     fn choice(&mut self, width: u32) -> B::Word {
-        self.choose(width, false)
+        self.choose(width, false, None)
+    }
+
+    fn choice_for(&mut self, purpose: Purpose, width: u32) -> B::Word {
+        self.choose(width, false, Some(purpose))
     }
 
     fn undef(&mut self, width: u32) -> B::Word {
-        self.choose(width, true)
+        self.choose(width, true, None)
     }
 
     fn reread(&mut self, lanes: &mut [Lane<B::Word>]) {

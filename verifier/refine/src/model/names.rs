@@ -1,7 +1,7 @@
 //! The symbol for each unknown of the world and each choice of a side. The encoding and the replay share them.
 
 use crate::Side;
-use lockstep_ir::Value;
+use lockstep_ir::{Value, semantics::Purpose};
 use lockstep_smt::{Bias, Declaration, Level, Symbol, Symbols};
 use rustc_hash::FxHashMap;
 use std::{cell::RefCell, rc::Rc};
@@ -130,10 +130,10 @@ impl<'g> Names<'g> {
         self.symbol(Key::ArgumentRead(side, argument), |_| self.relative(argument, level(side, true)))
     }
 
-    pub fn choice(&self, site: Site, width: u32, per_read: bool) -> Symbol {
+    pub fn choice(&self, site: Site, width: u32, per_read: bool, purpose: Option<Purpose>) -> Symbol {
         let level = level(site.side, per_read);
         self.symbol(Key::Choice(site, level, width, None), |_| Declaration {
-            family: Some(3 * width + 1 + u32::from(per_read)),
+            family: Some(purpose.map_or(3 * width + 1 + u32::from(per_read), |purpose| !purpose.number())),
             ..Declaration::new(if per_read { "undef" } else { "choice" }, width, level)
         })
     }

@@ -7,7 +7,7 @@ use crate::Side;
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
     Opcode, Type,
-    semantics::{Domain, Extent, FIRST_OBJECT, Fault, Lane, Machine},
+    semantics::{Domain, Extent, FIRST_OBJECT, Fault, Lane, Machine, Purpose},
 };
 use lockstep_rules::{Guard, Kind, NodeId, Operation, Rule, Typed};
 use lockstep_smt::{Bias, Declaration, Level};
@@ -156,11 +156,7 @@ impl<W: Word> Instance<W> {
 impl<W: Word> Builder<'_, W> {
     fn unknown(&mut self, name: &str, width: u32, level: Level) -> W {
         let bias = if name == "poison" { Bias::MostlyZero } else { Bias::None };
-        (self.fresh)(Declaration {
-            bias,
-            family: (name == "choice").then_some(width),
-            ..Declaration::new(name, width, level)
-        })
+        (self.fresh)(Declaration { bias, ..Declaration::new(name, width, level) })
     }
 
     fn level(&self, reader: Reader) -> Level {
@@ -298,6 +294,24 @@ impl<W: Word> Builder<'_, W> {
         lane
     }
 
+    /// A choice of the result, or of an instruction that others may use, is not the pattern's to make.
+    fn choose(&mut self, width: u32, family: u32) -> W {
+        self.current.1 += 1;
+        let (rule, id) = (self.typed.rule, self.current.0);
+        let level = match self.owned.contains(&id) {
+            // The combiner folds constants with every choice zero.
+            _ if rule[id].is_constant => return self.constant(Bits::zero(width)),
+            true if is_freeze(rule, id) || floats_choose_once(rule) => Level::Reply,
+            true => Level::ProbeReply,
+            false => Level::Input,
+        };
+        if level == Level::ProbeReply || !self.choices.contains_key(&self.current) {
+            let choice = (self.fresh)(Declaration { family: Some(family), ..Declaration::new("choice", width, level) });
+            self.choices.insert(self.current, choice);
+        }
+        self.choices[&self.current].clone()
+    }
+
     fn assume_guards(&mut self) {
         for guard in &self.typed.rule.guards {
             let Instance { variables, constants, given, .. } = &self.instance;
@@ -331,22 +345,12 @@ impl<W: Word> Domain for Builder<'_, W> {
         self.instance.given.constant(bits)
     }
 
-    /// A choice of the result, or of an instruction that others may use, is not the pattern's to make.
     fn choice(&mut self, width: u32) -> W {
-        self.current.1 += 1;
-        let (rule, id) = (self.typed.rule, self.current.0);
-        let level = match self.owned.contains(&id) {
-            // The combiner folds constants with every choice zero.
-            _ if rule[id].is_constant => return self.constant(Bits::zero(width)),
-            true if is_freeze(rule, id) || floats_choose_once(rule) => Level::Reply,
-            true => return self.unknown("choice", width, Level::ProbeReply),
-            false => Level::Input,
-        };
-        if !self.choices.contains_key(&self.current) {
-            let choice = self.unknown("choice", width, level);
-            self.choices.insert(self.current, choice);
-        }
-        self.choices[&self.current].clone()
+        self.choose(width, width)
+    }
+
+    fn choice_for(&mut self, purpose: Purpose, width: u32) -> W {
+        self.choose(width, !purpose.number())
     }
 
     fn undef(&mut self, _: u32) -> W {

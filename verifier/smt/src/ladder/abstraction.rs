@@ -57,6 +57,10 @@ pub(super) fn decide_bits(formula: Term<'_>, precision: Precision, mut work: Wor
     let Some(&focus) = conjuncts.iter().max() else { return Answer::Sat(Model::default()) };
     conjuncts.extend(hard.iter().filter(|&&term| opaque(term)).flat_map(|&term| facts_about(term)));
     if hard.len() <= MAX_EAGER {
+        conjuncts.extend(
+            hard.iter()
+                .flat_map(|&signed| hard.iter().filter_map(move |&unsigned| same_without_signs(signed, unsigned))),
+        );
         conjuncts.extend(congruences(&hard));
     }
     let mut related = FxHashSet::default();
@@ -141,6 +145,17 @@ fn congruences<'a, 'g>(terms: &'a [Term<'g>]) -> impl Iterator<Item = Term<'g>> 
     alike.map(lemma).filter(|lemma| !lemma.is_true())
 }
 
+/// A signed division of numbers that are not negative is the unsigned one.
+fn same_without_signs<'g>(signed: Term<'g>, unsigned: Term<'g>) -> Option<Term<'g>> {
+    let (((Op::SDiv, [a, b]), (Op::UDiv, [x, y])) | ((Op::SRem, [a, b]), (Op::URem, [x, y]))) =
+        (signed.as_op()?, unsigned.as_op()?)
+    else {
+        return None;
+    };
+    let applies = || a.equals(x).and(&b.equals(y)).and(&a.sign().or(&b.sign()).not());
+    (a.width() == x.width()).then(|| applies().implies(&signed.equals(&unsigned)))
+}
+
 /// True statements about an operation that need no circuit for it.
 fn facts_about(term: Term<'_>) -> Vec<Term<'_>> {
     let Some((op, args)) = term.as_op() else { return Vec::new() };
@@ -170,7 +185,14 @@ fn facts_about(term: Term<'_>) -> Vec<Term<'_>> {
     let absolute =
         |x: Term<'_>| -> Bits { x.known().map_or_else(|| Bits::zero(x.width()), |x| x.sign().ite(&x.neg(), x)) };
     match op {
-        Op::UDiv => facts.push(b.equals_zero().or(&term.ule(&a))),
+        Op::UDiv => {
+            let once = b.ule(&a).and(&a.sub(&b).ult(&b));
+            facts.extend([
+                b.equals_zero().or(&term.ule(&a)),
+                a.ult(&b).equals(&term.equals_zero()),
+                once.implies(&term.equals(&a.number(1))),
+            ]);
+        }
         Op::URem => {
             facts.extend([b.equals_zero().or(&term.ult(&b)), term.ule(&a), a.ult(&b).implies(&term.equals(&a))])
         }

@@ -92,7 +92,12 @@ impl<'g> Solver<'g, '_> {
         }
         let terms = cone(&[formula], |_| true);
         let branch = split_condition(&terms).filter(|_| splits > 0);
-        let power = formula.conjuncts().into_iter().find_map(power_of_two).filter(|_| splits > 0);
+        let power = formula
+            .conjuncts()
+            .into_iter()
+            .find_map(power_of_two)
+            .filter(|_| splits > 0 && (at_top || branch.is_none()));
+        let amount = terms.iter().find_map(|&term| shift_amount(term)).filter(|_| at_top);
         let has_arithmetic = terms.iter().any(|&term| is_hard(term) && !is_float(term));
         let answer = first_answer! {
             true => decide_skeleton(formula, GLANCE),
@@ -103,6 +108,7 @@ impl<'g> Solver<'g, '_> {
             at_top || branch.is_none() => decide_bits(formula, Precision::Coarse, LIGHT),
             at_top || branch.is_none() => (1..4).map(|seed| sample(formula, seed)).find(is_sat).unwrap_or_else(undecided),
             branch.is_none() => enumerate(formula, &terms, MAX_ENUMERATION),
+            amount.is_some() => self.each_case(amount.into_iter().flat_map(amounts).map(|case| formula.and(&case)), splits - 1),
             has_arithmetic && (at_top || branch.is_none()) => decide_bits(formula, Precision::Fine, LIGHT),
             at_top || branch.is_none() => decide_bits(formula, Precision::Coarse, MEDIUM),
         };
@@ -169,6 +175,17 @@ fn power_of_two(condition: Term<'_>) -> Option<Term<'_>> {
 /// That the word is 1, that it is 2, that it is 4, and so on.
 fn powers(word: Term<'_>) -> impl Iterator<Item = Term<'_>> {
     (0..word.width()).map(move |position| word.equals(&word.constant(Bits::power_of_two(word.width(), position))))
+}
+
+fn shift_amount(term: Term<'_>) -> Option<Term<'_>> {
+    let (Op::Shl | Op::LShr | Op::AShr, [_, amount]) = term.as_op()? else { return None };
+    Some(*amount)
+}
+
+/// That the word is too large a shift, that it is 0, that it is 1, and so on.
+fn amounts(word: Term<'_>) -> impl Iterator<Item = Term<'_>> {
+    let width = i64::from(word.width());
+    [word.number(width).ule(&word)].into_iter().chain((0..width).map(move |amount| word.equals(&word.number(amount))))
 }
 
 fn is_sat(answer: &Answer) -> bool {

@@ -55,6 +55,9 @@ pub(super) fn and_or<'g>(op: Op, args: &[Term<'g>]) -> Term<'g> {
         if let (Op::And, Some(low_bits)) = (op, constant.add(&constant.number(1)).log2()) {
             return chain(op, &kept).resize(low_bits).resize(width);
         }
+        if let (Op::And, Some(bit)) = (op, constant.log2()) {
+            return chain(op, &kept).extract(bit, 1).ite(&graph.constant(constant), &kept[0].number(0));
+        }
         kept.insert(0, graph.constant(constant));
     }
     chain(op, &kept)

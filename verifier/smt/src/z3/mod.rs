@@ -33,7 +33,7 @@ impl Z3 {
                     reason => Ok(Answer::Unknown(format!("Z3 gave up: {reason}"))),
                 }
             }
-            other => Err(SolverError::Reply(other.into())),
+            other => Err(self.distrust(other)),
         }
     }
 
@@ -51,7 +51,7 @@ impl Z3 {
         let values =
             wanted.iter().zip(reply.lines()).map(|(&term, text)| Some((term, parse_value(text, term.width())?)));
         let values: Option<FxHashMap<_, _>> = values.collect();
-        let values = values.filter(|values| values.len() == wanted.len()).ok_or(SolverError::Reply(reply))?;
+        let values = values.filter(|values| values.len() == wanted.len()).ok_or_else(|| self.distrust(&reply))?;
         let mut model = Model::default();
         for term in symbols {
             let Head::Symbol(symbol) = term.head else { continue };

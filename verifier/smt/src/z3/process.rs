@@ -2,7 +2,7 @@
 
 use crate::{Budget, Exhausted};
 use std::{
-    io::{self, BufRead, BufReader, Write},
+    io::{self, BufRead, BufReader, Read, Write},
     path::PathBuf,
     process::{Child, Command, Stdio},
     sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
@@ -11,6 +11,8 @@ use std::{
 };
 
 const MEMORY_LIMIT_MB: u32 = 4096;
+/// A process that has printed this many bytes is replaced, which bounds the memory for a reply.
+const MAX_OUTPUT: u64 = 1 << 30;
 const END_OF_REPLY: &str = "lockstep-end-of-reply";
 
 #[derive(Debug, thiserror::Error)]
@@ -19,7 +21,7 @@ pub enum SolverError {
     Start(PathBuf, io::Error),
     #[error("Z3 died ({0})")]
     Died(String),
-    #[error("Z3 answered: {}", .0.lines().next().unwrap_or_default())]
+    #[error("Z3 answered: {0}")]
     Reply(String),
 }
 
@@ -72,6 +74,12 @@ impl Z3 {
         }
     }
 
+    /// Stops a process whose reply made no sense, so that it cannot spoil later queries.
+    pub(super) fn distrust(&mut self, reply: &str) -> SolverError {
+        self.running = None;
+        SolverError::Reply(reply.lines().next().unwrap_or_default().into())
+    }
+
     fn start(&self) -> io::Result<Running> {
         let mut command = Command::new(&self.program);
         command.args(["-in", "-smt2", &format!("-memory:{MEMORY_LIMIT_MB}")]);
@@ -85,7 +93,7 @@ impl Z3 {
         })?;
         thread::Builder::new().spawn(move || {
             let mut reply = String::new();
-            for line in BufReader::new(output).lines().map_while(Result::ok) {
+            for line in BufReader::new(output.take(MAX_OUTPUT)).lines().map_while(Result::ok) {
                 if line != END_OF_REPLY {
                     reply.extend([&line, "\n"]);
                 } else if answered.send(std::mem::take(&mut reply)).is_err() {
