@@ -8,7 +8,7 @@ use crate::{
     model::{Inputs, Names, Symbolic},
 };
 use lockstep_bits::Word;
-use lockstep_smt::{Answer, Graph, Level, Query, Solver, Z3, script, within_budget};
+use lockstep_smt::{Answer, Exhausted, Graph, Level, Query, Solver, Z3, script, within_budget};
 
 /// Without a bound from the user: the first of these that lets some execution finish.
 const DEFAULT_REPEATS: [u32; 5] = [2, 8, 32, 128, 1024];
@@ -52,10 +52,18 @@ impl<'a, 'g> Proof<'a, 'g> {
                 continue;
             }
             self.exclude_differences(&plain)?;
-            let full = if self.options.undef_inputs { encode(true, repeats)? } else { plain };
-            if self.options.undef_inputs {
-                self.exclude_differences(&full)?;
-            }
+            let full = if self.options.undef_inputs {
+                let with_undef = within_budget(|| {
+                    let full = encode(true, repeats)?;
+                    self.exclude_differences(&full).map(|()| full)
+                });
+                with_undef.map_err(|limit| match limit {
+                    Exhausted::Time => Verdict::Timeout,
+                    _ => Verdict::Unknown(format!("no difference without undef arguments, but with them: {limit}")),
+                })??
+            } else {
+                plain
+            };
             if full.cut.is_false() || self.is_exhaustive(&full)? {
                 return Ok(Verdict::Proved);
             } else if finishes {
