@@ -1,6 +1,6 @@
 //! The first guess at a witness: where the two sides compute alike, tie each universal variable to its counterpart.
 
-use crate::{Head, Level, Term, cone};
+use crate::{Level, Term, cone, substitute};
 use lockstep_bits::Word;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
@@ -19,44 +19,67 @@ pub(super) fn may_answer(variable: Term<'_>, answer: Term<'_>) -> bool {
 }
 
 /// Ties the universal variables of `formula` that have a counterpart in `formula` or in `other`.
+///
+/// It works from the root down. A term's counterpart is looked for below that of its parent, so that each of many
+/// reads of one value finds the read in the same place.
 pub(super) fn match_shapes<'g>(formula: Term<'g>, other: Term<'g>) -> Witness<'g> {
     let terms = cone(&[formula, other], |_| true);
-    // Two terms have the same shape if they differ only in variables of the same family.
-    let mut shapes: FxHashMap<Term<'g>, u64> = FxHashMap::default();
+    let keys = keys(&terms);
     let mut counterparts: FxHashMap<u64, Vec<Term<'g>>> = FxHashMap::default();
-    for &term in &terms {
-        let operands: Vec<_> = ordered(term, &shapes).iter().map(|arg| shapes[arg]).collect();
-        let shape = family(term)
-            .map_or_else(|| FxBuildHasher.hash_one((&term.head, operands)), |family| FxBuildHasher.hash_one(family));
-        shapes.insert(term, shape);
-        if !term.mentions(&Level::UNIVERSAL) {
-            counterparts.entry(shape).or_default().push(term);
-        }
+    for &term in terms.iter().filter(|term| !term.mentions(&Level::UNIVERSAL)) {
+        counterparts.entry(keys[&term]).or_default().push(term);
     }
     let (mut witness, mut matched) = (Witness::default(), FxHashSet::default());
-    for &term in cone(&[formula], |term| term.mentions(&Level::UNIVERSAL)).iter().rev() {
-        let Some(candidates) = counterparts.get(&shapes[&term]) else { continue };
-        let unused = candidates.iter().rposition(|candidate| !matched.contains(candidate));
-        let mut stack = vec![(term, candidates[unused.unwrap_or(candidates.len() - 1)])];
-        while let Some((ours, theirs)) = stack.pop() {
-            if !ours.mentions(&Level::UNIVERSAL) || !matched.insert(ours) {
+    // Each entry is the operands of one term, and the nearest counterpart above them.
+    let mut stack = vec![(vec![formula], None)];
+    while let Some((operands, scope)) = stack.pop() {
+        let mut taken_by_siblings = Vec::new();
+        for (position, ours) in operands.into_iter().enumerate().filter(|(_, ours)| ours.mentions(&Level::UNIVERSAL)) {
+            if !matched.insert(ours) {
                 continue;
             }
-            matched.insert(theirs);
-            if ours.as_variable().is_some() && may_answer(ours, theirs) {
-                witness.insert(ours, theirs);
-            }
-            stack.extend(ordered(ours, &shapes).into_iter().zip(ordered(theirs, &shapes)));
+            let alike = counterparts.get(&keys[&ours]).map_or(&[][..], Vec::as_slice);
+            let oldest = alike.first().filter(|_| alike.len() > 1);
+            let nearby =
+                scope.zip(oldest).map(|(scope, &oldest)| cone(&[scope], |term| term >= oldest)).unwrap_or_default();
+            let usable = alike.iter().filter(|&&theirs| ours.as_variable().is_none() || may_answer(ours, theirs));
+            let fit = |theirs: &&Term<'g>| {
+                let same_kind = if ours.as_variable().is_some() {
+                    family(**theirs) == family(ours)
+                } else {
+                    theirs.head == ours.head
+                };
+                let is_operand = scope.is_some_and(|scope: Term<'g>| scope.args.contains(theirs));
+                (
+                    nearby.binary_search(theirs).is_ok(),
+                    same_kind,
+                    is_operand,
+                    !taken_by_siblings.contains(*theirs),
+                    scope.is_some_and(|scope| scope.args.get(position) == Some(*theirs)),
+                    !matched.contains(*theirs),
+                )
+            };
+            let theirs = usable.max_by_key(fit).copied();
+            matched.extend(theirs);
+            taken_by_siblings.extend(theirs);
+            witness.extend(theirs.filter(|_| ours.as_variable().is_some()).map(|theirs| (ours, theirs)));
+            stack.push((ours.args.to_vec(), theirs.or(scope)));
         }
     }
     witness
 }
 
-/// The operands, in an order that does not depend on the age of the terms.
-fn ordered<'g>(term: Term<'g>, shapes: &FxHashMap<Term<'g>, u64>) -> Vec<Term<'g>> {
-    let mut args = term.args.to_vec();
-    if matches!(term.head, Head::Op(op) if op.commutes()) {
-        args.sort_by_key(|arg| shapes[arg]);
+/// Two terms have the same key if they are equal once each family is one variable. Where that leaves only a constant,
+/// as in a test of whether two reads differ, they must be built alike instead.
+fn keys<'g>(terms: &[Term<'g>]) -> FxHashMap<Term<'g>, u64> {
+    let (mut eldest, mut plain) = (FxHashMap::default(), terms.to_vec());
+    substitute(&mut plain, |_| true, |term, _| Some(*eldest.entry((family(term)?, term.width())).or_insert(term)));
+    let mut keys = FxHashMap::default();
+    for (&term, plain) in terms.iter().zip(plain) {
+        let mut operands: Vec<u64> =
+            term.args.iter().filter(|_| plain.known().is_some()).map(|arg| keys[arg]).collect();
+        operands.sort_unstable();
+        keys.insert(term, FxBuildHasher.hash_one((plain, plain.known().map(|_| &term.head), operands)));
     }
-    args
+    keys
 }
