@@ -36,7 +36,7 @@ pub fn read(text: &str) -> Result<Vec<Rule>, RuleError> {
     static OPERATIONS: LazyLock<FxHashMap<String, Operation>> =
         LazyLock::new(|| Operation::all().into_iter().collect());
     let (mut rules, mut defaults, mut next) = (Vec::new(), Vec::new(), 0);
-    for whole in text.split_inclusive('\n') {
+    for whole in text.split_inclusive(['\n', '\r']) {
         let code = whole.split('#').next().unwrap_or_default().trim_end();
         let line = code.trim_start_matches([' ', '\t', '\u{feff}']);
         let span = next + code.len() - line.len()..next + code.len();

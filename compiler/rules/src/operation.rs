@@ -84,23 +84,14 @@ pub(crate) const FLAGS: &[(&str, Flags)] = &[
 impl Operation {
     /// Each operation with its name.
     pub fn all() -> Vec<(String, Operation)> {
-        use {BinaryOp::*, CastOp::*, FloatBinaryOp::*};
-        let plain =
-            [Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor].map(Opcode::Binary).into_iter();
-        let plain = plain.chain([FAdd, FSub, FMul, FDiv, FRem].map(Opcode::FloatBinary));
-        let plain = plain.chain(
-            [Trunc, ZExt, SExt, FpTrunc, FpExt, FpToUi, FpToSi, UiToFp, SiToFp, PtrToInt, Bitcast].map(Opcode::Cast),
-        );
-        let integer = {
-            use IntPredicate::*;
-            [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle].map(Opcode::ICmp)
-        };
-        let float = {
-            use FloatPredicate::*;
-            [Oeq, Ogt, Oge, Olt, Ole, One, Ord, Uno, Ueq, Ugt, Uge, Ult, Ule, Une].map(Opcode::FCmp)
-        };
-        let others = [Opcode::FNeg, Opcode::Freeze, Opcode::Select, Opcode::GetElementPtr(Type::Int(8))];
-        let all = plain.chain(integer).chain(float).chain(others).map(Operation::Instruction);
+        let casts =
+            CastOp::ALL.iter().filter(|op| !matches!(op, CastOp::PtrToAddr | CastOp::IntToPtr | CastOp::AddrSpaceCast));
+        let opcodes = [Opcode::FNeg, Opcode::Freeze, Opcode::Select, Opcode::GetElementPtr(Type::Int(8))].into_iter();
+        let opcodes = opcodes.chain(BinaryOp::ALL.iter().copied().map(Opcode::Binary));
+        let opcodes = opcodes.chain(FloatBinaryOp::ALL.iter().copied().map(Opcode::FloatBinary));
+        let opcodes = opcodes.chain(IntPredicate::ALL.iter().copied().map(Opcode::ICmp));
+        let opcodes = opcodes.chain(FloatPredicate::ALL.iter().copied().map(Opcode::FCmp));
+        let all = opcodes.chain(casts.copied().map(Opcode::Cast)).map(Operation::Instruction);
         let all = all.chain(INTRINSICS.iter().map(|(name, _)| Operation::Intrinsic(name)));
         all.chain(HELPERS.iter().map(|(_, helper)| Operation::Helper(*helper)))
             .map(|operation| (operation.name(), operation))
@@ -109,8 +100,8 @@ impl Operation {
 
     pub fn name(&self) -> String {
         match self {
-            Operation::Instruction(Opcode::ICmp(predicate)) => format!("{predicate:?}").to_lowercase(),
-            Operation::Instruction(Opcode::FCmp(predicate)) => format!("f{predicate:?}").to_lowercase(),
+            Operation::Instruction(Opcode::ICmp(predicate)) => predicate.keyword().into(),
+            Operation::Instruction(Opcode::FCmp(predicate)) => format!("f{}", predicate.keyword()),
             Operation::Instruction(Opcode::Select) => "sel".into(),
             Operation::Instruction(Opcode::GetElementPtr(_)) => "gep".into(),
             Operation::Instruction(opcode) => opcode.mnemonic().into(),

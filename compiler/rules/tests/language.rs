@@ -26,7 +26,7 @@ fn a_rule_admits_only_declared_types_that_fit() {
 
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
-    let rules = read("\u{feff}for W in 8\r\n\r\n\tr : x-0=>x  \r\n  # note").unwrap();
+    let rules = read("\u{feff}for W in 8\r\r\n\tr : x-0=>x  \r\n  # note").unwrap();
     assert_eq!((rules.len(), &*rules[0].name, rules[0].to_string()), (1, "r", "x - 0 => x".into()));
 }
 

@@ -72,7 +72,7 @@ impl<'a> Subject<'a> {
 pub struct Checker {
     pub options: Options,
     pub(crate) z3: Z3,
-    pub(crate) scripts: Vec<String>,
+    scripts: Vec<String>,
 }
 
 impl Checker {

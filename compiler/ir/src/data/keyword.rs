@@ -7,6 +7,8 @@ use lockstep_bits::FloatFormat;
 macro_rules! keywords {
     ($($ty:ident { $($variant:ident $keyword:literal)* })*) => {$(
         impl $ty {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
             pub fn keyword(self) -> &'static str {
                 match self {
                     $(Self::$variant => $keyword,)*

@@ -13,11 +13,19 @@ pub struct Baseline(HashMap<[String; 4], &'static str>);
 impl Baseline {
     pub fn read(path: &Path) -> Result<Self> {
         let Source { name, text } = Source::open(path, &Default::default())?;
-        let mut reader = csv::ReaderBuilder::new().flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes());
+        // A spreadsheet saves with the separator of its locale.
+        let separator = text.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
+        let mut reader = csv::ReaderBuilder::new()
+            .delimiter(separator)
+            .flexible(true)
+            .trim(csv::Trim::All)
+            .from_reader(text.as_bytes());
         let header = reader.headers().with_context(|| name.clone())?.clone();
         let column = |wanted: &str| {
             let found = header.iter().position(|title| title.eq_ignore_ascii_case(wanted));
-            found.with_context(|| format!("{name}:1: there is no column `{wanted}`; a baseline is the comma-separated file that `gate --csv` writes"))
+            found.with_context(|| {
+                format!("{name}:1: there is no column `{wanted}`; a baseline is the file that `gate --csv` writes")
+            })
         };
         let (key, verdict) = (KEY.into_iter().map(column).collect::<Result<Vec<_>>>()?, column("verdict")?);
         let mut verdicts = HashMap::new();

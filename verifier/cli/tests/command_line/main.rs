@@ -1,6 +1,7 @@
-//! `lockstep check` and `lockstep run`, as people and scripts use them.
+//! The commands, as people and scripts use them.
 
 mod compilers;
+mod gate;
 mod inputs;
 mod reports;
 mod run;

@@ -10,7 +10,7 @@ use instance::{Instance, Quantifiers};
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{Module, Type};
 use lockstep_rules::{Rule, Typed};
-use lockstep_smt::{Answer, Budget, Declaration, Graph, Query, Solver, Strategy, Term, script};
+use lockstep_smt::{Answer, Budget, Declaration, Graph, Query, Solver, Strategy, Term};
 
 pub struct RuleProof {
     pub verdict: Verdict,
@@ -99,11 +99,8 @@ impl Checker {
         }
         fenced(|| {
             let graph = Graph::new(Budget::new(self.options.time_limit), self.options.strategy == Strategy::Ladder);
-            let (solver, scripts) = (
-                Solver::new(&mut self.z3, self.options.strategy),
-                self.options.keep_scripts.then_some(&mut self.scripts),
-            );
-            work(&mut Prover { typed: Typed { rule, typing, module: &module }, graph: &graph, solver, scripts })
+            let solver = Solver::new(&mut self.z3, self.options.strategy);
+            work(&mut Prover { typed: Typed { rule, typing, module: &module }, graph: &graph, solver })
         })
     }
 }
@@ -112,7 +109,6 @@ struct Prover<'a, 'g> {
     typed: Typed<'a>,
     graph: &'g Graph<'g>,
     solver: Solver<'g, 'a>,
-    scripts: Option<&'a mut Vec<String>>,
 }
 
 impl<'g> Prover<'_, 'g> {
@@ -135,7 +131,6 @@ impl<'g> Prover<'_, 'g> {
             }
             Quantifiers::Observing(_) => Query { assumption: instance.given, goal: instance.wrong },
         };
-        self.scripts.iter_mut().for_each(|scripts| scripts.push(script(&query)));
         match self.solver.solve(&query)? {
             Answer::Unsat => Ok(None),
             Answer::Unknown(reason) => Err(Verdict::Unknown(reason)),
