@@ -7,6 +7,7 @@ use lockstep_bits::FloatFormat;
 macro_rules! keywords {
     ($($ty:ident { $($variant:ident $keyword:literal)* })*) => {$(
         impl $ty {
+            #[allow(dead_code, reason = "not every table is listed")]
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             pub fn keyword(self) -> &'static str {

@@ -152,13 +152,15 @@ impl<M: Machine> Semantics<'_, M> {
     }
 }
 
+type PerLane<'a, W> = dyn Fn(&[Lane<W>]) -> Option<Lane<W>> + 'a;
+
 fn integer_intrinsic<W: Word>(name: &str, ty: &Type, types: &[&Type], arguments: &[Lanes<W>]) -> Option<Lanes<W>> {
     let same_operands = types.iter().all(|other| *other == types[0]);
     let strict = |lanes: &[Lane<W>], mut result: Lane<W>| {
         lanes.iter().for_each(|lane| result.poison_if(&lane.poison));
         result
     };
-    let each_lane = |compute: &dyn Fn(&[Lane<W>]) -> Option<Lane<W>>| {
+    let each_lane = |compute: &PerLane<'_, W>| {
         across(arguments, |lanes| compute(lanes).map(|result| strict(lanes, result)).ok_or(())).ok()
     };
     if let Some(operation) = name.trim_start_matches("experimental.").strip_prefix("vector.reduce.") {
