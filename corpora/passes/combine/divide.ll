@@ -28,8 +28,33 @@ define i4 @rem.from-div(i4 %x, i4 %y) {
   ret i4 %r
 }
 
+define i4 @udiv.large(i4 %x) {
+  %r = udiv i4 %x, -4
+  ret i4 %r
+}
+
+define i4 @sdiv.to-udiv(i4 %x, i4 %y) {
+  %t1 = and i4 %x, 7
+  %t2 = and i4 %y, 7
+  %r = sdiv exact i4 %t1, %t2
+  ret i4 %r
+}
+
+define i4 @srem.to-urem(i4 %x, i4 %y) {
+  %t1 = and i4 %x, 7
+  %t2 = and i4 %y, 7
+  %r = srem i4 %t1, %t2
+  ret i4 %r
+}
+
 define i4 @udiv.pow2(i4 %x) {
   %r = udiv exact i4 %x, 4
+  ret i4 %r
+}
+
+define i4 @udiv.shl-one(i4 %x, i4 %y) {
+  %t1 = shl i4 1, %y
+  %r = udiv exact i4 %x, %t1
   ret i4 %r
 }
 
@@ -64,20 +89,8 @@ define i4 @sdiv.exact-neg-pow2(i4 %x) {
   ret i4 %r
 }
 
-define i8 @sdiv.unsigned-pow2(i8 %x) {
-  %t1 = and i8 %x, 127
-  %r = sdiv i8 %t1, 8
-  ret i8 %r
-}
-
 define i4 @srem.minus-one(i4 %x) {
   %r = srem i4 %x, -1
-  ret i4 %r
-}
-
-define i4 @srem.unsigned-pow2(i4 %x) {
-  %t1 = and i4 %x, 7
-  %r = srem i4 %t1, 4
   ret i4 %r
 }
 
@@ -115,17 +128,6 @@ define i4 @rem.self(i4 %x) {
   ret i4 %r
 }
 
-define i4 @udiv.shl-one(i4 %x, i4 %y) {
-  %t1 = shl i4 1, %y
-  %r = udiv exact i4 %x, %t1
-  ret i4 %r
-}
-
-define i4 @udiv.large(i4 %x) {
-  %r = udiv i4 %x, -4
-  ret i4 %r
-}
-
 define i8 @div.narrow(i4 %n, i4 %m) {
   %t1 = zext i4 %n to i8
   %t2 = zext i4 %m to i8
@@ -135,20 +137,6 @@ define i8 @div.narrow(i4 %n, i4 %m) {
 
 define i4 @urem.large(i4 noundef %x) {
   %r = urem i4 %x, -6
-  ret i4 %r
-}
-
-define i4 @sdiv.to-udiv(i4 %x, i4 %y) {
-  %t1 = and i4 %x, 7
-  %t2 = and i4 %y, 7
-  %r = sdiv exact i4 %t1, %t2
-  ret i4 %r
-}
-
-define i4 @srem.to-urem(i4 %x, i4 %y) {
-  %t1 = and i4 %x, 7
-  %t2 = and i4 %y, 7
-  %r = srem i4 %t1, %t2
   ret i4 %r
 }
 

@@ -37,6 +37,18 @@ define i4 @mul.reassoc-c(i4 %x) {
   ret i4 %r
 }
 
+define i4 @mul.shl-const(i4 %x) {
+  %t1 = shl i4 %x, 2
+  %r = mul i4 %t1, 7
+  ret i4 %r
+}
+
+define i4 @mul.shifted(i4 %x) {
+  %t1 = mul i4 %x, 6
+  %r = shl i4 %t1, 1
+  ret i4 %r
+}
+
 define i4 @mul.neg-const(i4 %x) {
   %t1 = sub i4 0, %x
   %r = mul i4 %t1, 5
