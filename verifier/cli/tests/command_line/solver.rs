@@ -52,6 +52,10 @@ fn a_hang_costs_one_verdict() {
 #[test]
 fn rubbish_costs_one_verdict() {
     survives("echo rubbish", 2, "error");
+    // This one stays alive and keeps to the protocol, so it must be replaced before the next function.
+    let persistent =
+        r#"while read -r line; do case $line in *echo*) echo rubbish; echo "$line" | cut -d'"' -f2;; esac; done"#;
+    survives(persistent, 2, "error");
     let well_framed =
         r#"while read -r line; do case $line in *echo*) echo rubbish; echo "$line" | cut -d'"' -f2;; esac; done"#;
     survives(well_framed, 2, "error");
