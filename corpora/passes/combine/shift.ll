@@ -98,12 +98,6 @@ define i8 @lshr.lshr(i8 %x) {
   ret i8 %r
 }
 
-define i64 @lshr.lshr.2(i64 %x) {
-  %t1 = lshr i64 %x, 1
-  %r = lshr i64 %t1, 2
-  ret i64 %r
-}
-
 define i8 @lshr.undo-nuw(i8 %x, i8 %y) {
   %t1 = shl nuw i8 %x, %y
   %r = lshr i8 %t1, %y

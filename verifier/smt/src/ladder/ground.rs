@@ -108,14 +108,20 @@ impl<'g> Solver<'g, '_> {
             at_top || branch.is_none() => decide_bits(formula, Precision::Coarse, LIGHT),
             at_top || branch.is_none() => (1..4).map(|seed| sample(formula, seed)).find(is_sat).unwrap_or_else(undecided),
             branch.is_none() => enumerate(formula, &terms, MAX_ENUMERATION),
-            amount.is_some() => self.each_case(amount.into_iter().flat_map(amounts).map(|case| formula.and(&case)), splits - 1),
+            has_arithmetic => self.each_amount(formula, amount, splits),
             has_arithmetic && (at_top || branch.is_none()) => decide_bits(formula, Precision::Fine, LIGHT),
             at_top || branch.is_none() => decide_bits(formula, Precision::Coarse, MEDIUM),
+            !has_arithmetic => self.each_amount(formula, amount, splits),
         };
         if at_top && matches!(answer, Answer::Unknown(_)) {
             self.hard.insert(formula);
         }
         answer
+    }
+
+    /// Fixing a shift amount lets the normaliser cancel arithmetic. Without any, the bits are usually quicker.
+    fn each_amount(&mut self, formula: Term<'g>, amount: Option<Term<'g>>, splits: u32) -> Answer {
+        amount.map_or_else(undecided, |word| self.each_case(amounts(word).map(|case| formula.and(&case)), splits - 1))
     }
 
     fn each_case(&mut self, cases: impl IntoIterator<Item = Term<'g>>, splits: u32) -> Answer {
