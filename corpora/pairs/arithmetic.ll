@@ -116,3 +116,29 @@ define <vscale x 2 x i8> @src_scalable(<vscale x 2 x i8> %x) {
 define <vscale x 2 x i8> @tgt_scalable(<vscale x 2 x i8> %x) {
   ret <vscale x 2 x i8> %x
 }
+
+; Right, but with x undef no single choice of a NaN's sign gives every NaN.
+; expect: unknown computed from undef
+define float @src_minnum_of_nan(float %x) {
+  %r = call float @llvm.minnum.f32(float %x, float 0x7FF8000000000000)
+  ret float %r
+}
+define float @tgt_minnum_of_nan(float %x) {
+  ret float %x
+}
+
+; Right, by a choice of the source that the replay does not follow.
+; expect: unknown fast-math flags
+define float @src_rewrite_behind_freeze(float noundef %x) {
+  %c = freeze i1 poison
+  br i1 %c, label %divide, label %done
+divide:
+  %q = fdiv arcp float %x, 3.0
+  ret float %q
+done:
+  ret float 0.0
+}
+define float @tgt_rewrite_behind_freeze(float noundef %x) {
+  %q = fmul float %x, 0x3FD5555560000000
+  ret float %q
+}

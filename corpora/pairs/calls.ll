@@ -210,3 +210,21 @@ define i8 @src_loses_extension(i8 signext %x) {
 define i8 @tgt_loses_extension(i8 %x) {
   ret i8 %x
 }
+
+; Right, by a choice of the source that the replay does not follow.
+; expect: unknown body of @seven
+define i8 @src_body_behind_freeze() {
+  %c = freeze i1 poison
+  br i1 %c, label %call, label %done
+call:
+  %r = call i8 @seven()
+  ret i8 %r
+done:
+  ret i8 0
+}
+define i8 @tgt_body_behind_freeze() {
+  ret i8 7
+}
+define i8 @seven() {
+  ret i8 7
+}

@@ -20,6 +20,8 @@ pub(crate) struct Encoding<'a, 'g> {
     /// All that depends on what the sides do, without the conditions on addresses.
     pub behaviour: [Term<'g>; 2],
     pub visits: [Vec<(Block, Term<'g>)>; 2],
+    /// When the source may do more than its model, and why.
+    pub inexact_paths: Vec<(Term<'g>, String)>,
     has_calls: bool,
 }
 
@@ -65,6 +67,7 @@ impl<'a, 'g> Encoding<'a, 'g> {
             behaviour,
             visits: [before.visits, after.visits],
             has_calls: !source.events.is_empty() || !target.events.is_empty(),
+            inexact_paths: source.inexact_paths,
             world,
         })
     }

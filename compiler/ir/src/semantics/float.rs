@@ -141,10 +141,11 @@ impl<M: Machine> Semantics<'_, M> {
         result
     }
 
-    /// The model makes a choice once, even for an operand that differs from read to read.
+    /// The model makes a choice once, even for an operand that differs from read to read. Any of those reads
+    /// may be the one where it matters.
     fn note_choice(&mut self, matters: &M::Word) {
         if matters.known().is_none() {
-            self.machine.inexact_if(matters, "the sign or payload of a float computed from undef may vary more freely");
+            self.machine.inexact("the sign or payload of a float computed from undef may vary more freely");
         }
     }
 

@@ -11,7 +11,7 @@ use lockstep_ir::{
     interpreter::Concrete,
     semantics::{Byte, Lane},
 };
-use lockstep_smt::cone;
+use lockstep_smt::{Level, Model, cone, substitute};
 
 pub(super) fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option<String> {
     let (mut place, objects) = (None, &scene.world.pair.objects);
@@ -62,4 +62,22 @@ pub(super) fn stack_address(encoding: &Encoding<'_, '_>) -> Option<String> {
         let object = objects.numbered(*number).filter(|object| object.kind == ObjectKind::Stack)?;
         Some(format!("that depends on the address of {}", object.name))
     })
+}
+
+/// The replay follows one of the source's choices, but the refutation rests on them all.
+pub(super) fn other_choices(encoding: &Encoding<'_, '_>, model: &Model) -> Option<String> {
+    let (mut conditions, reasons): (Vec<_>, Vec<_>) =
+        encoding.inexact_paths.iter().filter(|(condition, _)| condition.mentions(&Level::UNIVERSAL)).cloned().unzip();
+    let values = model.eval_all(&cone(&conditions, |_| true));
+    let graph = encoding.world.backend.graph;
+    substitute(
+        &mut conditions,
+        |_| true,
+        |term, _| (!term.mentions(&Level::UNIVERSAL)).then(|| graph.constant(values[&term].clone())),
+    );
+    conditions
+        .iter()
+        .zip(reasons)
+        .find(|(condition, _)| condition.mentions(&Level::UNIVERSAL))
+        .map(|(_, reason)| reason)
 }

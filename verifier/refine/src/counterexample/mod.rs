@@ -76,9 +76,8 @@ pub(crate) fn replay(encoding: &Encoding<'_, '_>, model: &Model) -> Result<Count
         mentioned: Default::default(),
     };
     let doubt = [&symbolic.pair.promises.doubt, &source.inexact, &target.inexact].into_iter().find_map(Clone::clone);
-    if let Some(doubt) =
-        doubt.or_else(|| doubt::about(&scene, &mismatch.observed)).or_else(|| doubt::stack_address(encoding))
-    {
+    let doubt = doubt.or_else(|| doubt::about(&scene, &mismatch.observed)).or_else(|| doubt::stack_address(encoding));
+    if let Some(doubt) = doubt.or_else(|| doubt::other_choices(encoding, model)) {
         return Err(Verdict::Unknown(format!("the sides may differ, but {doubt}")));
     }
     let mut counterexample = scene.describe(&mismatch.observed)?;

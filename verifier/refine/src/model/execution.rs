@@ -53,6 +53,8 @@ pub(crate) struct Execution<'w, 'a, B: Backend> {
     pub events: Vec<Event<B::Word>>,
     /// Why a difference between the sides might not be real.
     pub inexact: Option<String>,
+    /// The paths on which there would be such a reason.
+    pub inexact_paths: Vec<(B::Word, String)>,
     /// Each instruction as it starts, with its result. Only a replay keeps it.
     pub trace: Option<Trace<B::Word>>,
     pub has_read_undef: bool,
@@ -88,6 +90,7 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
             faults: Vec::new(),
             events: Vec::new(),
             inexact: None,
+            inexact_paths: Vec::new(),
             trace: None,
             has_read_undef: false,
             memory: Memory::new(),
@@ -244,6 +247,8 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
     fn inexact_if(&mut self, condition: &B::Word, reason: &str) {
         if B::holds(condition) {
             self.inexact.get_or_insert_with(|| reason.into());
+        } else if !condition.is_false() {
+            self.inexact_paths.push((self.guard().and(condition), reason.into()));
         }
     }
 
