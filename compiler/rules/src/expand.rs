@@ -3,7 +3,7 @@
 use crate::{
     Operation, Rule, TypeVariable,
     lexer::{Class, Token, tokens},
-    operation::FLAGS,
+    operation::named_flags,
     parser::{Form, parse},
 };
 use lockstep_bits::FloatFormat;
@@ -76,7 +76,7 @@ fn read_line(
     let is_optional =
         |name: &str| body.iter().any(|token| token.text.split('.').any(|part| part.strip_suffix('?') == Some(name)));
     let optional: Vec<_> =
-        FLAGS.iter().filter(|(name, _)| rest.contains('?') && is_optional(name)).map(|(_, flag)| *flag).collect();
+        named_flags().filter(|(name, _)| rest.contains('?') && is_optional(name)).map(|(_, flag)| flag).collect();
     let members = families.iter().try_fold(1usize, |count, family| count.checked_mul(family.len()));
     let Some(members) = members.filter(|count| count.saturating_mul(1 << optional.len()) <= MAX_FORMS) else {
         return Err(RuleError::new(span, format!("a rule has at most {MAX_FORMS} forms")));

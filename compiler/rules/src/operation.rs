@@ -67,19 +67,24 @@ const HELPERS: &[(&str, Helper)] = &[
     ("umul.overflows", Helper::Overflows(BinaryOp::Mul, false)),
 ];
 
-pub(crate) const FLAGS: &[(&str, Flags)] = &[
-    ("nuw", Flags::NUW),
-    ("nsw", Flags::NSW),
-    ("exact", Flags::EXACT),
-    ("disjoint", Flags::DISJOINT),
-    ("nneg", Flags::NNEG),
-    ("samesign", Flags::SAMESIGN),
-    ("inbounds", Flags::INBOUNDS),
-    ("nusw", Flags::NUSW),
-    ("nnan", Flags::NNAN),
-    ("ninf", Flags::NINF),
-    ("nsz", Flags::NSZ),
+const FLAGS: &[Flags] = &[
+    Flags::NUW,
+    Flags::NSW,
+    Flags::EXACT,
+    Flags::DISJOINT,
+    Flags::NNEG,
+    Flags::SAMESIGN,
+    Flags::INBOUNDS,
+    Flags::NUSW,
+    Flags::NNAN,
+    Flags::NINF,
+    Flags::NSZ,
 ];
+
+/// The flags that a rule may name, spelled as in IR.
+pub(crate) fn named_flags() -> impl Iterator<Item = (&'static str, Flags)> {
+    FLAGS.iter().map(|&flag| (flag.keywords().next().expect("every flag has a keyword"), flag))
+}
 
 impl Operation {
     /// Each operation with its name.

@@ -5,7 +5,7 @@ use crate::{
     TypeVariable,
     expand::named_type,
     lexer::{Class, Token},
-    operation::FLAGS,
+    operation::named_flags,
     typing,
 };
 use lockstep_ir::{BinaryOp, Flags, Opcode, Type};
@@ -277,8 +277,7 @@ impl<'a> Parser<'a> {
         for part in written.split_terminator('.') {
             let (spelled, optional) = part.strip_suffix('?').map_or((part, false), |spelled| (spelled, true));
             let spelled = self.meaning(spelled);
-            let &(_, flag) = FLAGS
-                .iter()
+            let (_, flag) = named_flags()
                 .find(|(known, _)| *known == spelled)
                 .ok_or_else(|| error(format!("there is no flag `{spelled}`")))?;
             match (operation.allowed_flags().contains(flag), optional) {

@@ -1,12 +1,12 @@
 //! A rule as text, without its costs and types.
 
-use crate::{Guard, Kind, Literal, NodeId, Operation, Rule, operation::FLAGS, parser::INFIX};
+use crate::{Guard, Kind, Literal, NodeId, Operation, Rule, operation::named_flags, parser::INFIX};
 use lockstep_ir::{BinaryOp, Flags, Opcode};
 use std::fmt;
 
 /// Such as `.nuw.nsw`.
 pub fn flag_suffix(flags: Flags) -> String {
-    FLAGS.iter().filter(|(_, flag)| flags.contains(*flag)).map(|(name, _)| format!(".{name}")).collect()
+    named_flags().filter(|(_, flag)| flags.contains(*flag)).map(|(name, _)| format!(".{name}")).collect()
 }
 
 impl Rule {
