@@ -102,16 +102,17 @@ impl<'g> Solver<'g, '_> {
         let answer = first_answer! {
             true => decide_skeleton(formula, GLANCE),
             true => enumerate(formula, &terms, MAX_ENUMERATION >> 10),
-            power.is_some() => self.each_case(power.into_iter().flat_map(powers).map(|case| formula.and(&case)), splits - 1),
+            true => self.split(formula, power.map(powers), splits),
             at_top && branch.is_some() => decide_bits(formula, Precision::Coarse, GLANCE),
-            branch.is_some() => self.each_case(branch.into_iter().flat_map(|c| [c, c.not()]).map(|case| formula.and(&case)), splits - 1),
+            true => self.split(formula, branch.map(|c| [c, c.not()]), splits),
             at_top || branch.is_none() => decide_bits(formula, Precision::Coarse, LIGHT),
             at_top || branch.is_none() => (1..4).map(|seed| sample(formula, seed)).find(is_sat).unwrap_or_else(undecided),
             branch.is_none() => enumerate(formula, &terms, MAX_ENUMERATION),
-            has_arithmetic => self.each_amount(formula, amount, splits),
+            // A fixed shift amount lets the normaliser cancel arithmetic. Without any, the bits are usually quicker.
+            has_arithmetic => self.split(formula, amount.map(amounts), splits),
             has_arithmetic && (at_top || branch.is_none()) => decide_bits(formula, Precision::Fine, LIGHT),
             at_top || branch.is_none() => decide_bits(formula, Precision::Coarse, MEDIUM),
-            !has_arithmetic => self.each_amount(formula, amount, splits),
+            !has_arithmetic => self.split(formula, amount.map(amounts), splits),
         };
         if at_top && matches!(answer, Answer::Unknown(_)) {
             self.hard.insert(formula);
@@ -119,9 +120,10 @@ impl<'g> Solver<'g, '_> {
         answer
     }
 
-    /// Fixing a shift amount lets the normaliser cancel arithmetic. Without any, the bits are usually quicker.
-    fn each_amount(&mut self, formula: Term<'g>, amount: Option<Term<'g>>, splits: u32) -> Answer {
-        amount.map_or_else(undecided, |word| self.each_case(amounts(word).map(|case| formula.and(&case)), splits - 1))
+    /// Decides the formula under each of the cases, if there are any. One of them must hold wherever it does.
+    fn split(&mut self, formula: Term<'g>, cases: Option<impl IntoIterator<Item = Term<'g>>>, splits: u32) -> Answer {
+        let Some(cases) = cases else { return undecided() };
+        self.each_case(cases.into_iter().map(|case| formula.and(&case)), splits - 1)
     }
 
     fn each_case(&mut self, cases: impl IntoIterator<Item = Term<'g>>, splits: u32) -> Answer {
