@@ -1,5 +1,6 @@
 //! Random IR for testing compilers.
 
 mod generator;
+pub mod report;
 
 pub use generator::random_module;
