@@ -134,6 +134,9 @@ fn declare<'a>(
         if let [name] = names[..]
             && name.starts_with(|c: char| c.is_ascii_uppercase())
         {
+            if items.is_empty() {
+                return Err(RuleError::new(span, format!("`{name}` needs at least one type")));
+            }
             types.retain(|variable| *variable.name != *name);
             types.push(TypeVariable { name: name.into(), choices: choices(&items)?.into() });
             continue;

@@ -45,6 +45,7 @@ fn mistakes_name_their_place_and_cause() {
         ("r: fadd(x, y) => x", "fadd(x, y)", "ill-typed at every declared type"),
         ("r: x:M + 0 => x", "M", "`M` is not a type"),
         ("r: x + 0 => x for W in 0", "0", "expected a width from 1 to 256"),
+        ("r: x + 0 => x for W in ,", "W in ,", "`W` needs at least one type"),
         ("r: x $ 0 => x", "$", "unexpected `$`"),
         ("x + 0 => x", "x + 0 => x", "starts with its name"),
     ];
