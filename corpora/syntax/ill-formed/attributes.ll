@@ -15,6 +15,9 @@ declare byval(i8) ptr @f()
 declare void @f() nonnull
 ;                 ^ `nonnull` does not apply to a function
 
+declare void @f() nocapture
+;                 ^ `nocapture` does not apply to a function
+
 declare void @f(i32 range(i8 0, 1))
 ;^ `range(i8 0, 1)` does not apply to the type `i32`
 

@@ -119,24 +119,20 @@ impl<'a> Parser<'a> {
                 value: AttributeValue::String(value.filter(|value| !value.is_empty())),
             }));
         }
-        if self.eat_word("nocapture") {
-            return Ok(Some(Attribute {
-                name: self.intern("captures"),
-                value: AttributeValue::Text(self.intern("none")),
-            }));
-        }
-        let (span, name) = (self.span(), self.word());
-        let Some(rule) = self.eat_keyword(attribute_rule) else { return Ok(None) };
+        let (span, written) = (self.span(), self.word());
+        let name = if written == "nocapture" { "captures" } else { written };
+        let Some(rule) = self.eat_keyword(|_| attribute_rule(name)) else { return Ok(None) };
         if position != Position::Value
             && name != "align"
             && !matches!(rule.subject, Subject::Function | Subject::Anything)
         {
-            return fail(span, format!("`{name}` does not apply to a function"));
+            return fail(span, format!("`{written}` does not apply to a function"));
         }
         let value = match rule.shape {
             AttributeShape::Bare => AttributeValue::None,
             AttributeShape::OptionalText if self.token != Token::OpenParen => AttributeValue::None,
             AttributeShape::Text | AttributeShape::OptionalText => self.attribute_text(Self::skip_balanced)?,
+            AttributeShape::Captures if written == "nocapture" => AttributeValue::Text(self.intern("none")),
             AttributeShape::Captures => self.attribute_text(Self::captures)?,
             AttributeShape::ByteRanges => self.attribute_text(Self::byte_ranges)?,
             AttributeShape::Alignment | AttributeShape::Int
