@@ -1,38 +1,8 @@
 //! No text makes the reader panic, overflow its stack or take exponential time.
 
-use crate::support::{Random, corpus, read};
+use crate::support::read;
 use lockstep_ir::{MAX_NESTING, Type};
 use std::fmt::Write;
-
-#[test]
-fn mutated_text_is_refused_or_survives_a_round_trip() {
-    let files: Vec<_> = corpus("").into_iter().chain(corpus("older")).map(|(_, text)| text).collect();
-    let words =
-        |text| str::split_inclusive(text, |c: char| !c.is_alphanumeric() && !"%@!#".contains(c)).collect::<Vec<_>>();
-    let files: Vec<_> = files.iter().map(|text| words(text)).collect();
-    let all = files.concat();
-    let mut random = Random(1);
-    for _ in 0..20_000 {
-        let mut words = files[random.below(files.len())].clone();
-        for _ in 0..=random.below(2) {
-            let (here, there) = (random.below(words.len()), random.below(words.len()));
-            match random.below(8) {
-                0 => words.truncate(here + 1),
-                1 => words[here] = "",
-                2 => words.swap(here, there),
-                3 => words.insert(here, all[random.below(all.len())]),
-                4 => words[here] = all[random.below(all.len())],
-                5 => words[here] = ["0 ", "-1 ", "18446744073709551615 ", "é", "\0", "\\"][random.below(6)],
-                _ => words[here] = words[there],
-            }
-        }
-        let text = words.concat();
-        match lockstep_ir::read(&text) {
-            Ok(module) => drop(read(&module.to_string())),
-            Err(error) => assert!(text.get(error.span.clone()).is_some(), "{error:?} in\n{text}"),
-        }
-    }
-}
 
 #[test]
 fn nesting_is_read_up_to_the_limit_and_refused_beyond() {

@@ -1,6 +1,6 @@
 //! Rewrites applied as terms are built, so that equal values tend to become the same term.
 //!
-//! This is trusted code: each rewrite holds for all values of its operands. `tests/against_z3.rs` fuzzes it.
+//! This is trusted code: each rewrite holds for all values of its operands. The `ladder` property fuzzes it.
 
 mod arithmetic;
 mod bitwise;

@@ -3,10 +3,9 @@
 //! Uniformly random terms almost never match a rewrite. Operands therefore repeat, constants lie on boundaries, and
 //! some steps build a whole pattern.
 
-use lockstep_bits::{Bits, FloatFormat, FloatOp, Op, Rounding, Word};
-use proptest::{collection::vec, prelude::Strategy};
-use rand::{RngExt, SeedableRng, rngs::SmallRng};
-use std::ops::Range;
+use super::dice::Dice;
+use lockstep_bits::{FloatFormat, FloatOp, Op, Rounding, Word};
+use std::ops::RangeInclusive;
 
 const BITWISE: [Op; 3] = [Op::And, Op::Or, Op::Xor];
 const RING: [Op; 3] = [Op::Add, Op::Sub, Op::Mul];
@@ -14,81 +13,38 @@ const DIVISIONS: [Op; 4] = [Op::UDiv, Op::URem, Op::SDiv, Op::SRem];
 const SHIFTS: [Op; 3] = [Op::Shl, Op::LShr, Op::AShr];
 const ORDERS: [Op; 3] = [Op::Eq, Op::Ult, Op::Slt];
 
-pub struct Dice(SmallRng);
-
-impl Dice {
-    pub fn new(seed: u64) -> Self {
-        Self(SmallRng::seed_from_u64(seed))
-    }
-
-    pub fn below(&mut self, limit: u32) -> u32 {
-        self.0.random_range(0..limit)
-    }
-
-    pub fn one_of<T: Clone>(&mut self, choices: &[T]) -> T {
-        choices[self.0.random_range(0..choices.len())].clone()
-    }
-
-    pub fn uniform(&mut self, width: u32) -> Bits {
-        Bits::join(&(0..width.div_ceil(64)).map(|_| Bits::new(64, self.0.random())).collect::<Vec<_>>()).resize(width)
-    }
-
-    /// Mostly a boundary.
-    pub fn bits(&mut self, width: u32) -> Bits {
-        let nudge = Bits::from_i64(width, self.one_of(&[0, 0, 1, -1]));
-        match self.below(9) {
-            0 | 1 => nudge,
-            2 => Bits::signed_min(width).add(&nudge),
-            3 | 4 => Bits::power_of_two(width, self.below(width)).add(&nudge),
-            5 => Bits::new(width, self.below(width + 2).into()),
-            6 => Bits::from_i64(width, i64::from(self.below(15)) - 7),
-            _ => self.uniform(width),
-        }
-    }
-
-    /// Mostly a special value.
-    pub fn float(&mut self, format: FloatFormat) -> Bits {
-        let (zero, one) = (Bits::zero(format.width()), format.one());
-        let literal = self.one_of(&["0.5", "1.5", "2.5", "3.0", "128.0", "256.0", "0.1", "32768.0"]);
-        let number = format.parse(literal).expect("a float");
-        let any = self.uniform(format.width());
-        let value = self.one_of(&[zero.clone(), zero, one.clone(), one, format.infinity(), format.nan(), number, any]);
-        value.add(&value.number(self.one_of(&[0, 0, 0, 0, 1, -1]))).flip_sign(&self.uniform(1))
-    }
+/// What a check asks of its recipes.
+#[derive(Clone)]
+pub struct Shape {
+    pub widths: RangeInclusive<u32>,
+    pub steps: RangeInclusive<u32>,
+    /// With any, some steps are float operations.
+    pub formats: &'static [FloatFormat],
 }
 
-/// Each step is a seed, so a failing recipe shrinks by losing steps.
-#[derive(Clone, Debug)]
-pub struct Recipe {
+pub struct Recipe<'a> {
     pub width: u32,
+    pub steps: u32,
     formats: &'static [FloatFormat],
-    steps: Vec<u64>,
+    /// Each build reads the steps from these bytes again.
+    choices: &'a [u8],
 }
 
-/// With `formats`, some steps are float operations.
-pub fn recipes(
-    widths: impl Strategy<Value = u32>,
-    steps: Range<usize>,
-    formats: &'static [FloatFormat],
-) -> impl Strategy<Value = Recipe> {
-    (widths, vec(seeds(), steps)).prop_map(move |(width, steps)| Recipe { width, formats, steps })
-}
+impl<'a> Recipe<'a> {
+    pub fn new(shape: Shape, mut dice: Dice<'a>) -> Self {
+        let (width, steps) = (dice.within(shape.widths), dice.within(shape.steps));
+        Self { width, steps, formats: shape.formats, choices: dice.rest() }
+    }
 
-pub fn seeds() -> impl Strategy<Value = u64> {
-    proptest::num::u64::ANY.no_shrink()
-}
-
-impl Recipe {
     /// The widths of inputs that suit it.
     pub fn input_widths(&self) -> Vec<u32> {
         vec![1, 1, self.width.div_ceil(2), self.width, self.width, self.width]
     }
 
     /// Runs the steps. `function` is given words of the recipe's width, and stands for an uninterpreted function.
-    pub fn build<'f, W: Word>(&self, inputs: &[W], function: &'f dyn Fn(&W) -> W) -> Pool<'f, W> {
-        let mut pool = Pool { values: inputs.into(), dice: Dice::new(0), width: self.width, function };
-        for &seed in &self.steps {
-            pool.dice = Dice::new(seed);
+    pub fn build<'f, W: Word>(&'f self, inputs: &[W], function: &'f dyn Fn(&W) -> W) -> Pool<'f, W> {
+        let mut pool = Pool { values: inputs.into(), dice: Dice::new(self.choices), width: self.width, function };
+        for _ in 0..self.steps {
             let value = if !self.formats.is_empty() && pool.dice.below(2) == 0 {
                 pool.float_step(self.formats)
             } else {
@@ -103,7 +59,7 @@ impl Recipe {
 /// The inputs and the result of each step so far. What it picks depends on widths alone, never on values.
 pub struct Pool<'f, W> {
     pub values: Vec<W>,
-    pub dice: Dice,
+    pub dice: Dice<'f>,
     width: u32,
     function: &'f dyn Fn(&W) -> W,
 }
