@@ -24,6 +24,11 @@ impl Module {
         fmt::from_fn(move |f| Printer::as_written(self).constant(constant).fmt(f))
     }
 
+    /// A function or another global by itself, with its attributes written out.
+    pub fn display_global(&self, id: GlobalId) -> impl Display {
+        fmt::from_fn(move |f| Printer::as_written(self).write_global(f, id))
+    }
+
     /// An instruction on one line, with the names and numbers of the text and without its metadata.
     pub fn display_instruction(&self, body: &Body, value: Value) -> impl Display {
         fmt::from_fn(move |f| Printer::as_written(self).write_instruction(f, &Locals::as_written(body), value))

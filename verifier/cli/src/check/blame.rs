@@ -1,7 +1,7 @@
 //! Finding the first pass of a pipeline that breaks a function, from the module that `opt` prints after each change.
 
 use super::{compiler::Opt, report::Row};
-use crate::load::Source;
+use crate::{load::Source, output::Evidence};
 use lockstep_ir::Module;
 use lockstep_refine::{Checker, Subject, Verdict};
 
@@ -28,6 +28,7 @@ pub fn find_pass(opt: &Opt, text: &Source, source: Subject<'_>, checker: &mut Ch
             } else {
                 refuted
             };
+            row.evidence = Evidence::of(&row.verdict, [old, new]);
             row.pass = Some(pass.into());
             return;
         }

@@ -6,7 +6,7 @@ mod inputs;
 mod pairing;
 mod report;
 
-use crate::{Status, arguments::Check, workers::Workers};
+use crate::{Status, arguments::Check, output::Evidence, workers::Workers};
 use anyhow::{Context, Result};
 pub use compiler::Compiler;
 use inputs::Modules;
@@ -14,10 +14,11 @@ pub use inputs::{Input, files_under};
 use lockstep_refine::Verdict;
 use pairing::FunctionPair;
 use rayon::iter::{ParallelBridge, ParallelIterator};
+pub use report::COLUMNS;
 use report::{Report, Row};
 use std::{
     sync::{Mutex, MutexGuard},
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 struct Session<'a> {
@@ -66,11 +67,7 @@ impl<'a> Session<'a> {
 
         self.report().expect(file, pairs.len() + findings.len())?;
         for (index, (name, verdict)) in findings.into_iter().enumerate() {
-            self.report().add(
-                file,
-                pairs.len() + index,
-                Row { function: name.into(), verdict, pass: None, time: Duration::ZERO },
-            )?;
+            self.report().add(file, pairs.len() + index, Row::new(name, verdict))?;
         }
         pairs.iter().enumerate().par_bridge().try_for_each(|(index, pair)| {
             let row = self.check_pair(&modules, pair, input, file)?;
@@ -87,7 +84,7 @@ impl<'a> Session<'a> {
         } else {
             checker.check(source, target)
         };
-        let mut row = Row { function: pair.names[0].into(), verdict, pass: None, time: Duration::ZERO };
+        let mut row = Row { evidence: Evidence::of(&verdict, pair.subjects), ..Row::new(pair.names[0], verdict) };
         let scripts = checker.take_scripts();
         if let (Verdict::Refuted(_), Some(Compiler::Opt(opt))) = (&row.verdict, &self.compiler) {
             blame::find_pass(opt, &modules.text, source, &mut checker, &mut row);

@@ -5,7 +5,7 @@ use crate::{
     Status,
     arguments::Check,
     load::display_path,
-    output::{Output, Tally, render, seconds},
+    output::{Evidence, Output, Tally, render, seconds},
 };
 use anyhow::{Result, anyhow};
 use lockstep_ir::display_name;
@@ -15,7 +15,8 @@ use std::{
     time::Duration,
 };
 
-const COLUMNS: [&str; 6] = ["file", "function", "verdict", "reason", "seconds", "pass"];
+pub const COLUMNS: [&str; 9] =
+    ["file", "function", "verdict", "reason", "seconds", "pass", "source", "target", "counterexample"];
 
 pub struct Row {
     /// Or another global. Empty if the file could not be checked at all.
@@ -24,6 +25,13 @@ pub struct Row {
     /// The first pass at fault.
     pub pass: Option<String>,
     pub time: Duration,
+    pub evidence: Evidence,
+}
+
+impl Row {
+    pub fn new(function: &str, verdict: Verdict) -> Self {
+        Self { function: function.into(), verdict, pass: None, time: Duration::ZERO, evidence: Evidence::default() }
+    }
 }
 
 pub struct Report<'a> {
@@ -82,7 +90,7 @@ impl<'a> Report<'a> {
         let verdict = Verdict::Error(format!("{error:#}"));
         self.failures.insert(file, error);
         self.expect(file, 1)?;
-        self.add(file, 0, Row { function: String::new(), verdict, pass: None, time: Duration::ZERO })
+        self.add(file, 0, Row::new("", verdict))
     }
 
     fn drain(&mut self) -> Result<()> {
@@ -102,7 +110,19 @@ impl<'a> Report<'a> {
         self.tally.add(&row.verdict);
         let (file, pass) = (display_path(&self.inputs[self.next.0].source), row.pass.as_deref());
         let (verdict, reason) = (row.verdict.name(), row.verdict.reason());
-        self.output.record(&[&file, &row.function, verdict, &reason, &seconds(row.time), pass.unwrap_or_default()])?;
+        let (time, [source, target, counterexample]) = (seconds(row.time), row.evidence.cells(&row.verdict));
+        let blamed = pass.unwrap_or_default();
+        self.output.record(&[
+            &file,
+            &row.function,
+            verdict,
+            &reason,
+            &time,
+            blamed,
+            &source,
+            &target,
+            &counterexample,
+        ])?;
         if let Some(error) = self.failures.remove(&self.next.0) {
             return self.output.complain(&error);
         }

@@ -1,8 +1,9 @@
 //! The verdicts of an earlier run, so that only what got worse fails.
 
 use super::Finding;
-use crate::{load::Source, output::Table};
-use anyhow::{Context, Result, bail};
+use crate::load::Source;
+use anyhow::Result;
+use lockstep_difftest::report::{cell, sheet::Sheet};
 use lockstep_refine::Verdict;
 use std::{collections::HashMap, path::Path};
 
@@ -12,48 +13,22 @@ pub struct Baseline(HashMap<[String; 4], &'static str>);
 
 impl Baseline {
     pub fn read(path: &Path) -> Result<Self> {
-        let Source { name, text } = Source::open(path, &Default::default())?;
-        // A spreadsheet saves with the separator of its locale.
-        let separator = text.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
-        let mut reader = csv::ReaderBuilder::new()
-            .delimiter(separator)
-            .flexible(true)
-            .trim(csv::Trim::All)
-            .from_reader(text.as_bytes());
-        let header = reader.headers().with_context(|| name.clone())?.clone();
-        let column = |wanted: &str| {
-            let found = header.iter().position(|title| title.eq_ignore_ascii_case(wanted));
-            found.with_context(|| {
-                format!("{name}:1: there is no column `{wanted}`; a baseline is the file that `gate --csv` writes")
-            })
+        let sheet = if path == "-" {
+            Sheet::parse(Path::new("<stdin>"), Source::open(path, &Default::default())?.text.as_bytes())?
+        } else {
+            Sheet::read(path)?
         };
-        let (key, verdict) = (KEY.into_iter().map(column).collect::<Result<Vec<_>>>()?, column("verdict")?);
+        sheet.require(&[&KEY[..], &["verdict"]].concat(), "a baseline is the file that `gate --csv` writes")?;
         let mut verdicts = HashMap::new();
-        for record in reader.records() {
-            let record = record.with_context(|| name.clone())?;
-            let cell = |index: usize| record.get(index).unwrap_or_default();
-            match Verdict::NAMES.iter().find(|known| known.eq_ignore_ascii_case(cell(verdict))) {
-                // A spreadsheet may or may not have kept the quote that marks a cell as text.
-                Some(known) => {
-                    verdicts.insert(std::array::from_fn(|part| Table::as_text(cell(key[part])).into()), *known);
-                }
-                None if record.iter().all(str::is_empty) => {}
-                None => bail!(
-                    "{name}:{}: `{}` is not a verdict",
-                    record.position().map_or(0, csv::Position::line),
-                    cell(verdict)
-                ),
-            }
+        for row in sheet.rows() {
+            verdicts.insert(key(KEY.map(|title| row.raw(title))), row.one_of("verdict", &Verdict::NAMES)?);
         }
         Ok(Self(verdicts))
     }
 
     /// A fault or an error that was not there before, or a proof that was.
     pub fn is_regression(&self, pass: &str, finding: &Finding) -> bool {
-        let before = self
-            .0
-            .get(&[pass, finding.kind, &finding.file, &finding.name].map(|cell| Table::as_text(cell.trim()).into()))
-            .copied();
+        let before = self.0.get(&key([pass, finding.kind, &finding.file, &finding.name])).copied();
         match (&finding.verdict, before) {
             (Verdict::Proved, _) => false,
             (now, Some(before)) if now.name() == before => false,
@@ -61,4 +36,9 @@ impl Baseline {
             _ => false,
         }
     }
+}
+
+/// A spreadsheet may or may not have kept the mark that makes a cell text.
+fn key(cells: [&str; 4]) -> [String; 4] {
+    cells.map(|text| cell::defuse(text.trim()).into())
 }

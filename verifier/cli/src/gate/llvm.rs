@@ -76,9 +76,8 @@ fn validate(session: &Session<'_>, job: &Job<'_>, compiler: &Compiler) -> Vec<Fi
     let names = source.definitions().map(|id| &*source.globals[id].name);
     let pairs: Vec<_> =
         names.filter_map(|name| Some((name, Subject::named(source, name)?, Subject::named(target, name)?))).collect();
-    let mut findings = session.map(&pairs, |&(name, old, new)| {
-        Finding::timed("function", &job.label, name, || session.workers.checker().check(old, new))
-    });
+    let mut findings =
+        session.map(&pairs, |&(name, old, new)| session.compare("function", &job.label, name, [old, new]));
     findings.extend(
         check_globals(source, target)
             .into_iter()

@@ -9,13 +9,13 @@ mod own;
 use crate::{
     Status,
     arguments::Reading,
-    output::{Output, Tally, render, seconds},
+    output::{Evidence, Output, Tally, render, seconds},
     workers::Workers,
 };
 use anyhow::Result;
 use baseline::Baseline;
 use clap::Args;
-use lockstep_refine::{Options, Verdict};
+use lockstep_refine::{Options, Subject, Verdict};
 use std::{
     num::NonZeroUsize,
     path::PathBuf,
@@ -23,7 +23,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-const COLUMNS: [&str; 8] = ["pass", "kind", "file", "name", "verdict", "reason", "seconds", "gate"];
+pub const COLUMNS: [&str; 11] =
+    ["pass", "kind", "file", "name", "verdict", "reason", "seconds", "gate", "source", "target", "counterexample"];
 /// Of a pass's failures, the terminal shows this many; the CSV has all.
 const MAX_SHOWN: usize = 20;
 
@@ -87,12 +88,20 @@ struct Finding {
     name: String,
     verdict: Verdict,
     time: Duration,
+    evidence: Evidence,
 }
 
 impl Finding {
     fn timed(kind: &'static str, file: &str, name: &str, check: impl FnOnce() -> Verdict) -> Self {
         let (start, verdict) = (Instant::now(), check());
-        Self { kind, file: file.into(), name: name.into(), verdict, time: start.elapsed() }
+        Self {
+            kind,
+            file: file.into(),
+            name: name.into(),
+            verdict,
+            time: start.elapsed(),
+            evidence: Evidence::default(),
+        }
     }
 
     fn label(&self) -> String {
@@ -141,6 +150,12 @@ impl Session<'_> {
         self.workers.map(items, |item| (work(item), self.output().advance()).0)
     }
 
+    /// Checks that the second function refines the first.
+    fn compare(&self, kind: &'static str, file: &str, name: &str, subjects: [Subject<'_>; 2]) -> Finding {
+        let finding = Finding::timed(kind, file, name, || self.workers.checker().check(subjects[0], subjects[1]));
+        Finding { evidence: Evidence::of(&finding.verdict, subjects), ..finding }
+    }
+
     fn conclude(&mut self, pass: &str, findings: &[Finding]) -> Result<()> {
         let fails = |finding: &Finding| match &self.baseline {
             Some(baseline) => baseline.is_regression(pass, finding),
@@ -169,8 +184,12 @@ impl Session<'_> {
             &summary,
             &time,
             gate(!matches!(failure, Verdict::Proved)),
+            "",
+            "",
+            "",
         ])?;
-        for finding @ Finding { kind, file, name, verdict, time } in findings {
+        for finding @ Finding { kind, file, name, verdict, time, evidence } in findings {
+            let [source, target, counterexample] = evidence.cells(verdict);
             output.record(&[
                 pass,
                 kind,
@@ -180,6 +199,9 @@ impl Session<'_> {
                 &verdict.reason(),
                 &seconds(*time),
                 gate(fails(finding)),
+                &source,
+                &target,
+                &counterexample,
             ])?;
         }
         output.print(&format!("{}{pass}: {summary}\n", render::badge(verdict)))?;

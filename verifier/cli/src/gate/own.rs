@@ -74,6 +74,7 @@ fn prove_rules(session: &Session<'_>, names: &BTreeSet<Name>) -> Result<Vec<Find
         name: proved.rule.name.to_string(),
         verdict: proved.explained(),
         time: proved.time,
+        evidence: Default::default(),
     };
     Ok(proofs.into_iter().map(finding).collect())
 }
@@ -104,7 +105,7 @@ fn validate(
             let check = |name: &&str| {
                 let [source, target] =
                     [&before, &after].map(|module| Subject::named(module, name).expect("a pass keeps its functions"));
-                Finding::timed(kind, &label, name, || session.workers.checker().check(source, target))
+                session.compare(kind, &label, name, [source, target])
             };
             (session.map(&names, check), outcome.firings.into_keys().collect())
         };

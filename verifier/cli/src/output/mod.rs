@@ -1,9 +1,11 @@
 //! What the commands share in reporting verdicts: text, CSV, a progress bar, and the exit status.
 
+mod evidence;
 pub mod render;
 mod table;
 mod tally;
 
+pub use evidence::{Evidence, fit_cell};
 pub use table::Table;
 pub use tally::Tally;
 
@@ -83,6 +85,10 @@ impl Drop for Output {
     fn drop(&mut self) {
         self.progress.finish_and_clear();
     }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub fn seconds(time: Duration) -> String {

@@ -8,6 +8,8 @@ const MAX_STEPS: usize = 60;
 /// A longer line pushes the other side to the right.
 const MAX_COLUMN: usize = 90;
 const BOLD: Style = Style::new().bold();
+/// Above the two executions.
+pub const TRACE_HEADINGS: [&str; 2] = ["source", "target"];
 
 /// The verdict's name, in colour and padded to a column.
 pub fn badge(verdict: &Verdict) -> String {
@@ -31,25 +33,36 @@ pub fn verdict(label: &str, verdict: &Verdict, quiet: bool) -> String {
 }
 
 fn counterexample(found: &Counterexample, quiet: bool) -> String {
+    let indented =
+        |lines: Vec<String>| lines.iter().map(|line| format!("    {}\n", line.trim_end())).collect::<String>() + "\n";
+    let text: String = sections(found, quiet, BOLD).into_iter().map(indented).collect();
+    if text.is_empty() { text } else { format!("\n{text}") }
+}
+
+/// Without colour or margin, and with a blank line between sections.
+pub fn plain_counterexample(found: &Counterexample) -> String {
+    let joined = |lines: Vec<String>| lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n");
+    sections(found, false, Style::new()).into_iter().map(joined).collect::<Vec<_>>().join("\n\n")
+}
+
+fn sections(found: &Counterexample, quiet: bool, heading: Style) -> Vec<Vec<String>> {
     let mut sections = Vec::new();
     let mut given: Vec<_> = found.inputs.iter().map(|(name, value)| format!("{name} = {value}")).collect();
     given.extend(found.environment.iter().cloned());
     if !given.is_empty() {
-        sections.push([format!("{BOLD}input{BOLD:#}")].into_iter().chain(given).collect());
+        sections.push([format!("{heading}input{heading:#}")].into_iter().chain(given).collect());
     }
     if !quiet && !found.source.is_empty() {
         let [left, right] = [&found.source, &found.target].map(|steps| column(steps));
-        let width = left.iter().map(|line| line.chars().count().min(MAX_COLUMN)).fold("source".len(), usize::max);
+        let [source, target] = TRACE_HEADINGS;
+        let width = left.iter().map(|line| line.chars().count().min(MAX_COLUMN)).fold(source.len(), usize::max);
         let cell = |column: &[String], index: usize| column.get(index).cloned().unwrap_or_default();
         let rows = (0..left.len().max(right.len()))
             .map(|index| format!("{:width$}  |  {}", cell(&left, index), cell(&right, index)));
-        sections.push([format!("{BOLD}{:width$}  |  target{BOLD:#}", "source")].into_iter().chain(rows).collect());
+        sections.push([format!("{heading}{source:width$}  |  {target}{heading:#}")].into_iter().chain(rows).collect());
     }
     sections.extend((!found.notes.is_empty()).then(|| found.notes.clone()));
-    let indented =
-        |lines: Vec<String>| lines.iter().map(|line| format!("    {}\n", line.trim_end())).collect::<String>() + "\n";
-    let text: String = sections.into_iter().map(indented).collect();
-    if text.is_empty() { text } else { format!("\n{text}") }
+    sections
 }
 
 fn column(steps: &[Step]) -> Vec<String> {

@@ -1,10 +1,8 @@
 //! CSV that a spreadsheet can open safely.
 
 use anyhow::{Context, Result, bail};
-use std::{borrow::Cow, fs::File, io::Write, path::Path};
-
-/// A spreadsheet would run a cell that starts with one of these as a formula.
-const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+use lockstep_difftest::report::cell::defuse;
+use std::{fs::File, io::Write, path::Path};
 
 pub struct Table(csv::Writer<Box<dyn Write + Send>>);
 
@@ -24,12 +22,8 @@ impl Table {
 
     /// Flushes each record, so that a run that is cut short keeps what it found.
     pub fn write(&mut self, cells: &[&str]) -> Result<()> {
-        let cells = cells.iter().map(|cell| Self::as_text(cell).into_owned());
+        let cells = cells.iter().map(|cell| defuse(cell).into_owned());
         self.0.write_record(cells).context("cannot write the CSV")?;
         self.0.flush().context("cannot write the CSV")
-    }
-
-    pub fn as_text(cell: &str) -> Cow<'_, str> {
-        if cell.starts_with(FORMULA_STARTS) { format!("'{cell}").into() } else { cell.into() }
     }
 }

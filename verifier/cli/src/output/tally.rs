@@ -9,7 +9,12 @@ pub struct Tally([usize; Verdict::NAMES.len()]);
 
 impl Tally {
     pub fn add(&mut self, verdict: &Verdict) {
-        self.0[Verdict::NAMES.iter().position(|name| *name == verdict.name()).expect("a listed verdict")] += 1;
+        self.add_named(verdict.name());
+    }
+
+    /// `verdict` is one of [`Verdict::NAMES`].
+    pub fn add_named(&mut self, verdict: &str) {
+        self.0[Verdict::NAMES.iter().position(|name| *name == verdict).expect("a listed verdict")] += 1;
     }
 
     fn count(&self, verdict: &str) -> usize {
