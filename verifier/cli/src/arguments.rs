@@ -26,6 +26,9 @@ pub enum Command {
     Prove(crate::prove::Prove),
     /// Check a compiler pass by pass, for CI
     Gate(crate::gate::Gate),
+    /// Merge, replay and view CSV reports
+    #[command(subcommand)]
+    Report(crate::report::Action),
     /// Run optimisation passes on IR
     Opt(crate::opt::Opt),
 }

@@ -7,6 +7,7 @@ mod load;
 mod opt;
 mod output;
 mod prove;
+mod report;
 mod run;
 mod tools;
 mod workers;
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         Command::Gate(arguments) => gate::gate(&arguments),
         Command::Opt(arguments) => opt::opt(&arguments),
         Command::Prove(arguments) => prove::prove(&arguments),
+        Command::Report(action) => report::report(&action),
         Command::Run(arguments) => run::run(&arguments),
     };
     let status = outcome.unwrap_or_else(|error| {

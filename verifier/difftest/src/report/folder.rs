@@ -18,7 +18,7 @@ pub(super) struct Folder {
 
 /// The sole right to write in a folder, until it is dropped or the process dies.
 pub(super) struct Writer<'a> {
-    folder: &'a Folder,
+    pub folder: &'a Folder,
     _lock: File,
 }
 
@@ -28,6 +28,13 @@ pub(super) fn stays_inside(relative: &str) -> bool {
     !relative.contains(['\\', ':', '\0'])
         && path.file_name().is_some()
         && path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+/// Writes a file as a report's CSV is written: wholly or not at all.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), ReportError> {
+    let folder = Folder::around(path);
+    folder.make()?;
+    folder.lock()?.replace_csv(bytes)
 }
 
 impl Folder {

@@ -7,11 +7,13 @@ mod bug;
 pub mod cell;
 mod error;
 mod folder;
+mod merge;
 mod schema;
 pub mod sheet;
 
 pub use bug::{Bug, Kind, State};
 pub use error::ReportError;
+pub use folder::replace_file;
 
 use folder::{Folder, Writer};
 use schema::Rows;
@@ -79,6 +81,11 @@ impl Report {
 
     pub fn bugs(&self) -> &[Bug] {
         &self.rows.bugs
+    }
+
+    /// The title and the text of what the user has written about a bug, in columns of their own.
+    pub fn added_cells(&self, id: &str) -> impl Iterator<Item = (&str, &str)> {
+        self.rows.added.iter().filter_map(move |column| Some((&*column.title, cell::restore(column.cells.get(id)?))))
     }
 
     /// Reads a file that a row names, unless a link leads it out of the folder.
