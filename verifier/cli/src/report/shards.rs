@@ -29,7 +29,10 @@ pub fn join(origin: Origin, sheets: &[Sheet]) -> Joined {
     let cells = |row: Row<'_>| -> Vec<String> {
         // A spreadsheet may have dropped the mark from one of our cells. The user's own stay as they are.
         let (ours, added) = titles.split_at(own.len());
-        let ours = ours.iter().map(|title| cell::defuse(row.raw(title)).into_owned());
+        let ours = ours.iter().map(|title| match &**title {
+            "seconds" => cell::defuse(&time_of(row)).into_owned(),
+            _ => cell::defuse(row.raw(title)).into_owned(),
+        });
         ours.chain(added.iter().map(|title| row.raw(title).into())).collect()
     };
     // Rows that agree even in their time are one row, which was copied.
@@ -62,13 +65,18 @@ pub fn is_summary(row: Row<'_>) -> bool {
     row.text("kind").trim().eq_ignore_ascii_case("pass")
 }
 
+/// A spreadsheet may have saved it with a decimal comma.
+fn time_of(row: Row<'_>) -> String {
+    row.text("seconds").replace(',', ".")
+}
+
 /// The cells for a pass that several runs have each gated a part of.
 fn sum_up(summaries: Vec<Row<'_>>, checks: Vec<Row<'_>>) -> [(&'static str, String); 4] {
     let verdict = |row: &Row<'_>| row.one_of("verdict", &Verdict::NAMES).ok();
     let mut tally = Tally::default();
     checks.iter().filter_map(verdict).for_each(|name| tally.add_named(name));
     let worst = Verdict::NAMES.into_iter().rfind(|name| summaries.iter().any(|row| verdict(row) == Some(name)));
-    let time = |row: &Row<'_>| Duration::try_from_secs_f64(row.text("seconds").replace(',', ".").parse().ok()?).ok();
+    let time = |row: &Row<'_>| Duration::try_from_secs_f64(time_of(*row).parse().ok()?).ok();
     let fails = summaries.iter().any(|row| row.text("gate").trim().eq_ignore_ascii_case("fail"));
     [
         ("verdict", worst.unwrap_or_default().into()),

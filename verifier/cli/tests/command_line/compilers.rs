@@ -26,6 +26,14 @@ fn the_first_pass_at_fault_is_named() {
 }
 
 #[test]
+fn the_csv_has_the_function_around_the_pass_at_fault() {
+    let outcome = folder().expect("count.ll --opt=opt-22 --passes=dce,instcombine,gvn", 1, &["count refuted"]);
+    let [source, target] = ["source", "target"].map(|side| outcome.column(side).remove(0));
+    assert!(source.contains("i1 false") && !source.contains("%unused"), "{source}");
+    assert!(target.contains("(i32 %x, i1 true)"), "{target}");
+}
+
+#[test]
 fn arguments_reach_opt() {
     let (folder, arguments) = (folder(), "count.ll --opt=opt-22 --passes=instcombine --opt-arg");
     folder.expect(&format!("{arguments} -opt-bisect-limit=0"), 0, &["count proved"]);

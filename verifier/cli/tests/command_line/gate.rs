@@ -45,6 +45,7 @@ fn with_a_baseline_only_new_faults_and_lost_proofs_fail() {
     gate("--csv=old.csv").exits(1);
     gate("--baseline=old.csv").exits(0).prints("0 worse than the baseline");
     let old = fs::read_to_string(folder.path("old.csv")).unwrap();
+    assert!(old.contains(",fail,\"define i32 @count(i32 %x) {\n") && old.contains("%x = undef"), "{old}");
     folder.write("saved.csv", format!("\u{feff}{}", old.replace(',', ";").replace('\n', "\r\n")));
     gate("--baseline=saved.csv").exits(0);
     gate("--baseline=old.csv --csv=old.csv").exits(2).complains("would overwrite");

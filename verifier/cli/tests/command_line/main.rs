@@ -3,6 +3,7 @@
 mod compilers;
 mod gate;
 mod inputs;
+mod merge_and_html;
 mod reports;
 mod run;
 #[cfg(unix)]

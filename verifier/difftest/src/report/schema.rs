@@ -88,9 +88,9 @@ pub(super) fn flaw(bug: &Bug) -> Option<(&'static str, String)> {
 }
 
 fn check_version(row: Row<'_>) -> Result<(), ReportError> {
-    match row.text("schema").trim().parse() {
-        Ok(VERSION) => Ok(()),
-        Ok(later) if later > VERSION => {
+    match row.count("schema") {
+        Some(VERSION) => Ok(()),
+        Some(later) if later > VERSION => {
             Err(row
                 .error("schema", format!("version {later} needs a newer lockstep; this one reads version {VERSION}")))
         }
@@ -116,7 +116,7 @@ fn parse_bug(row: Row<'_>) -> Result<Bug, ReportError> {
         input: text("input"),
         expected: text("expected"),
         actual: text("actual"),
-        seen: row.text("seen").trim().parse().map_err(|_| row.is_not("seen", "a count"))?,
+        seen: row.count("seen").ok_or_else(|| row.is_not("seen", "a count"))?,
         command: text("command"),
     };
     flaw(&bug).map_or(Ok(bug), |(column, cause)| Err(row.error(column, cause)))

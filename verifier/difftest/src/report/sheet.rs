@@ -70,7 +70,7 @@ impl Sheet {
             let is_untitled = |index: usize| self.titles.get(index).is_none_or(String::is_empty);
             if let Some(index) = (0..record.len()).find(|&index| is_untitled(index) && !record[index].trim().is_empty())
             {
-                return Err(self.error(*row, index, "there is a value, but the column has no title".into()));
+                return Err(self.error(*row, index, "there is a value, but the first row has no title for it".into()));
             }
         }
         Ok(())
@@ -117,9 +117,16 @@ impl<'a> Row<'a> {
         self.sheet.column(title).and_then(|index| self.record.get(index)).unwrap_or_default()
     }
 
-    /// The cell without the mark that keeps it text.
+    /// The cell without the mark that keeps it text, or spaces after the separator.
     pub fn text(self, title: &str) -> &'a str {
-        cell::restore(self.raw(title))
+        cell::restore(self.raw(title).trim_start_matches(' '))
+    }
+
+    /// A whole number, also as `7.0` or `7E+00`. Not `7.000`, which is 7000 in some locales.
+    pub fn count(self, title: &str) -> Option<u64> {
+        let text = self.text(title).trim();
+        let is_exact = |number: &f64| number.fract() == 0.0 && (0.0..1e15).contains(number) && !text.ends_with(".000");
+        text.parse().ok().or_else(|| text.parse().ok().filter(is_exact).map(|number| number as u64))
     }
 
     /// Which of `words` the cell holds, in either case.
