@@ -2,8 +2,8 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
 use lockstep_ir::{
-    Attributes, Block, Body, Call, Constant, ConstantKind, Dominators, Function, FunctionType, Global, GlobalId,
-    GlobalKind, Instruction, Module, Opcode, Operand, Type, Value, semantics::float_environment,
+    Block, Body, Constant, ConstantKind, Dominators, Function, GlobalId, Instruction, Module, Opcode, Operand, Type,
+    Value, semantics::float_environment,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -163,26 +163,8 @@ impl<'m> Editor<'m> {
     }
 
     /// A call of an intrinsic that is overloaded on its result, which is declared if need be.
-    pub fn intrinsic_call(&mut self, name: &str, result: Type, mut operands: Vec<Operand>) -> Instruction {
-        let name: Arc<str> = format!("llvm.{name}.{}", type_suffix(&result)).into();
-        let params: Vec<_> = operands.iter().map(|operand| self.body.type_of(operand).clone()).collect();
-        let plain = vec![Attributes::default(); params.len()];
-        let signature = Arc::new(FunctionType { result: result.clone(), params, variadic: false });
-        let callee = self.module.global(&name).unwrap_or_else(|| {
-            let (convention, attributes, result_attributes, body) = Default::default();
-            let (signature, param_attributes) = (signature.clone(), plain.clone());
-            let function = Function { signature, convention, attributes, result_attributes, param_attributes, body };
-            let global = Global::new(name.clone(), GlobalKind::Function(function));
-            let id = self.module.globals.push(Global { address_space: self.module.layout.program_space(), ..global });
-            self.module.order.push(id);
-            self.module.by_name.insert(name, id);
-            id
-        });
-        let ty = Type::Ptr(self.module.globals[callee].address_space);
-        operands.insert(0, Operand::Constant(Constant { ty, kind: ConstantKind::Global(callee) }));
-        let (convention, attributes, result_attributes, bundles) = Default::default();
-        let call = Call { signature, convention, attributes, result_attributes, argument_attributes: plain, bundles };
-        Instruction::new(Opcode::Call(call.into()), result, operands)
+    pub fn intrinsic_call(&mut self, name: &str, result: Type, operands: Vec<Operand>) -> Instruction {
+        self.module.call(&self.body, &format!("llvm.{name}.{}", result.suffix()), result, operands)
     }
 
     /// Brings the blocks' lists up to date.
@@ -210,8 +192,7 @@ impl<'m> Editor<'m> {
 }
 
 fn body_slot(module: &mut Module, id: GlobalId) -> &mut Option<Body> {
-    let GlobalKind::Function(function) = &mut module.globals[id].kind else { panic!("not a function") };
-    &mut function.body
+    &mut module.globals[id].function_mut().expect("a function").body
 }
 
 fn each_local(operand: &mut Operand, visit: &mut impl FnMut(Value, &mut Operand)) {
@@ -221,14 +202,5 @@ fn each_local(operand: &mut Operand, visit: &mut impl FnMut(Value, &mut Operand)
             Arc::make_mut(template).operands.iter_mut().for_each(|inner| each_local(inner, visit));
         }
         _ => {}
-    }
-}
-
-fn type_suffix(ty: &Type) -> String {
-    match ty {
-        Type::Vector(vector) => format!("v{}{}", vector.len, type_suffix(&vector.element)),
-        Type::Float(lockstep_bits::FloatFormat::BFloat) => "bf16".into(),
-        Type::Float(format) => format!("f{}", format.width()),
-        _ => ty.to_string(),
     }
 }

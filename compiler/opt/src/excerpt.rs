@@ -11,7 +11,7 @@ use crate::{
 use lockstep_bits::Bits;
 use lockstep_ir::{
     Attribute, AttributeValue, Attributes, Block, Body, Constant, ConstantKind, Function, FunctionType, Global,
-    GlobalKind, Instruction, Module, Opcode, Operand, Type, Value, VectorType, semantics::called_global,
+    GlobalKind, Instruction, Module, Opcode, Operand, Type, Value, semantics::called_global,
 };
 use lockstep_rules::{Site, splat};
 use rustc_hash::FxHashMap;
@@ -188,8 +188,7 @@ impl Excerpt<'_> {
         let mut copy = self.parameter(ty.clone(), is_exact);
         // No attribute says "poison but not undef", so a second parameter says which lanes are poison.
         if is_exact && !self.analysis.is_not_poison(original) {
-            let lanes = |(len, scalable)| Type::Vector(VectorType { element: Type::BOOL, len, scalable }.into());
-            let condition = self.parameter(ty.vector_shape().map_or(Type::BOOL, lanes), true);
+            let condition = self.parameter(ty.with_scalar(Type::BOOL), true);
             let poison = Operand::Constant(Constant { ty: ty.clone(), kind: ConstantKind::Poison });
             let select = Instruction::new(Opcode::Select, ty, vec![condition, poison, copy]);
             copy = Operand::Local(self.append(self.body.entry(), select));
@@ -219,11 +218,8 @@ impl Excerpt<'_> {
     }
 
     fn declare(&mut self, global: &Global) -> Operand {
-        let id = self.module.global(&global.name).unwrap_or_else(|| self.module.globals.next_key());
-        if self.module.by_name.insert(global.name.clone(), id).is_none() {
-            self.module.order.push(self.module.globals.push(Global::new(global.name.clone(), global.kind.clone())));
-        }
-        Operand::Constant(Constant { ty: Type::Ptr(0), kind: ConstantKind::Global(id) })
+        let id = self.module.declare(&global.name, || global.kind.clone());
+        self.module.address_of(id)
     }
 
     /// Adds a function that runs the first `count` instructions and returns `result`.

@@ -32,7 +32,7 @@ pub struct Profile {
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
-    /// Tried before the built-in rules. The caller must have proved them.
+    /// Tried before the built-in rules. The output is only as right as they are.
     pub user_rules: Vec<Rule>,
     pub profile: Profile,
 }
@@ -43,7 +43,17 @@ pub type Validator<'a> = dyn FnMut(&Obligation) -> bool + 'a;
 /// A pass that is ready to run on any number of modules.
 pub trait Transform: Send + Sync {
     /// The module must be well formed, and stays so even after an error.
-    fn run(&self, module: &mut Module, validator: &mut Validator<'_>) -> Result<Outcome, PassError>;
+    fn run(&self, module: &mut Module, validator: &mut Validator<'_>) -> Result<Outcome, PassError> {
+        self.run_up_to(usize::MAX, module, validator)
+    }
+
+    /// Makes only the first `rewrites` changes to each function, so that a fault can be traced to one of them.
+    fn run_up_to(
+        &self,
+        rewrites: usize,
+        module: &mut Module,
+        validator: &mut Validator<'_>,
+    ) -> Result<Outcome, PassError>;
 }
 
 #[derive(Clone, Debug, Default)]

@@ -26,6 +26,10 @@ pub enum Command {
     Prove(crate::prove::Prove),
     /// Check a compiler pass by pass, for CI
     Gate(crate::gate::Gate),
+    /// Test a compiler on random IR, and file each distinct bug
+    Fuzz(Box<crate::fuzz::Fuzz>),
+    /// Shrink an input that a compiler gets wrong, and find the pass at fault
+    Reduce(Box<crate::reduce::Reduce>),
     /// Merge, replay and view CSV reports
     #[command(subcommand)]
     Report(crate::report::Action),
@@ -70,18 +74,8 @@ pub struct Check {
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     pub shard: Shard,
 
-    /// Run this pipeline of LLVM's opt on each file, and check its output
-    #[arg(long, group = "compiler", help_heading = "Compiler")]
-    pub passes: Option<String>,
-    /// The opt program [default: opt, else the newest opt-N on PATH]
-    #[arg(long, value_name = "PATH", requires = "passes", help_heading = "Compiler")]
-    pub opt: Option<PathBuf>,
-    /// Pass an argument on to opt, such as -load-pass-plugin=p.so (repeatable)
-    #[arg(long, value_name = "ARG", requires = "passes", allow_hyphen_values = true, help_heading = "Compiler")]
-    pub opt_arg: Vec<String>,
-    /// Run this command on each file, and check its output; {in} and {out} stand for the two files
-    #[arg(long, value_name = "CMD", group = "compiler", help_heading = "Compiler")]
-    pub transform: Option<String>,
+    #[command(flatten)]
+    pub outside: Outside,
     #[command(flatten)]
     pub reading: Reading,
 
@@ -114,6 +108,23 @@ pub struct Check {
     pub dump_smt: Option<PathBuf>,
 }
 
+/// A compiler that is another program.
+#[derive(Args, Clone, Default)]
+pub struct Outside {
+    /// Run this pipeline of LLVM's opt, and check its output
+    #[arg(long, group = "compiler", help_heading = "Compiler")]
+    pub passes: Option<String>,
+    /// The opt program [default: opt, else the newest opt-N on PATH]
+    #[arg(long, value_name = "PATH", requires = "passes", help_heading = "Compiler")]
+    pub opt: Option<PathBuf>,
+    /// Pass an argument on to opt, such as -load-pass-plugin=p.so (repeatable)
+    #[arg(long, value_name = "ARG", requires = "passes", allow_hyphen_values = true, help_heading = "Compiler")]
+    pub opt_arg: Vec<String>,
+    /// Run this command, and check its output; {in} and {out} stand for the two files
+    #[arg(long, value_name = "CMD", group = "compiler", help_heading = "Compiler")]
+    pub transform: Option<String>,
+}
+
 #[derive(Args)]
 pub struct Solving {
     /// The time limit for one function, in milliseconds
@@ -126,7 +137,7 @@ pub struct Solving {
     pub jobs: Option<NonZeroUsize>,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct Reading {
     /// The program that reads bitcode [default: the newest llvm-dis-N on PATH, else llvm-dis]
     #[arg(long, value_name = "PATH")]
@@ -165,8 +176,19 @@ pub struct Shard {
 }
 
 impl Shard {
+    /// The items of this shard, in order.
+    pub fn nth(self, position: u64) -> u64 {
+        position * self.count as u64 + self.index as u64 - 1
+    }
+
     pub fn has(self, item: usize) -> bool {
         item % self.count == self.index - 1
+    }
+}
+
+impl std::fmt::Display for Shard {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
     }
 }
 
@@ -183,7 +205,7 @@ impl FromStr for Shard {
     }
 }
 
-fn function_name(text: &str) -> Result<String, std::convert::Infallible> {
+pub fn function_name(text: &str) -> Result<String, std::convert::Infallible> {
     Ok(text.strip_prefix('@').unwrap_or(text).into())
 }
 

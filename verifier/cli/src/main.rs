@@ -2,11 +2,15 @@
 
 mod arguments;
 mod check;
+mod compiler;
+mod fuzz;
 mod gate;
+mod interrupt;
 mod load;
 mod opt;
 mod output;
 mod prove;
+mod reduce;
 mod report;
 mod run;
 mod tools;
@@ -32,9 +36,11 @@ enum Status {
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Check(arguments) => check::check(&arguments),
+        Command::Fuzz(arguments) => fuzz::fuzz(&arguments),
         Command::Gate(arguments) => gate::gate(&arguments),
         Command::Opt(arguments) => opt::opt(&arguments),
         Command::Prove(arguments) => prove::prove(&arguments),
+        Command::Reduce(arguments) => reduce::reduce(&arguments),
         Command::Report(action) => report::report(&action),
         Command::Run(arguments) => run::run(&arguments),
     };

@@ -13,9 +13,10 @@ use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
 };
+use lockstep_difftest::validator;
 use lockstep_ir::{GlobalId, Module, Name, display_name};
-use lockstep_opt::{Obligation, PASSES, PROFILES, Pass, Profile, Settings};
-use lockstep_refine::{Checker, Options, Subject, Verdict};
+use lockstep_opt::{PASSES, PROFILES, Pass, Profile, Settings};
+use lockstep_refine::{Subject, Verdict};
 use lockstep_rules::Rule;
 use std::{
     collections::BTreeMap,
@@ -57,12 +58,12 @@ pub struct Opt {
     solving: Solving,
 }
 
-fn pass_parser() -> impl TypedValueParser<Value = &'static Pass> {
+pub fn pass_parser() -> impl TypedValueParser<Value = &'static Pass> {
     PossibleValuesParser::new(PASSES.iter().map(|pass| pass.name))
         .map(|name| Pass::named(&name).expect("a listed pass"))
 }
 
-fn profile_parser() -> impl TypedValueParser<Value = Profile> {
+pub fn profile_parser() -> impl TypedValueParser<Value = Profile> {
     let names = PROFILES.iter().map(|profile| profile.name);
     PossibleValuesParser::new(names).map(|name| Profile::named(&name).expect("a listed profile"))
 }
@@ -109,15 +110,6 @@ pub fn opt(arguments: &Opt) -> Result<Status> {
     Ok(Status::Success)
 }
 
-/// Decides the rewrites that are not rules. Its limits count work, so the output does not depend on the machine.
-pub fn validator() -> impl FnMut(&Obligation) -> bool {
-    let mut checker = Checker::new(Options::reproducible());
-    move |obligation| {
-        let side = |name| Subject::named(&obligation.module, name).expect("an obligation defines both sides");
-        matches!(checker.check(side(Obligation::BEFORE), side(Obligation::AFTER)), Verdict::Proved)
-    }
-}
-
 /// A verdict for each function that a pass changed.
 pub fn check_changed(before: &Module, after: &Module, changed: &[GlobalId], workers: &Workers) -> Vec<Verdict> {
     workers.map(changed, |&id| {
@@ -151,7 +143,7 @@ fn instruction_count(module: &Module) -> usize {
     bodies.flat_map(|body| body.instructions()).filter(|(_, instruction)| !instruction.opcode.is_debug_record()).count()
 }
 
-fn write_module(module: &Module, path: Option<&Path>) -> Result<()> {
+pub fn write_module(module: &Module, path: Option<&Path>) -> Result<()> {
     let text = module.to_string();
     match path.filter(|path| *path != "-") {
         Some(path) => std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display())),

@@ -1,15 +1,25 @@
 //! Outside programs: LLVM's tools and the user's compiler. None is run through a shell.
 
-use anyhow::{Context, Result, bail};
+use crate::interrupt::Interrupt;
+use anyhow::{Context, Result, bail, ensure};
+use rustix::process::{Pid, Signal, kill_process_group};
 use std::{
+    fs::File,
+    io::{Read, Seek, Write},
     ops::RangeInclusive,
+    os::unix::process::CommandExt,
     path::PathBuf,
-    process::{Command, Output, Stdio},
+    process::{Command, Output},
+    sync::mpsc,
+    time::{Duration, Instant},
 };
 
 const LLVM_VERSIONS: RangeInclusive<u32> = 14..=22;
 /// How many lines of a failed program's complaint are passed on.
 const COMPLAINT_LINES: usize = 6;
+/// A program that has printed this much is taken to print for ever.
+const MAX_OUTPUT: u64 = 1 << 30;
+const POLL: Duration = Duration::from_millis(20);
 
 /// Distributions install LLVM's tools under names such as `opt-22`.
 pub fn newest_versioned(tool: &str) -> Option<PathBuf> {
@@ -19,15 +29,56 @@ pub fn newest_versioned(tool: &str) -> Option<PathBuf> {
 /// Runs a program to its end with `input` as its standard input, and fails unless it succeeds.
 pub fn output_of(command: &mut Command, input: &[u8]) -> Result<Output> {
     let program = command.get_program().display().to_string();
-    let mut file = tempfile::tempfile().context("cannot make a temporary file")?;
-    std::io::Write::write_all(&mut file, input)
-        .and_then(|()| std::io::Seek::rewind(&mut file))
-        .context("cannot write a temporary file")?;
-    let output = command.stdin(Stdio::from(file)).output().with_context(|| format!("cannot run {program}"))?;
+    let output = command.stdin(as_file(input)?).output().with_context(|| format!("cannot run {program}"))?;
     if !output.status.success() {
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        let lines: Vec<_> = complaint.lines().take(COMPLAINT_LINES).collect();
-        bail!("{program} failed ({}): {}", output.status, lines.join("\n"));
+        bail!("{program} failed ({}): {}", output.status, complaint(&output));
     }
     Ok(output)
+}
+
+pub fn complaint(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).lines().take(COMPLAINT_LINES).collect::<Vec<_>>().join("\n")
+}
+
+/// As [`output_of`], but any exit status will do. `None` if the time ran out. Nothing that it started outlives it.
+pub fn output_within(
+    command: &mut Command,
+    input: &[u8],
+    limit: Duration,
+    interrupt: &Interrupt,
+) -> Result<Option<Output>> {
+    let program = command.get_program().display().to_string();
+    let mut streams = [as_file(&[])?, as_file(&[])?];
+    command.stdin(as_file(input)?).stdout(streams[0].try_clone()?).stderr(streams[1].try_clone()?).process_group(0);
+    let mut child = command.spawn().with_context(|| format!("cannot run {program}"))?;
+    let (group, start, (ended, has_ended)) = (Pid::from_child(&child), Instant::now(), mpsc::channel());
+    let status = std::thread::scope(|scope| {
+        scope.spawn(move || ended.send(child.wait()));
+        let is_flooding = || streams.iter().any(|stream| stream.metadata().is_ok_and(|file| file.len() > MAX_OUTPUT));
+        let status = loop {
+            match has_ended.recv_timeout(POLL) {
+                Err(_) if start.elapsed() < limit && !interrupt.is_raised() && !is_flooding() => {}
+                status => break status.ok(),
+            }
+        };
+        // It fails if nothing is left of the group.
+        kill_process_group(group, Signal::KILL).ok();
+        status
+    });
+    ensure!(!interrupt.is_raised(), "interrupted");
+    let Some(status) = status.transpose()? else { return Ok(None) };
+    let [mut stdout, mut stderr] = [Vec::new(), Vec::new()];
+    for (stream, bytes) in streams.iter_mut().zip([&mut stdout, &mut stderr]) {
+        stream
+            .rewind()
+            .and_then(|()| stream.take(MAX_OUTPUT).read_to_end(bytes))
+            .context("cannot read a temporary file")?;
+    }
+    Ok(Some(Output { status, stdout, stderr }))
+}
+
+fn as_file(bytes: &[u8]) -> Result<File> {
+    let mut file = tempfile::tempfile().context("cannot make a temporary file")?;
+    file.write_all(bytes).and_then(|()| file.rewind()).context("cannot write a temporary file")?;
+    Ok(file)
 }

@@ -13,6 +13,10 @@ use std::{
 
 const MAX_JOBS: usize = 1024;
 
+pub fn job_count(asked: Option<NonZeroUsize>) -> usize {
+    asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(MAX_JOBS)
+}
+
 pub struct Workers {
     pub pool: ThreadPool,
     checkers: Vec<Mutex<Checker>>,
@@ -21,8 +25,7 @@ pub struct Workers {
 impl Workers {
     /// The calling thread is one of them, so a process makes only one of these.
     pub fn new(jobs: Option<NonZeroUsize>, options: &Options) -> Result<Self> {
-        let jobs =
-            jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get).min(MAX_JOBS);
+        let jobs = job_count(jobs);
         let pool = ThreadPoolBuilder::new().num_threads(jobs).use_current_thread().stack_size(8 << 20).build()?;
         Ok(Self { pool, checkers: (0..jobs).map(|_| Mutex::new(Checker::new(options.clone()))).collect() })
     }

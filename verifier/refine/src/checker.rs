@@ -14,6 +14,8 @@ use std::{
 
 /// The most repeats of a loop that can be asked for.
 pub const MAX_UNROLL: u32 = 10_000;
+/// How the reason of an `error` starts if the checker itself is at fault.
+pub const INTERNAL_ERROR: &str = "internal error";
 /// What a check may need: its recursions are bounded by the limits on nesting and on a diagram's variables.
 const STACK_BYTES: usize = 1536 << 10;
 
@@ -132,9 +134,10 @@ pub(crate) fn fenced<T>(check: impl FnOnce() -> Result<T, Verdict>) -> Result<T,
         Ok(Ok(outcome)) => outcome,
         Ok(Err(Exhausted::Time)) => Err(Verdict::Timeout),
         Ok(Err(limit)) => Err(Verdict::Unknown(limit.to_string())),
-        Err(panic) => {
-            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Err(Verdict::Error(format!("internal error: {}", message.unwrap_or("no message"))))
-        }
+        Err(panic) => Err(Verdict::Error(format!("{INTERNAL_ERROR}: {}", panic_message(&*panic)))),
     }
+}
+
+pub fn panic_message(payload: &(dyn std::any::Any + Send)) -> &str {
+    payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied()).unwrap_or("no message")
 }

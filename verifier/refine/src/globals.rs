@@ -70,16 +70,7 @@ fn compare(source: &Module, target: &Module, old: &Global, new: Option<&Global>)
     else {
         return Some(Verdict::Unknown("its definition changed, which takes reasoning about the whole module".into()));
     };
-    Some(Verdict::Refuted(Box::new(Counterexample {
-        difference: Difference::Memory,
-        summary: format!(
-            "byte {offset} of @{} starts as {before:02x} in the source and {after:02x} in the target",
-            old.name
-        ),
-        inputs: Vec::new(),
-        environment: Vec::new(),
-        source: Vec::new(),
-        target: Vec::new(),
-        notes: Vec::new(),
-    })))
+    let summary =
+        format!("byte {offset} of @{} starts as {before:02x} in the source and {after:02x} in the target", old.name);
+    Some(Verdict::Refuted(Counterexample::summarised(Difference::Memory, summary).into()))
 }

@@ -28,7 +28,8 @@ mod rules;
 mod transfer;
 mod verdict;
 
-pub use checker::{Checker, MAX_UNROLL, Options, Subject};
+pub use analysis::library::is_library_function;
+pub use checker::{Checker, INTERNAL_ERROR, MAX_UNROLL, Options, Subject, panic_message};
 pub use counterexample::{Counterexample, Step};
 pub use globals::check_globals;
 pub use lockstep_smt::Strategy;

@@ -65,9 +65,7 @@ impl Checker {
             return Err(Verdict::Unknown("a difference was found, but it did not replay".into()));
         }
         let summary = format!("at i{}, the result does not have the bits that are claimed", case.result);
-        let (environment, source, target, notes) = Default::default();
-        let found =
-            Counterexample { difference: Difference::Value, summary, inputs, environment, source, target, notes };
+        let found = Counterexample { inputs, ..Counterexample::summarised(Difference::Value, summary) };
         Ok(Verdict::Refuted(found.into()))
     }
 }

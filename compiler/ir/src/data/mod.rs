@@ -1,6 +1,7 @@
 //! The data of a module. It keeps everything that the text said, modelled or not, so that it prints back whole.
 
 mod attribute;
+mod build;
 mod constant;
 mod function;
 mod instruction;

@@ -54,6 +54,7 @@ pub(super) struct Object {
 pub(super) struct Heap {
     objects: Vec<Object>,
     live_bytes: u64,
+    pub min_align: u64,
 }
 
 impl Heap {
@@ -69,8 +70,11 @@ impl Heap {
         if self.live_bytes > MAX_LIVE_BYTES {
             return Err(Unsupported(format!("more than {MAX_LIVE_BYTES} bytes of live objects")));
         }
-        let start =
-            self.objects.last().map_or(FIRST_ADDRESS, |last| last.start + last.size + 1).next_multiple_of(align);
+        let start = self
+            .objects
+            .last()
+            .map_or(FIRST_ADDRESS, |last| last.start + last.size + 1)
+            .next_multiple_of(align.max(self.min_align));
         if Bits::new(64, start + size).significant_bits() > width {
             return Err(Unsupported(format!("more objects than {width}-bit addresses can hold")));
         }

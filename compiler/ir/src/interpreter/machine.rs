@@ -1,7 +1,7 @@
 //! The machine that runs a whole program.
 
 use super::{
-    Concrete,
+    Bench, Concrete,
     heap::{Cell, Heap, OBJECT_WIDTH, Region},
     show_value, step_through,
 };
@@ -60,6 +60,7 @@ pub struct Interpreter<'a> {
     pub(super) module: &'a Module,
     pub(super) heap: Heap,
     pub(super) output: &'a mut dyn Write,
+    pub(super) bench: Option<Bench<'a>>,
     limits: Limits,
     globals: FxHashMap<GlobalId, Lane<Concrete>>,
     plans: FxHashMap<GlobalId, Rc<Plan<'a>>>,
@@ -70,15 +71,31 @@ pub struct Interpreter<'a> {
 impl<'a> Interpreter<'a> {
     pub fn new(module: &'a Module, output: &'a mut dyn Write, limits: Limits) -> Self {
         let (globals, plans) = Default::default();
-        Self { module, heap: Heap::default(), output, limits, globals, plans, frames: Vec::new(), stop: None }
+        Self {
+            module,
+            heap: Heap::default(),
+            output,
+            bench: None,
+            limits,
+            globals,
+            plans,
+            frames: Vec::new(),
+            stop: None,
+        }
     }
 
     /// Calls a function with constants of its parameters' types. Memory stays as it is for later calls.
     pub fn run(&mut self, function: GlobalId, arguments: &[Constant]) -> Result<Lanes<Concrete>, Stop> {
-        (self.stop, self.frames) = (None, Vec::new());
         let mut semantics = Semantics { module: self.module, machine: self };
         let arguments = arguments.iter().map(|argument| semantics.constant(argument)).collect::<Result<_, _>>();
-        let result = arguments.and_then(|arguments| self.enter(function, arguments));
+        let result = arguments.map_err(Stop::Unsupported).and_then(|arguments| self.run_on(function, arguments));
+        self.stop.take().map_or(result, Err)
+    }
+
+    /// As [`Interpreter::run`], with values that may point to objects.
+    pub fn run_on(&mut self, function: GlobalId, arguments: Vec<Lanes<Concrete>>) -> Result<Lanes<Concrete>, Stop> {
+        self.frames.clear();
+        let result = self.enter(function, arguments);
         self.stop.take().map_or(result.map_err(Stop::Unsupported), Err)
     }
 
@@ -175,6 +192,14 @@ impl<'a> Interpreter<'a> {
             .constant(&Constant { ty: ty.clone(), kind: ConstantKind::Poison })
     }
 
+    fn leaves_choices_open(&self) -> bool {
+        self.bench.as_ref().is_some_and(|bench| bench.leaves_choices_open)
+    }
+
+    fn can_change(&self, word: &Concrete) -> bool {
+        if self.leaves_choices_open() { word.known().is_none() } else { word.can_change() }
+    }
+
     fn reread_as(lanes: &mut [Lane<Concrete>], replace: impl Fn(u32) -> Concrete) -> usize {
         Concrete::reread(lanes.iter_mut().flat_map(Lane::words_mut), |_, width| replace(width))
     }
@@ -188,7 +213,7 @@ impl Domain for Interpreter<'_> {
     }
 
     fn choice(&mut self, width: u32) -> Concrete {
-        Bits::zero(width).into()
+        if self.leaves_choices_open() { self.undef(width) } else { Bits::zero(width).into() }
     }
 
     fn undef(&mut self, width: u32) -> Concrete {
@@ -196,18 +221,22 @@ impl Domain for Interpreter<'_> {
     }
 
     fn reread(&mut self, lanes: &mut [Lane<Concrete>]) {
-        if Self::reread_as(lanes, |width| Concrete::undef(0, Bits::zero(width))) > MAX_UNDEF_WORK {
+        if !self.leaves_choices_open()
+            && Self::reread_as(lanes, |width| Concrete::undef(0, Bits::zero(width))) > MAX_UNDEF_WORK
+        {
             self.settle(lanes);
         }
     }
 
     fn settle(&mut self, lanes: &mut [Lane<Concrete>]) {
-        Self::reread_as(lanes, |width| Bits::zero(width).into());
+        if !self.leaves_choices_open() {
+            Self::reread_as(lanes, |width| Bits::zero(width).into());
+        }
     }
 
     fn varies(&mut self, value: &[Lane<Concrete>], _: &[Lane<Concrete>]) -> Concrete {
         let mut words = value.iter().flat_map(|lane| lane.defined_words().chain([&lane.poison]));
-        Bits::from_bool(words.any(Concrete::can_change)).into()
+        Bits::from_bool(words.any(|word| self.can_change(word))).into()
     }
 }
 
@@ -217,13 +246,19 @@ impl Machine for Interpreter<'_> {
     const MAX_INITIALIZER: u64 = 1 << 23;
 
     fn undefined_if(&mut self, condition: Concrete, fault: Fault) {
-        if condition.value.is_one() || condition.can_change() {
+        if condition.value.is_one() || self.can_change(&condition) {
             self.halt(Stop::Undefined(fault));
         }
     }
 
     fn halted(&self) -> bool {
         self.stop.is_some()
+    }
+
+    fn inexact_if(&mut self, condition: &Concrete, reason: &str) {
+        if self.leaves_choices_open() && !condition.is_false() {
+            self.halt(Stop::Unsupported(Unsupported::new(reason)));
+        }
     }
 
     fn global(&mut self, id: GlobalId) -> Result<Lane<Concrete>, Unsupported> {
@@ -317,7 +352,9 @@ impl Machine for Interpreter<'_> {
         match id.and_then(|id| Some((id, self.module.globals[id].function()?))) {
             _ if self.halted() => {}
             Some((id, function)) if function.body.is_none() => {
-                return self.call_library(&self.module.globals[id].name, &site);
+                let name = &self.module.globals[id].name;
+                let Some(bench) = &mut self.bench else { return self.call_library(name, &site) };
+                return (bench.callee)(name, &site).ok_or_else(|| Unsupported(format!("call of @{name}")));
             }
             Some((id, function))
                 if function.signature == site.call.signature && function.convention == site.call.convention =>

@@ -3,6 +3,7 @@
 //! [`step_through`] drives any machine down one path. [`Interpreter`] is the machine for a whole program: it has
 //! real memory, runs the bodies of callees, and stops at the first undefined behaviour.
 
+mod bench;
 mod concrete;
 mod heap;
 mod library;
@@ -10,6 +11,7 @@ mod machine;
 mod show;
 mod stepper;
 
+pub use bench::{Bench, Callee};
 pub use concrete::Concrete;
 pub use machine::{Frame, Interpreter, Limits, Stop};
 pub use show::show_value;

@@ -84,11 +84,7 @@ impl Parser<'_> {
             }
             Type::Ptr(_) if self.eat_word("ptrauth") => {
                 self.expect(Token::OpenParen)?;
-                let operands = self.list(Token::CloseParen, Self::typed_constant)?;
-                // In the printer's spelling, so that it can find a `blockaddress` here and renumber it.
-                let typed = |operand: &Constant| format!("{} {}", operand.ty, self.module.display_constant(operand));
-                let operands: Vec<_> = operands.iter().map(typed).collect();
-                return Ok(ConstantKind::Other(format!("ptrauth ({})", operands.join(", ")).into()));
+                self.list(Token::CloseParen, Self::typed_constant)?;
             }
             _ => {
                 let Some(found) = self.expression()? else { return self.expected_constant(ty) };

@@ -53,7 +53,12 @@ fn prepare(settings: &Settings) -> Box<dyn Transform> {
 }
 
 impl Transform for Combine {
-    fn run(&self, module: &mut Module, validator: &mut Validator<'_>) -> Result<Outcome, PassError> {
+    fn run_up_to(
+        &self,
+        rewrites: usize,
+        module: &mut Module,
+        validator: &mut Validator<'_>,
+    ) -> Result<Outcome, PassError> {
         let mut run = Run { pass: self, validator, verdicts: FxHashMap::default(), firings: FxHashMap::default() };
         let mut changed = Vec::new();
         for id in module.definitions().collect::<Vec<_>>() {
@@ -61,7 +66,7 @@ impl Transform for Combine {
                 continue;
             }
             let mut editor = Editor::new(module, id);
-            let result = run.reach_fixed_point(&mut editor);
+            let result = run.reach_fixed_point(&mut editor, rewrites);
             editor.finish();
             changed.extend(result?.then_some(id));
         }
@@ -80,7 +85,7 @@ struct Run<'a, 'v> {
 impl<'a> Run<'a, '_> {
     /// Whether anything changed. The worklist follows an edit to its neighbours; a further sweep finds what it made
     /// possible farther away, such as through known bits.
-    fn reach_fixed_point(&mut self, editor: &mut Editor<'_>) -> Result<bool, PassError> {
+    fn reach_fixed_point(&mut self, editor: &mut Editor<'_>, allowed: usize) -> Result<bool, PassError> {
         let order = Loops::new(&editor.body).order;
         let limit = REWRITES_PER_INSTRUCTION * editor.body.values.len() + WATCHED_REWRITES;
         let (mut rewrites, mut suspects, mut queued) = (0, BTreeSet::<Name>::new(), EntitySet::new());
@@ -89,7 +94,7 @@ impl<'a> Run<'a, '_> {
             let all = order.iter().flat_map(|&block| &editor.body.blocks[block].instructions);
             let mut worklist: Vec<_> = all.rev().copied().collect();
             queued.extend(worklist.iter().copied());
-            while let Some(value) = worklist.pop() {
+            while let Some(value) = worklist.pop().filter(|_| rewrites < allowed) {
                 queued.remove(value);
                 let Some(name) = self.step(editor, value) else { continue };
                 *self.firings.entry(name).or_default() += 1;

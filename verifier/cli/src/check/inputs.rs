@@ -1,7 +1,6 @@
 //! Which files the command line means, and reading them.
 
-use super::compiler::Compiler;
-use crate::{arguments::Reading, load::Source};
+use crate::{arguments::Reading, compiler::Compiler, load::Source};
 use anyhow::{Context, Result, bail};
 use lockstep_ir::Module;
 use std::path::{Path, PathBuf};

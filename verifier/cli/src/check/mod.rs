@@ -1,14 +1,12 @@
 //! `lockstep check`: files and functions are checked in parallel, and reported in order.
 
 mod blame;
-mod compiler;
 mod inputs;
 mod pairing;
 mod report;
 
-use crate::{Status, arguments::Check, output::Evidence, workers::Workers};
+use crate::{Status, arguments::Check, compiler::Compiler, output::Evidence, workers::Workers};
 use anyhow::{Context, Result};
-pub use compiler::Compiler;
 use inputs::Modules;
 pub use inputs::{Input, files_under};
 use lockstep_refine::Verdict;
@@ -29,7 +27,7 @@ struct Session<'a> {
 }
 
 pub fn check(arguments: &Check) -> Result<Status> {
-    let compiler = Compiler::from_arguments(arguments)?;
+    let compiler = Compiler::from_arguments(&arguments.outside)?;
     let inputs = inputs::gather(&arguments.files, compiler.is_some())?;
     if let Some(folder) = &arguments.dump_smt {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;

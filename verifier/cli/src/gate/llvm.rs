@@ -2,7 +2,8 @@
 
 use super::{Finding, Session, lit};
 use crate::{
-    check::{Compiler, Input, files_under},
+    check::{Input, files_under},
+    compiler::Compiler,
     load::{Source, display_path},
 };
 use anyhow::{Result, bail};
@@ -45,7 +46,9 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
             passes[known].1.push(Job { path, label, options });
         }
     }
-    if let Some(name) = arguments.only.iter().find(|name| passes.iter().all(|(pass, _)| pass != *name)) {
+    if let Some(name) =
+        arguments.only.iter().find(|name| *name != super::reports::LINE && passes.iter().all(|(pass, _)| pass != *name))
+    {
         bail!("--pass={name} is none of the passes to gate");
     }
     let program = Compiler::find_opt(arguments.opt.as_deref())?;

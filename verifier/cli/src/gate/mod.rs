@@ -5,6 +5,7 @@ mod junit;
 mod lit;
 mod llvm;
 mod own;
+mod reports;
 
 use crate::{
     Status,
@@ -61,6 +62,9 @@ pub struct Gate {
     /// Assume that no argument is undef
     #[arg(long, requires = "llvm")]
     disable_undef_input: bool,
+    /// The bug report to replay [default: reports/bugs.csv, if there is one]
+    #[arg(long, value_name = "PATH")]
+    reports: Option<PathBuf>,
     /// The CSV of an earlier run
     #[arg(long, value_name = "PATH")]
     baseline: Option<PathBuf>,
@@ -131,6 +135,7 @@ pub fn gate(arguments: &Gate) -> Result<Status> {
     )?;
     let mut session = Session { arguments, workers, output, baseline, passes: Tally::default(), suites: Vec::new() };
     if arguments.files.is_empty() { own::gate(&mut session) } else { llvm::gate(&mut session) }?;
+    reports::gate(&mut session)?;
     if let Some(path) = &arguments.junit {
         junit::write(path, session.suites.drain(..))?;
     }

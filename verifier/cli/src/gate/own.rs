@@ -4,10 +4,10 @@
 use super::{Finding, Session};
 use crate::{
     load::Source,
-    opt::validator,
     prove::{RuleFile, prove_files},
 };
 use anyhow::{Result, anyhow, bail};
+use lockstep_difftest::{Generator, validator};
 use lockstep_ir::{Module, Name};
 use lockstep_opt::{
     Outcome, PASSES, PROFILES, Pass, Settings, Transform,
@@ -25,7 +25,8 @@ const FUNCTIONS_PER_SEED: usize = 100;
 
 pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
     let arguments = session.arguments;
-    let names: Vec<_> = [ANALYSES].into_iter().chain(PASSES.iter().map(|pass| pass.name)).collect();
+    let names: Vec<_> =
+        [ANALYSES].into_iter().chain(PASSES.iter().map(|pass| pass.name)).chain([super::reports::LINE]).collect();
     if let Some(name) = arguments.only.iter().find(|name| !names.contains(&name.as_str())) {
         bail!("there is no pass {name}; the passes are {}", names.join(", "));
     }
@@ -46,9 +47,10 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
             text: String::from_utf8_lossy(file.contents()).into(),
         });
         let fired = validate(session, pass, "corpus", corpus.collect(), &mut findings);
+        let generator = Generator::default().provable();
         let random = RANDOM_SEEDS.map(|seed| Source {
             name: format!("seed {seed}"),
-            text: lockstep_difftest::random_module(seed, FUNCTIONS_PER_SEED),
+            text: generator.batch(seed, 0, FUNCTIONS_PER_SEED).module.to_string(),
         });
         validate(session, pass, "random", random.collect(), &mut findings);
 

@@ -1,6 +1,7 @@
 //! Verdicts and counterexamples as text.
 
 use anstyle::{AnsiColor, Style};
+use lockstep_difftest::report::Kind;
 use lockstep_refine::{Counterexample, Step, Verdict};
 
 /// A longer execution shows its start and its end.
@@ -22,6 +23,13 @@ pub fn badge(verdict: &Verdict) -> String {
     format!("{style}{:<12}{style:#}", verdict.name())
 }
 
+/// One line on a bug.
+pub fn fault(kind: Kind, pass: &str, rule: &str, summary: &str) -> String {
+    let style = BOLD.fg_color(Some(AnsiColor::Red.into()));
+    let part = |prefix: &str, name: &str| if name.is_empty() { String::new() } else { format!("{prefix}{name}") };
+    format!("{style}{kind}{style:#}{}{}: {summary}\n", part(" in ", pass), part(", rule ", rule))
+}
+
 /// `label` says what the verdict is about.
 pub fn verdict(label: &str, verdict: &Verdict, quiet: bool) -> String {
     let line = badge(verdict) + label;
@@ -32,7 +40,7 @@ pub fn verdict(label: &str, verdict: &Verdict, quiet: bool) -> String {
     }
 }
 
-fn counterexample(found: &Counterexample, quiet: bool) -> String {
+pub fn counterexample(found: &Counterexample, quiet: bool) -> String {
     let indented =
         |lines: Vec<String>| lines.iter().map(|line| format!("    {}\n", line.trim_end())).collect::<String>() + "\n";
     let text: String = sections(found, quiet, BOLD).into_iter().map(indented).collect();

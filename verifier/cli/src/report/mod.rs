@@ -4,6 +4,7 @@ mod entry;
 mod html;
 mod input;
 mod merge;
+pub mod replay;
 mod shards;
 
 use crate::Status;
@@ -14,6 +15,11 @@ use clap::Subcommand;
 pub enum Action {
     /// Join bug reports, or the CSVs of sharded runs of check or gate
     Merge(merge::Merge),
+    /// Try each bug again, and mark it as open, fixed or regressed
+    Replay(replay::Replay),
+    /// Check one input of a cargo-fuzz target, in a process that a crash or a hang may take with it
+    #[command(hide = true)]
+    Property(replay::Property),
     /// Write reports as one web page that needs no other file
     Html(html::Html),
 }
@@ -21,6 +27,8 @@ pub enum Action {
 pub fn report(action: &Action) -> Result<Status> {
     match action {
         Action::Merge(arguments) => merge::merge(arguments),
+        Action::Replay(arguments) => replay::replay(arguments),
+        Action::Property(arguments) => replay::property(arguments),
         Action::Html(arguments) => html::html(arguments),
     }
 }

@@ -46,8 +46,7 @@ pub(super) fn catch_panic(check: impl FnOnce() -> Result<(), Violation>) -> Resu
     });
     PANIC_PLACE.take();
     panic::catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|payload| {
-        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
-        let message = message.unwrap_or("no message");
+        let message = lockstep_refine::panic_message(&*payload);
         Err(Violation::new(Kind::Crash, format!("panic at {}: {message}", PANIC_PLACE.take()), ""))
     })
 }

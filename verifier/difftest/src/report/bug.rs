@@ -20,6 +20,13 @@ pub enum Kind {
     Disagreement,
 }
 
+impl Kind {
+    /// Whether it takes a verdict to tell that such a bug is gone.
+    pub fn is_about_meaning(self) -> bool {
+        matches!(self, Self::WrongCode | Self::Disagreement)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub enum State {
@@ -56,7 +63,7 @@ impl Bug {
     /// An open bug, seen once. Two with the same kind and signature are the same bug.
     pub fn new(kind: Kind, signature: &[&str]) -> Self {
         Self {
-            id: identify(kind, signature),
+            id: format!("b{}", digest(&[&[&*kind.to_string()], signature].concat())),
             kind,
             status: State::Open,
             compiler: String::new(),
@@ -82,12 +89,11 @@ impl Bug {
     }
 }
 
-/// Reports that are checked in depend on this never changing. The letter keeps an id from reading as a number.
-fn identify(kind: Kind, signature: &[&str]) -> String {
+/// Reports that are checked in depend on this never changing. An id has a letter before it, so that it is no number.
+pub(crate) fn digest(parts: &[&str]) -> String {
     let mut hasher = Sha256::new();
-    for part in [&*kind.to_string()].iter().chain(signature) {
+    for part in parts {
         hasher.update(format!("{}:{part}", part.len()));
     }
-    let digits: String = hasher.finalize()[..ID_BYTES].iter().map(|byte| format!("{byte:02x}")).collect();
-    format!("b{digits}")
+    hasher.finalize()[..ID_BYTES].iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -11,6 +11,7 @@ mod merge;
 mod schema;
 pub mod sheet;
 
+pub(crate) use bug::digest;
 pub use bug::{Bug, Kind, State};
 pub use error::ReportError;
 pub use folder::replace_file;

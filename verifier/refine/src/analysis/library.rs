@@ -22,7 +22,7 @@ const OTHERS: &str = "abort abs access aligned_alloc atexit atof atoi atol atoll
 /// Reserved names, and C++'s `new`, `delete` and `terminate`.
 const PREFIXES: [&str; 8] = ["__", "_IO_", "_Zn", "_Zd", "_ZSt9terminate", "??2", "??3", "??_"];
 
-pub(crate) fn is_library_function(name: &str) -> bool {
+pub fn is_library_function(name: &str) -> bool {
     let base = name.trim_end_matches("_unlocked").trim_end_matches("64");
     PREFIXES.iter().any(|prefix| name.starts_with(prefix))
         || OTHERS.split(' ').any(|known| known == base)

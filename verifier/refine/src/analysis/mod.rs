@@ -1,7 +1,7 @@
 //! What is worked out from the text of two functions before either runs.
 
 mod attributes;
-mod library;
+pub(crate) mod library;
 mod objects;
 mod pointers;
 mod promises;

@@ -33,11 +33,12 @@ impl Scene<'_, '_, '_, '_> {
             )
         };
         let inputs = plan.body.params.iter().zip(self.world.arguments(Side::Source)?).map(input).collect();
-        let (difference, summary) = self.summary(observed);
+        let (difference, summary, behaviours) = self.summary(observed);
         let [source, target] = Side::BOTH.map(|side| self.steps(side));
         Ok(Counterexample {
             difference,
             summary,
+            behaviours,
             inputs,
             environment: self.environment(),
             source,
@@ -50,7 +51,7 @@ impl Scene<'_, '_, '_, '_> {
         [0, 1].map(|side| &self.sides[side].events[calls[side]])
     }
 
-    fn summary(&self, observed: &Observed<Concrete>) -> (Difference, String) {
+    fn summary(&self, observed: &Observed<Concrete>) -> (Difference, String, [String; 2]) {
         let callee = |side: Side, call: usize| {
             let execution = self.sides[side as usize];
             let (plan, event) = (execution.plan(), &execution.events[call]);
@@ -63,7 +64,11 @@ impl Scene<'_, '_, '_, '_> {
                 let (_, fault, at) = &self.sides[1].faults[*index];
                 let place =
                     at.map_or(String::new(), |value| format!(" at `{}`", self.instruction(Side::Target, value)));
-                (Difference::UndefinedBehaviour, format!("only in the target, {fault}{place}"))
+                (
+                    Difference::UndefinedBehaviour,
+                    format!("only in the target, {fault}{place}"),
+                    ["is defined".into(), format!("has undefined behaviour: {fault}{place}")],
+                )
             }
             Observed::Result { lane } => {
                 let results = self.outcomes.map(|outcome| &outcome.expect("both return").result);
@@ -71,26 +76,39 @@ impl Scene<'_, '_, '_, '_> {
                     results.map(|result| self.value(&self.sides[0].plan().function.signature.result, result));
                 let difference =
                     if results[1][*lane].poison.value.is_one() { Difference::Poison } else { Difference::Value };
-                (difference, format!("the source returns {old}, the target returns {new}"))
+                (
+                    difference,
+                    format!("the source returns {old}, the target returns {new}"),
+                    [old, new].map(|value| format!("returns {value}")),
+                )
             }
             Observed::Memory { calls, place, bytes } => {
                 let moment = calls
                     .map_or("on return".into(), |calls| format!("at the call of {}", callee(Side::Source, calls[0])));
                 let place = self.pointer(place.object.value.low_u64(), &place.address.value);
                 let [old, new] = bytes.each_ref().map(|bytes| self.bytes(bytes));
-                (Difference::Memory, format!("{moment}, {place} holds {old} in the source and {new} in the target"))
+                (
+                    Difference::Memory,
+                    format!("{moment}, {place} holds {old} in the source and {new} in the target"),
+                    [old, new].map(|bytes| format!("{moment}, {place} holds {bytes}")),
+                )
             }
             Observed::Lifetime { calls, object } => {
                 let (callee, object) = (callee(Side::Source, calls[0]), self.object(*object));
                 (
                     Difference::Memory,
                     format!("at the call of {callee}, {object} is alive in the source but not in the target"),
+                    ["alive", "dead"].map(|state| format!("calls {callee} with {object} {state}")),
                 )
             }
             Observed::Callee { calls } => {
                 let [old, new] =
                     Side::BOTH.map(|side| self.instruction(side, self.events(*calls)[side as usize].instruction));
-                (Difference::Call, format!("the source does `{old}` where the target does `{new}`"))
+                (
+                    Difference::Call,
+                    format!("the source does `{old}` where the target does `{new}`"),
+                    [old, new].map(|call| format!("does `{call}`")),
+                )
             }
             Observed::Argument { calls, argument, .. } => {
                 let [old, new] = self
@@ -100,11 +118,15 @@ impl Scene<'_, '_, '_, '_> {
                 (
                     Difference::Call,
                     format!("argument {} of {callee} is {old} in the source and {new} in the target", argument + 1),
+                    [old, new].map(|value| format!("passes {value} to {callee}")),
                 )
             }
             Observed::Unmatched { side, call } => {
                 let who = if *side == Side::Source { "source" } else { "target" };
-                (Difference::Call, format!("only the {who} calls {}", callee(*side, *call)))
+                let callee = callee(*side, *call);
+                let behaviours = Side::BOTH
+                    .map(|this| format!("{} {callee}", if this == *side { "calls" } else { "does not call" }));
+                (Difference::Call, format!("only the {who} calls {callee}"), behaviours)
             }
         }
     }

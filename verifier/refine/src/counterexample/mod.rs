@@ -19,6 +19,8 @@ pub struct Counterexample {
     pub difference: Difference,
     /// One line on what the two sides do.
     pub summary: String,
+    /// What each of two functions does where they differ. Empty for a rule or a variable.
+    pub behaviours: [String; 2],
     /// Each parameter, with its type, and its value.
     pub inputs: Vec<(String, String)>,
     /// The objects, their contents, and what callees do.
@@ -26,6 +28,14 @@ pub struct Counterexample {
     pub source: Vec<Step>,
     pub target: Vec<Step>,
     pub notes: Vec<String>,
+}
+
+impl Counterexample {
+    /// One that its summary describes in full.
+    pub fn summarised(difference: Difference, summary: String) -> Self {
+        let (behaviours, inputs, environment, source, target, notes) = Default::default();
+        Self { difference, summary, behaviours, inputs, environment, source, target, notes }
+    }
 }
 
 /// An instruction that ran, and what came of it.

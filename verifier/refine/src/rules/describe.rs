@@ -61,13 +61,6 @@ pub(super) fn describe(typed: Typed<'_>, instance: &Instance<Bits>) -> Counterex
         let leaf: Vec<_> = leaves.map(|observed| (root, observed[side].clone())).collect();
         instance.steps[side].iter().chain(&leaf).map(step).collect()
     };
-    Counterexample {
-        difference,
-        summary,
-        inputs,
-        environment: Vec::new(),
-        source: steps(0, rule.pattern),
-        target: steps(1, rule.result),
-        notes: Vec::new(),
-    }
+    let (source, target) = (steps(0, rule.pattern), steps(1, rule.result));
+    Counterexample { inputs, source, target, ..Counterexample::summarised(difference, summary) }
 }

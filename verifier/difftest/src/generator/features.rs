@@ -1,0 +1,76 @@
+//! What one function may contain.
+
+use super::Generator;
+use crate::Dice;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy)]
+    pub(super) struct Features: u32 {
+        const SUMS = 1;
+        const BITWISE = 1 << 1;
+        const SHIFTS = 1 << 2;
+        const PRODUCTS = 1 << 3;
+        const QUOTIENTS = 1 << 4;
+        const SELECTS = 1 << 5;
+        const CASTS = 1 << 6;
+        const EXTREMA = 1 << 7;
+        const BIT_COUNTS = 1 << 8;
+        const OVERFLOWS = 1 << 9;
+        const FREEZE = 1 << 10;
+        const FLAGS = 1 << 11;
+        const ODD_WIDTHS = 1 << 12;
+        const WIDE = 1 << 13;
+        const VECTORS = 1 << 14;
+        const SHUFFLES = 1 << 15;
+        const FLOATS = 1 << 16;
+        const FLOAT_ARITHMETIC = 1 << 17;
+        const BRANCHES = 1 << 18;
+        const LOOPS = 1 << 19;
+        const MEMORY = 1 << 20;
+        const GLOBALS = 1 << 21;
+        const CALLS = 1 << 22;
+        /// Attributes, metadata and `assume`.
+        const PROMISES = 1 << 23;
+        const POISON = 1 << 24;
+        const UNDEF = 1 << 25;
+        const RULES = 1 << 26;
+    }
+}
+
+/// How many functions in twelve have each feature.
+const SHARES: [(Features, usize); 27] = [
+    (Features::SUMS, 7),
+    (Features::BITWISE, 7),
+    (Features::SHIFTS, 5),
+    (Features::PRODUCTS, 3),
+    (Features::QUOTIENTS, 3),
+    (Features::SELECTS, 6),
+    (Features::CASTS, 5),
+    (Features::EXTREMA, 3),
+    (Features::BIT_COUNTS, 3),
+    (Features::OVERFLOWS, 2),
+    (Features::FREEZE, 2),
+    (Features::FLAGS, 8),
+    (Features::ODD_WIDTHS, 3),
+    (Features::WIDE, 3),
+    (Features::VECTORS, 3),
+    (Features::SHUFFLES, 6),
+    (Features::FLOATS, 2),
+    (Features::FLOAT_ARITHMETIC, 6),
+    (Features::BRANCHES, 2),
+    (Features::LOOPS, 1),
+    (Features::MEMORY, 2),
+    (Features::GLOBALS, 6),
+    (Features::CALLS, 3),
+    (Features::PROMISES, 3),
+    (Features::POISON, 2),
+    (Features::UNDEF, 1),
+    (Features::RULES, 4),
+];
+
+impl Features {
+    pub fn random(dice: &mut Dice<'_>, generator: &Generator) -> Self {
+        let features: Self = SHARES.iter().filter(|(_, share)| dice.below(12) >= 12 - share).map(|s| s.0).collect();
+        features - generator.left_out
+    }
+}

@@ -1,0 +1,85 @@
+//! Random functions that are well formed and mostly well defined.
+//!
+//! An expression grows from its root. Its leaves reuse earlier values and its constants derive from earlier ones,
+//! since rewrites look for repetition. Each function uses a random subset of [`Features`], which makes the few that it
+//! has meet far more often than they would among all.
+
+mod builder;
+mod calls;
+mod constants;
+mod control;
+mod features;
+mod floats;
+mod integers;
+mod memory;
+mod mutate;
+mod plant;
+mod vary;
+mod vectors;
+
+use crate::{Dialect, Dice, draws};
+use builder::Builder;
+pub(crate) use constants::uniform;
+use features::Features;
+use lockstep_ir::{Function, Global, GlobalKind, Module, Name, Type};
+use lockstep_rules::Rule;
+
+pub struct Generator {
+    dialect: Dialect,
+    left_out: Features,
+    builtin_rules: Vec<Rule>,
+    user_rules: Vec<Rule>,
+}
+
+/// Many functions in one module, so that an outside compiler needs one process for all.
+#[derive(Default)]
+pub struct Batch {
+    pub module: Module,
+    /// The functions to test.
+    pub functions: Vec<Name>,
+    /// The rule of each left side, or near miss of one, that was planted.
+    pub planted: Vec<Name>,
+}
+
+impl Default for Generator {
+    fn default() -> Self {
+        Self::new(Dialect::default(), true, Vec::new())
+    }
+}
+
+impl Generator {
+    /// `undef` says whether constants may be that. The left sides of `user_rules` are planted as often as those of all built-in rules together.
+    pub fn new(dialect: Dialect, undef: bool, user_rules: Vec<Rule>) -> Self {
+        let mut left_out = Features::empty();
+        left_out.set(Features::UNDEF, !undef);
+        left_out.set(Features::MEMORY, dialect < Dialect::OpaquePointers);
+        Self { dialect, left_out, builtin_rules: lockstep_rules::builtin(), user_rules }
+    }
+
+    /// Without what often ends in another verdict than `proved`, for a gate that accepts no other.
+    pub fn provable(self) -> Self {
+        let hard = Features::LOOPS | Features::FLOATS | Features::WIDE | Features::UNDEF;
+        Self { left_out: self.left_out | hard, ..self }
+    }
+
+    /// The same seed and number give the same batch on any machine.
+    pub fn batch(&self, seed: u64, number: u64, functions: usize) -> Batch {
+        let mut batch = Batch::default();
+        draws(seed, number).take(functions).for_each(|bytes| self.add_function(&mut batch, &mut Dice::new(&bytes)));
+        batch
+    }
+
+    pub fn add_function(&self, batch: &mut Batch, dice: &mut Dice<'_>) {
+        let features = Features::random(dice, self);
+        let mut builder = Builder::new(self, batch, dice, features, Function::new(Type::Void, []));
+        builder.whole_body();
+        let function = builder.finish();
+        let name: Name = format!("f{}", batch.functions.len()).into();
+        batch.module.add(Global::new(name.clone(), GlobalKind::Function(function)));
+        batch.functions.push(name);
+    }
+
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.user_rules.iter().chain(&self.builtin_rules)
+    }
+}

@@ -1,0 +1,76 @@
+//! How big a function is, and what it is made of.
+
+use crate::edit;
+use lockstep_ir::{Constant, ConstantKind, Function, Instruction, Module, Opcode, Operand, Type};
+use std::collections::BTreeSet;
+
+/// Each step of a reduction makes this smaller, so it ends.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Size {
+    instructions: usize,
+    edges: usize,
+    lanes: u64,
+    /// Flags, attributes and metadata.
+    decorations: usize,
+    constants: usize,
+    uses_of_results: usize,
+    bits: u64,
+    parameters: usize,
+}
+
+pub(super) fn size(function: &Function) -> Size {
+    let body = function.body.as_ref().expect("a definition");
+    let instructions = || body.instructions().map(|(_, instruction)| instruction);
+    let operands = || instructions().flat_map(|instruction| &instruction.operands);
+    let types = || operands().map(|operand| body.type_of(operand));
+    let attributes = [&function.attributes, &function.result_attributes].into_iter().chain(&function.param_attributes);
+    let is_result =
+        |operand: &&Operand| matches!(operand, Operand::Local(value) if body.values[*value].opcode != Opcode::Param);
+    Size {
+        instructions: instructions().count(),
+        edges: instructions().map(|instruction| instruction.blocks.len()).sum(),
+        lanes: types().filter_map(Type::vector_shape).map(|(len, _)| u64::from(len)).sum(),
+        decorations: instructions().map(decorations).chain(attributes.map(|attributes| attributes.0.len())).sum(),
+        constants: operands()
+            .map(|operand| if let Operand::Constant(constant) = operand { oddness(constant) } else { 0 })
+            .sum(),
+        uses_of_results: operands().filter(is_result).count(),
+        bits: types().filter_map(|ty| ty.scalar().number_width()).map(u64::from).sum(),
+        parameters: body.params.len(),
+    }
+}
+
+fn decorations(instruction: &Instruction) -> usize {
+    let on_call = match &instruction.opcode {
+        Opcode::Call(call) => [&call.attributes, &call.result_attributes]
+            .into_iter()
+            .chain(&call.argument_attributes)
+            .map(|a| a.0.len())
+            .sum(),
+        _ => 0,
+    };
+    on_call + instruction.flags.iter().count() + instruction.metadata.len()
+}
+
+fn oddness(constant: &Constant) -> usize {
+    match &constant.kind {
+        ConstantKind::Zero => 1,
+        ConstantKind::Bits(bits) => 1 + usize::from(!bits.is_zero()) + usize::from(bits.significant_bits() > 1),
+        ConstantKind::Splat(lane) => oddness(lane),
+        ConstantKind::Aggregate(members) => {
+            members.iter().map(oddness).max().unwrap_or(0)
+                + usize::from(members.windows(2).any(|pair| pair[0] != pair[1]))
+        }
+        _ => 5,
+    }
+}
+
+/// The kinds of operation in a module, in a fixed order. Names, types, constants and predicates are left out.
+pub(super) fn operations(module: &Module) -> String {
+    let instructions = module.definitions().flat_map(|id| edit::body(module, id).instructions());
+    let name = |(_, instruction): (_, &Instruction)| match instruction.opcode {
+        Opcode::Ret | Opcode::Br => None,
+        _ => Some(module.called_intrinsic(instruction).unwrap_or(instruction.opcode.mnemonic()).to_string()),
+    };
+    Vec::from_iter(instructions.filter_map(name).collect::<BTreeSet<_>>()).join(" ")
+}
