@@ -13,6 +13,8 @@ use std::{ops::Range, sync::LazyLock};
 
 const MAX_LINE_TOKENS: usize = 1000;
 const MAX_FORMS: usize = 1000;
+/// Over all the forms of a line. Reading may have to try each, to find one that is well typed.
+const MAX_LINE_TYPINGS: usize = 1_000_000;
 const MAX_RULE_WIDTH: u32 = 256;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -81,6 +83,7 @@ fn read_line(
     let Some(members) = members.filter(|count| count.saturating_mul(1 << optional.len()) <= MAX_FORMS) else {
         return Err(RuleError::new(span, format!("a rule has at most {MAX_FORMS} forms")));
     };
+    let mut typings = 0;
     for mut member in 0..members {
         let mut meanings = Vec::new();
         for family in families.iter().rev() {
@@ -103,7 +106,14 @@ fn read_line(
                 meanings: &meanings,
                 kept,
             };
-            rules.extend(parse(body, &form)?);
+            let Some(rule) = parse(body, &form)? else { continue };
+            typings += rule.combination_count();
+            if typings > MAX_LINE_TYPINGS {
+                let message =
+                    format!("the forms of a rule have at most {MAX_LINE_TYPINGS} combinations of types in all");
+                return Err(RuleError::new(span, message));
+            }
+            rules.push(rule);
         }
     }
     Ok(())

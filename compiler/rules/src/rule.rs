@@ -172,10 +172,13 @@ impl Rule {
         all
     }
 
+    pub(crate) fn combination_count(&self) -> usize {
+        self.types.iter().fold(1, |count, variable| count.saturating_mul(variable.choices.len()))
+    }
+
     /// The declared choices in every combination, the widest first.
     pub(crate) fn combinations(&self) -> impl Iterator<Item = Vec<Type>> {
-        let count: usize = self.types.iter().map(|variable| variable.choices.len()).product();
-        (0..count).rev().map(|mut number| {
+        (0..self.combination_count()).rev().map(|mut number| {
             let mut digit = |variable: &TypeVariable| {
                 let choice = variable.choices[number % variable.choices.len()].clone();
                 number /= variable.choices.len();

@@ -121,8 +121,7 @@ pub(crate) fn infer(
 }
 
 fn check(rule: &Rule) -> Result<(), RuleError> {
-    let count = rule.types.iter().try_fold(1usize, |count, variable| count.checked_mul(variable.choices.len()));
-    if count.is_none_or(|count| count > MAX_TYPINGS) {
+    if rule.combination_count() > MAX_TYPINGS {
         return Err(RuleError::new(
             rule.span.clone(),
             format!("a rule has at most {MAX_TYPINGS} combinations of types"),

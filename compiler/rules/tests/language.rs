@@ -25,6 +25,13 @@ fn a_rule_admits_only_declared_types_that_fit() {
 }
 
 #[test]
+fn the_limit_on_combinations_of_types_counts_every_form() {
+    let rule = |members| read(&format!("r: op(x, zext(n:N)) => x for N in 1..250; W in 1..250; op in {members}"));
+    assert_eq!(rule("add ".repeat(16)).unwrap().len(), 16);
+    assert!(rule("add ".repeat(17)).unwrap_err().message.contains("1000000 combinations of types in all"));
+}
+
+#[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let rules = read("\u{feff}for W in 8\r\r\n\tr : x-0=>x  \r\n  # note").unwrap();
     assert_eq!((rules.len(), &*rules[0].name, rules[0].to_string()), (1, "r", "x - 0 => x".into()));
