@@ -194,3 +194,7 @@ define void @f(i32 %x) {
 
 declare internal void @f()
 ;^ a function that is only declared cannot have the linkage `internal`
+
+%a = type target("t", %b)
+;                     ^ `%b` is no struct, so it must be defined before use
+%b = type [1 x i8]

@@ -46,8 +46,24 @@ impl Printer<'_> {
             ConstantKind::Splat(lane) => write!(f, "splat ({})", self.typed_constant(lane)),
             ConstantKind::Bytes(bytes) => write_bytes(f, bytes),
             ConstantKind::Expr(expr) => self.write_expression(f, expr, ty),
-            ConstantKind::Other(text) => f.write_str(self.block_addresses.get(&**text).map_or(text, String::as_str)),
+            ConstantKind::Other(text) => self.write_with_block_addresses(f, text),
         }
+    }
+
+    /// The text may be a `blockaddress`, or have some inside. A quoted name in one may hold a parenthesis.
+    fn write_with_block_addresses(&self, f: &mut Formatter<'_>, mut text: &str) -> fmt::Result {
+        while let Some(start) = text.find("blockaddress(") {
+            let (before, rest) = text.split_at(start);
+            let mut quoted = false;
+            let end = rest.find(|character| {
+                quoted ^= character == '"';
+                character == ')' && !quoted
+            });
+            let old = end.map_or(rest, |end| &rest[..=end]);
+            write!(f, "{before}{}", self.block_addresses.get(old).map_or(old, String::as_str))?;
+            text = &rest[old.len()..];
+        }
+        f.write_str(text)
     }
 
     fn write_expression(&self, f: &mut Formatter<'_>, expr: &ConstantExpr, ty: &Type) -> fmt::Result {

@@ -11,7 +11,7 @@ mod name;
 mod types;
 
 pub use name::display_name;
-pub(crate) use name::{is_number, name_of_bytes};
+pub(crate) use name::{is_name_character, is_number, name_of_bytes};
 
 use crate::{Attribute, Body, Constant, GlobalId, Module, Value};
 use locals::Locals;
@@ -73,7 +73,7 @@ fn prefixed<T: Display>(prefix: &str, items: impl IntoIterator<Item = T> + Clone
     fmt::from_fn(move |f| items.clone().into_iter().try_for_each(|item| write!(f, "{prefix}{item}")))
 }
 
-fn when(condition: bool, text: &str) -> &str {
+pub(crate) fn when(condition: bool, text: &str) -> &str {
     if condition { text } else { "" }
 }
 

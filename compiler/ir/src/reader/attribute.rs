@@ -159,6 +159,10 @@ impl<'a> Parser<'a> {
         while let token = Token::next(&mut lexer)
             && token != Token::End
         {
+            let is_punctuation = matches!(token, Token::Comma | Token::Colon | Token::OpenParen | Token::CloseParen);
+            if !is_punctuation && text.ends_with(|last| !matches!(last, ' ' | '(')) {
+                text.push(' ');
+            }
             text += lexer.slice();
             if matches!(token, Token::Comma | Token::Colon | Token::Label) {
                 text.push(' ');

@@ -84,7 +84,11 @@ impl Parser<'_> {
             }
             Type::Ptr(_) if self.eat_word("ptrauth") => {
                 self.expect(Token::OpenParen)?;
-                self.list(Token::CloseParen, Self::typed_constant)?;
+                let operands = self.list(Token::CloseParen, Self::typed_constant)?;
+                // In the printer's spelling, so that it can find a `blockaddress` here and renumber it.
+                let typed = |operand: &Constant| format!("{} {}", operand.ty, self.module.display_constant(operand));
+                let operands: Vec<_> = operands.iter().map(typed).collect();
+                return Ok(ConstantKind::Other(format!("ptrauth ({})", operands.join(", ")).into()));
             }
             _ => {
                 let Some(found) = self.expression()? else { return self.expected_constant(ty) };

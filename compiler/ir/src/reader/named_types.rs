@@ -52,6 +52,7 @@ impl Parser<'_> {
             names.push((name, span));
         }
         let (mut definitions, mut extents) = (FxHashMap::default(), Vec::new());
+        self.types.first_uses = Some(FxHashMap::default());
         for (name, span) in &names {
             self.seek(span.end);
             self.expect(Token::Equals)?;
@@ -62,12 +63,19 @@ impl Parser<'_> {
                     let body = StructType { name: Some(name.clone()), ..Arc::unwrap_or_clone(body) };
                     definitions.insert(name.clone(), Definition::Written(body));
                 }
+                _ if let Some(span) = self.types.first_uses.as_mut().and_then(|uses| uses.remove(name)) => {
+                    return fail(
+                        span,
+                        format!("`%{}` is no struct, so it must be defined before use", display_name(name)),
+                    );
+                }
                 // Any other name is a mere abbreviation, and those could double in size with each line.
                 _ if fits(&ty, &mut { MAX_NESTING }) => drop(self.types.named.insert(name.clone(), ty)),
                 _ => return fail(span.clone(), format!("this abbreviation stands for {MAX_NESTING} types or more")),
             }
             extents.push(self.since(span.start));
         }
+        self.types.first_uses = None;
         for (name, span) in names {
             let written = self.types.named[&name].clone();
             let (ty, _) = self.resolve(&written, &mut definitions, &span, 0)?;
@@ -102,11 +110,8 @@ impl Parser<'_> {
                         let fields = inner(self, definitions, body.fields.iter().collect())?;
                         (Type::Struct(Arc::new(StructType { fields, ..body })), height)
                     }
-                    Some(Definition::Resolving) => {
+                    Some(Definition::Resolving) | None => {
                         return fail(span.clone(), format!("the type `{ty}` contains itself"));
-                    }
-                    None => {
-                        return fail(span.clone(), format!("`{ty}` is no struct, so it must be defined before use"));
                     }
                 };
                 definitions.insert(name.clone(), Definition::Resolved(resolved.clone()));

@@ -4,11 +4,13 @@ use super::lexer::Token;
 use super::{MAX_INT_WIDTH, Parsed, Parser, fail};
 use crate::{ArrayType, FunctionType, Name, SIMPLE_TYPES, StructType, Type, VectorType, look_up};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::{fmt::Write, hash::Hash, sync::Arc};
+use std::{fmt::Write, hash::Hash, ops::Range, sync::Arc};
 
 #[derive(Default)]
 pub(super) struct TypeTable {
     pub named: FxHashMap<Name, Type>,
+    /// While the definitions are read, where each name was first used.
+    pub first_uses: Option<FxHashMap<Name, Range<usize>>>,
     vectors: FxHashSet<Arc<VectorType>>,
     arrays: FxHashSet<Arc<ArrayType>>,
     structs: FxHashSet<Arc<StructType>>,
@@ -115,6 +117,9 @@ impl Parser<'_> {
             },
             Token::Local => {
                 let (written, name) = (self.text(), self.name(Token::Local)?);
+                if let Some(first_uses) = &mut self.types.first_uses {
+                    first_uses.entry(Name::from(&*name)).or_insert(span.clone());
+                }
                 let ty = self.types.named.get(&*name).cloned();
                 ty.map_or_else(|| fail(span, format!("expected a type, but no type is named `{written}`")), Ok)
             }

@@ -2,6 +2,7 @@
 
 use super::lexer::{Token, on_one_line};
 use super::{Parsed, Parser};
+use crate::printer::{is_name_character, when};
 use crate::{Block, Instruction, Opcode, Operand, OtherOp, Piece, Template, Type};
 use std::{ops::Range, sync::Arc};
 
@@ -27,12 +28,18 @@ impl Recorder {
     pub fn finish(mut self, source: &str, extent: Range<usize>) -> Template {
         let mut pieces = Vec::with_capacity(2 * self.holes.len() + 1);
         let mut position = extent.start;
-        let text = |span: Range<usize>| (!span.is_empty()).then(|| Piece::Text(on_one_line(&source[span]).into()));
+        // What fills a hole may be spelled anew, as `%"x"` is, and must not run into the word beside it.
+        let text = |span: Range<usize>, before_operand: bool| {
+            let (line, in_word) = (on_one_line(&source[span.clone()]), is_name_character);
+            let before = when(span.start > extent.start && line.starts_with(in_word), " ");
+            let after = when(before_operand && line.ends_with(in_word), " ");
+            (!line.is_empty()).then(|| Piece::Text(format!("{before}{line}{after}").into()))
+        };
         for (span, piece) in self.holes {
-            pieces.extend(text(position..span.start).into_iter().chain([piece]));
+            pieces.extend(text(position..span.start, matches!(piece, Piece::Operand(_))).into_iter().chain([piece]));
             position = span.end;
         }
-        pieces.extend(text(position..extent.end));
+        pieces.extend(text(position..extent.end, false));
         self.operands.shrink_to_fit();
         Template { pieces, operands: self.operands }
     }

@@ -19,6 +19,32 @@ fn llvm_reads_the_same_module_from_the_text_and_from_its_print() {
 }
 
 #[test]
+fn tokens_that_are_kept_as_written_do_not_run_together() {
+    for (written, printed) in [
+        (r#"atomicrmw add ptr %"p", i8 %"x"seq_cst"#, "atomicrmw add ptr %p, i8 %x seq_cst"),
+        ("atomicrmw fadd ptr %p, float+1.0 seq_cst", "atomicrmw fadd ptr %p, float 1.000000e+00 seq_cst"),
+        ("atomicrmw add ptr %p, i8-255 seq_cst", "atomicrmw add ptr %p, i8 1 seq_cst"),
+        ("call void @llvm.f(metadata i1-1)", "call void @llvm.f(metadata i1 true)"),
+        (r#"callbr void asm "", ""() #0to label %b [] b:"#, r#"callbr void asm "", ""() cold to label %b []"#),
+        ("call void @llvm.f() allocsize(0 x,1)", "{ allocsize(0 x, 1) }"),
+    ] {
+        let text = format!("define void @f(ptr %p, i8 %x) {{ {written} ret void }} attributes #0 = {{ cold }}");
+        let text = read(&text).to_string();
+        assert!(text.contains(printed), "{text}");
+        assert_eq!(read(&text).to_string(), text);
+    }
+}
+
+#[test]
+fn a_block_address_inside_a_signed_pointer_is_renumbered_with_its_block() {
+    let text = r#"@g = global ptr ptrauth (ptr blockaddress( @"f)", %05), i32 0)
+                  define void @"f)"() { br label %5 5: ret void }"#;
+    let printed = read(text).to_string();
+    assert!(printed.contains(r#"ptrauth (ptr blockaddress(@"f)", %1), i32 0)"#), "{printed}");
+    assert_eq!(as_llvm_prints(&printed), as_llvm_prints(text));
+}
+
+#[test]
 fn line_endings_and_a_byte_order_mark_change_nothing() {
     for (path, text) in corpus("") {
         let foreign = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
