@@ -69,8 +69,7 @@ impl Harness {
         let input = self.property.input;
         let limits: &[_] = match input {
             Input::Ir | Input::Rules => &["-timeout=10", "-malloc_limit_mb=256", "-max_len=4096"],
-            // A generator that runs out of bytes makes only dull choices.
-            Input::Choices => &["-timeout=120", "-max_len=2048", "-len_control=0"],
+            Input::Choices => &["-timeout=120", "-max_len=2048"],
         };
         let dictionary = input.dictionary().map(|file| format!("-dict={}", self.repository.join(file).display()));
         let seeds = input.seeds().iter().map(|folder| self.repository.join(folder).into());

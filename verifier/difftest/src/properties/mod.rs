@@ -3,10 +3,12 @@
 mod artifacts;
 mod harness;
 mod ladder;
+mod seeds;
 mod text;
 mod violation;
 
 pub use harness::Harness;
+pub use seeds::Seeds;
 pub use violation::Violation;
 
 /// What a property makes of its bytes. This decides its seeds, its dictionary and its time limit.
@@ -47,7 +49,7 @@ impl Property {
 
 impl Input {
     /// Folders, from the root of the repository. Their subfolders count too.
-    pub fn seeds(self) -> &'static [&'static str] {
+    fn seeds(self) -> &'static [&'static str] {
         match self {
             Self::Ir => &["corpora/syntax", "corpora/examples", "corpora/fuzz/ir"],
             Self::Rules => &["compiler/rules/rules", "corpora/unsound", "corpora/fuzz/rules"],
@@ -56,7 +58,7 @@ impl Input {
     }
 
     /// A file in libFuzzer's format, from the root of the repository.
-    pub fn dictionary(self) -> Option<&'static str> {
+    fn dictionary(self) -> Option<&'static str> {
         match self {
             Self::Ir => Some("fuzz/dictionaries/ir.dict"),
             Self::Rules => Some("fuzz/dictionaries/rules.dict"),
