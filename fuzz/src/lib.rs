@@ -35,8 +35,8 @@ impl Target {
         drop(panic::take_hook());
         let repository = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("a folder of the repository");
         let property = properties::named(name).expect("a property of this name");
-        let (harness, seeds) =
-            (Harness::from_environment(property, repository), Seeds::read(property.input, repository)?);
+        let seeds = Seeds::read(property.input, repository)?;
+        let harness = Harness::from_environment(property, repository);
         if let Some(arguments) = harness.search_arguments(&env::args_os().skip(1).collect::<Vec<_>>()) {
             let (status, bugs) = harness.supervise(process::Command::new(env::current_exe()?).args(arguments))?;
             bugs.iter().for_each(|bug| announce(&harness, bug));

@@ -28,6 +28,11 @@ impl<'a> Dice<'a> {
         Self(Unstructured::new(bytes))
     }
 
+    /// The bytes that no decision has used.
+    pub fn rest(self) -> &'a [u8] {
+        self.0.take_rest()
+    }
+
     pub fn within(&mut self, range: RangeInclusive<u32>) -> u32 {
         self.0.int_in_range(range).expect("a range that is not empty")
     }

@@ -34,7 +34,7 @@ impl Harness {
 
     /// Adds the violation to the report, and gives its row.
     pub fn file(&self, violation: &Violation, bytes: &[u8]) -> io::Result<Bug> {
-        let sighting = self.sighting(violation, bytes);
+        let sighting = violation.reduced.as_deref().cloned().unwrap_or_else(|| self.sighting(violation, bytes));
         let bug = sighting.bug.clone();
         let record = || -> Result<_, ReportError> { Report::create(&self.report)?.record(vec![sighting]) };
         record().map_err(io::Error::other)?;

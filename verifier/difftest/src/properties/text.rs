@@ -1,7 +1,7 @@
 //! The readers and printers of IR and of rules.
 
 use super::Violation;
-use crate::report::Kind;
+use crate::{Batch, Dice, Generator, report::Kind};
 use lockstep_ir::Module;
 use lockstep_rules::{Rule, RuleIndex};
 use std::ops::Range;
@@ -22,8 +22,14 @@ pub fn read_rules(bytes: &[u8]) -> Result<(), Violation> {
     Ok(())
 }
 
-pub fn reprint(bytes: &[u8]) -> Result<(), Violation> {
-    lockstep_ir::read(&String::from_utf8_lossy(bytes)).map_or(Ok(()), |module| prints_the_same_again(&module))
+/// Bytes that are no text drive the generator.
+pub fn reprint(bytes: &[u8], generator: &Generator) -> Result<(), Violation> {
+    let Ok(text) = str::from_utf8(bytes) else {
+        let mut batch = Batch::default();
+        generator.add_function(&mut batch, &mut Dice::new(bytes));
+        return prints_the_same_again(&batch.module);
+    };
+    lockstep_ir::read(text).map_or(Ok(()), |module| prints_the_same_again(&module))
 }
 
 fn can_be_shown(text: &str, rule: &Rule) -> Result<(), Violation> {

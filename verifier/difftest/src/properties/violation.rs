@@ -1,6 +1,6 @@
 //! How a property fails.
 
-use crate::report::Kind;
+use crate::report::{Kind, Sighting};
 use std::{
     cell::Cell,
     panic::{self, AssertUnwindSafe},
@@ -18,6 +18,8 @@ pub struct Violation {
     pub summary: String,
     /// What else helps to find the cause, at any length.
     pub evidence: String,
+    /// A fault of a pass has a row of its own, with the reduced function in place of the bytes.
+    pub reduced: Option<Box<Sighting>>,
 }
 
 impl Violation {
@@ -26,7 +28,16 @@ impl Violation {
         let summary = summary.as_ref().lines().next().unwrap_or_default();
         let unquoted = summary.split(['`', '\'', '"']).step_by(2);
         let signature = unquoted.flat_map(str::chars).filter(|c| !c.is_ascii_digit()).collect();
-        Self { kind, signature, summary: summary.into(), evidence: evidence.into() }
+        Self { kind, signature, summary: summary.into(), evidence: evidence.into(), reduced: None }
+    }
+}
+
+impl From<Sighting> for Violation {
+    fn from(sighting: Sighting) -> Self {
+        let bug = &sighting.bug;
+        let evidence: String = sighting.files.iter().map(|(_, text)| String::from_utf8_lossy(text)).collect();
+        let plain = Self { signature: bug.id.clone(), ..Self::new(bug.kind, &bug.summary, evidence) };
+        Self { reduced: Some(Box::new(sighting)), ..plain }
     }
 }
 

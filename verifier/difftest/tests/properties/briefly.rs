@@ -1,7 +1,10 @@
 //! Each property holds for its seeds and for mutants of them, which are the same in every run.
 
 use crate::repository;
-use lockstep_difftest::properties::{self, Input, Seeds};
+use lockstep_difftest::{
+    draws,
+    properties::{self, Input, Seeds},
+};
 
 fn hold_briefly(input: Input, mutants: u64) {
     let seeds = Seeds::read(input, repository()).unwrap();
@@ -25,6 +28,14 @@ fn the_properties_of_ir_text_hold() {
 #[test]
 fn the_properties_of_rule_text_hold() {
     hold_briefly(Input::Rules, 5000);
+}
+
+#[test]
+fn generated_modules_print_the_same_again() {
+    let reprint = properties::named("reprint").unwrap();
+    for (number, bytes) in draws(1, 0).take(2000).enumerate() {
+        reprint.run(&bytes).unwrap_or_else(|violation| panic!("case {number}: {violation}\n{}", violation.evidence));
+    }
 }
 
 #[test]

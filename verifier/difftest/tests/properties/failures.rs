@@ -3,7 +3,7 @@
 use crate::repository;
 use lockstep_difftest::{
     properties::{Harness, Input, Property, Violation},
-    report::{Kind, Report},
+    report::{Bug, Kind, Report, Sighting},
 };
 use std::{fs, path::Path, process::Command};
 
@@ -16,7 +16,7 @@ fn fails_on_purpose(bytes: &[u8]) -> Result<(), Violation> {
 }
 
 fn harness(folder: &Path) -> Harness {
-    let property = Property { name: "faulty", input: Input::Ir, check: fails_on_purpose };
+    let property = Property::new("faulty", Input::Ir, fails_on_purpose);
     Harness { property, repository: repository().into(), report: folder.join("report"), receipt: None }
 }
 
@@ -42,6 +42,15 @@ fn violations_and_panics_get_a_row_for_each_cause() {
     assert_eq!(panic.command, format!("cargo +nightly fuzz run faulty bugs/{}.ll", panic.id));
     assert!(panic.summary.starts_with("faulty: panic at properties/failures.rs:"), "{}", panic.summary);
     assert!(panic.summary.ends_with(": 1 bytes"), "{}", panic.summary);
+}
+
+#[test]
+fn a_reduced_fault_is_filed_in_place_of_the_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let (harness, bug) = (harness(folder.path()), Bug::new(Kind::WrongCode, &["a rule"]));
+    let (files, reproducer) = (vec![(bug.file("ll"), b"reduced".into())], bug.file("ll"));
+    harness.file(&Sighting { bug: Bug { reproducer, ..bug }, files }.into(), b"choices").unwrap();
+    assert_eq!(rows(&harness), [(Kind::WrongCode, 1, "reduced".into())]);
 }
 
 #[test]

@@ -2,12 +2,13 @@
 
 use crate::repository;
 use lockstep_difftest::properties::{self, Harness};
+use lockstep_opt::PASSES;
 use std::{ffi::OsString, fs, path::Path};
 
 #[test]
-fn each_property_has_a_target_and_each_target_a_property() {
+fn each_property_and_pass_has_a_target_and_each_target_a_property() {
     let manifest = fs::read_to_string(repository().join("fuzz/Cargo.toml")).unwrap();
-    for name in properties::all().iter().map(|property| property.name) {
+    for name in properties::all().iter().map(|property| property.name).chain(PASSES.iter().map(|pass| pass.name)) {
         let entry = format!("[[bin]]\nname = \"{name}\"\npath = \"fuzz_targets/{name}.rs\"\n");
         assert!(manifest.contains(&entry), "fuzz/Cargo.toml needs\n{entry}");
         assert!(repository().join(format!("fuzz/fuzz_targets/{name}.rs")).is_file(), "{name} has no file");

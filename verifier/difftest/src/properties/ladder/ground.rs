@@ -22,7 +22,7 @@ pub fn never_denies_a_planted_solution(bench: &mut Bench, case: &Case<'_>) -> Ch
     let steps = terms(&graph, recipe).into_iter().zip(values).skip(recipe.input_widths().len());
     let facts = steps.map(|(term, value)| {
         let value = graph.constant(value);
-        dice.one_of(&[term.equals(&value), term.equals(&value), term.ule(&value), value.sle(&term)])
+        dice.pick(&[term.equals(&value), term.equals(&value), term.ule(&value), value.sle(&term)])
     });
     let goal = graph.all(&facts.collect::<Vec<_>>());
     match bench.solve(&ground(goal), Strategy::Ladder) {
@@ -41,7 +41,7 @@ fn random_goal<'g>(graph: &'g Graph<'g>, case: &Case<'_>) -> Term<'g> {
     pool.dice = case.dice();
     let denial = theorem(&mut pool, case.recipe.width).not();
     let conditions = graph.all(&[(); 3].map(|()| pool.comparison()));
-    pool.dice.one_of(&[denial, denial.or(&conditions), conditions])
+    pool.dice.pick(&[denial, denial.or(&conditions), conditions])
 }
 
 /// A statement about earlier values that is always true, for reasons that the normaliser mostly does not know.

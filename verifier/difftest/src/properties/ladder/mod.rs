@@ -1,6 +1,5 @@
 //! The trusted parts of the solver on random terms, against outside oracles: Z3, concrete arithmetic and brute force.
 
-mod dice;
 mod ground;
 mod quantified;
 mod recipe;
@@ -10,8 +9,7 @@ mod tests;
 mod values;
 
 use super::Violation;
-use crate::report::Kind;
-use dice::{Dice, noise};
+use crate::{Dice, draws, report::Kind};
 use lockstep_bits::FloatFormat;
 use lockstep_smt::{Answer, Budget, Graph, Model, Query, Solver, Strategy, Z3, script, within_budget};
 use recipe::{Recipe, Shape};
@@ -27,7 +25,7 @@ const CHECKS: &[Check] =
 
 pub fn agrees_with_oracles(bytes: &[u8]) -> Result<(), Violation> {
     let mut dice = Dice::new(bytes);
-    let check = dice.one_of(CHECKS);
+    let check = dice.pick(CHECKS);
     let violation =
         |evidence| Violation::new(Kind::Validator, format!("it is not true that {}", check.claim), evidence);
     check.run(&mut Bench::default(), dice).map_err(violation)
@@ -75,7 +73,7 @@ const INTEGER_VALUES: Check = Check {
 
 const FLOAT_VALUES: Check = Check {
     claim: "normalising keeps float values",
-    shape: |dice| Shape { widths: dice.one_of(&[16..=16, 32..=32]), steps: 1..=7, formats: NARROW_FLOATS },
+    shape: |dice| Shape { widths: dice.pick(&[16..=16, 32..=32]), steps: 1..=7, formats: NARROW_FLOATS },
     holds: values::normalising_keeps_values,
 };
 
@@ -90,8 +88,13 @@ fn integers(widths: RangeInclusive<u32>, steps: RangeInclusive<u32>) -> Shape {
 }
 
 fn any_widths(dice: &mut Dice<'_>) -> RangeInclusive<u32> {
-    let boundary = dice.one_of(&[16, 32, 63, 64, 65, 128]);
-    dice.one_of(&[1..=8, 1..=130, boundary..=boundary])
+    let boundary = dice.pick(&[16, 32, 63, 64, 65, 128]);
+    dice.pick(&[1..=8, 1..=130, boundary..=boundary])
+}
+
+/// Enough random bytes for all the choices of any one case.
+fn noise(seed: u64) -> Vec<u8> {
+    draws(seed, 0).take(8).collect::<Vec<_>>().concat()
 }
 
 /// The error is the evidence.
@@ -112,7 +115,7 @@ struct Check {
 impl Check {
     /// The evidence comes from the fewest of the recipe's steps that still fail.
     fn run(&self, bench: &mut Bench, mut dice: Dice<'_>) -> Checked {
-        let (seed, shape) = (dice.seed(), (self.shape)(&mut dice));
+        let (seed, shape) = (dice.uniform(64).low_u64(), (self.shape)(&mut dice));
         let mut case = Case { recipe: Recipe::new(shape, dice), seed, noise: noise(seed) };
         let mut attempt = |case: &Case<'_>| within_budget(|| (self.holds)(bench, case)).unwrap_or(Ok(()));
         let Err(evidence) = attempt(&case) else { return Ok(()) };

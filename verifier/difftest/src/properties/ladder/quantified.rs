@@ -1,11 +1,10 @@
 //! The ladder on queries with all four levels of quantifiers.
 
 use super::{
-    Bench, Case, Checked, PATIENCE,
-    dice::{Dice, noise},
-    ensure,
+    Bench, Case, Checked, PATIENCE, ensure, noise,
     terms::{FUNCTION, call},
 };
+use crate::Dice;
 use lockstep_bits::{Bits, Word};
 use lockstep_smt::{Budget, Declaration, Graph, Head, Level, Model, Query, Strategy, Term, cone, script};
 
@@ -36,24 +35,24 @@ impl<'g> Game<'g> {
     fn new(graph: &'g Graph<'g>, case: &Case<'_>) -> Self {
         let (mut dice, recipe, width) = (case.dice(), &case.recipe, case.recipe.width);
         graph.symbols.declare(Declaration::new("f", 1, Level::Input));
-        let (extra, has_function) = (dice.one_of(&LEVELS), dice.below(4) == 0);
+        let (extra, has_function) = (dice.pick(&LEVELS), dice.below(4) == 0);
         let levels = [(Level::Input, 1), (extra, 1)].into_iter().chain(LEVELS.map(|level| (level, width)));
         let variable = |(level, width)| {
-            let family = dice.one_of(&[None, Some(0), Some(0), Some(1)]);
+            let family = dice.pick(&[None, Some(0), Some(0), Some(1)]);
             graph.variable(Declaration { family, ..Declaration::new(format!("{level:?}"), width, level) })
         };
         let variables: Vec<_> = levels.map(variable).collect();
         let function = |operand: &Term<'g>| if has_function { call(&operand.sign()).resize(width) } else { *operand };
         let mut formula = |inputs: &[Term<'g>]| {
-            let choices = noise(dice.seed());
+            let choices = noise(dice.uniform(64).low_u64());
             let mut pool = recipe.build(inputs, &function);
             pool.dice = Dice::new(&choices);
             let [a, b, c] = [(); 3].map(|()| pool.comparison());
-            pool.dice.one_of(&[a, a.or(&b), a.and(&b), a.or(&b.and(&c)), a.or(&b).or(&c), a.xor(&b), a.ite(&b, &c)])
+            pool.dice.pick(&[a, a.or(&b), a.and(&b), a.or(&b.and(&c)), a.or(&b).or(&c), a.xor(&b), a.ite(&b, &c)])
         };
         let unprobed: Vec<_> = variables.iter().copied().filter(|term| !term.mentions(&LEVELS[2..])).collect();
         let (goal, assumption) = (formula(&variables), formula(&unprobed));
-        let assumption = dice.one_of(&[assumption, graph.truth(true), graph.truth(true)]);
+        let assumption = dice.pick(&[assumption, graph.truth(true), graph.truth(true)]);
         Self { query: Query { assumption, goal }, variables }
     }
 

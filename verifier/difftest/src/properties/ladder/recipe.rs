@@ -3,7 +3,7 @@
 //! Uniformly random terms almost never match a rewrite. Operands therefore repeat, constants lie on boundaries, and
 //! some steps build a whole pattern.
 
-use super::dice::Dice;
+use crate::Dice;
 use lockstep_bits::{FloatFormat, FloatOp, Op, Rounding, Word};
 use std::ops::RangeInclusive;
 
@@ -71,13 +71,13 @@ impl<W: Word> Pool<'_, W> {
         if choices.is_empty() || self.dice.below(10) == 0 {
             choices = self.values.iter().rev().collect();
         }
-        let recent = self.dice.below(choices.len() as u32) + 1;
-        let value = self.dice.one_of(&choices[..recent as usize]);
+        let recent = self.dice.below(choices.len()) + 1;
+        let value = self.dice.pick(&choices[..recent]);
         if self.dice.below(2) == 0 { value.resize(width) } else { value.resize_signed(width) }
     }
 
     fn constant(&mut self, width: u32) -> W {
-        self.values[0].constant(self.dice.bits(width))
+        self.values[0].constant(self.dice.integer(width))
     }
 
     fn operand(&mut self, width: u32) -> W {
@@ -89,21 +89,21 @@ impl<W: Word> Pool<'_, W> {
     }
 
     fn apply(&mut self, ops: &[Op], a: &W, b: &W) -> W {
-        W::apply(self.dice.one_of(ops), &[a, b])
+        W::apply(self.dice.pick(ops), &[a, b])
     }
 
     pub fn comparison(&mut self) -> W {
         let (a, b) = (self.value(self.width), self.operand(self.width));
         let holds = self.apply(&ORDERS, &a, &b);
-        self.dice.one_of(&[holds.not(), holds])
+        self.dice.pick(&[holds.not(), holds])
     }
 
     fn integer_step(&mut self) -> W {
-        let any_width = self.dice.one_of(&self.values).width();
-        let width = self.dice.one_of(&[self.width, self.width, self.width, any_width]);
+        let any_width = self.dice.pick(&self.values).width();
+        let width = self.dice.pick(&[self.width, self.width, self.width, any_width]);
         let [a, b, c] = [(); 3].map(|()| self.operand(width));
         let [k, l] = [(); 2].map(|()| self.constant(width));
-        let (x, condition, part) = (self.value(width), self.value(1), self.dice.below(width) + 1);
+        let (x, condition, part) = (self.value(width), self.value(1), self.dice.within(1..=width));
         match self.dice.below(30) {
             0..3 => self.apply(&BITWISE, &a, &b),
             3..7 => self.apply(&RING, &a, &b),
@@ -111,10 +111,10 @@ impl<W: Word> Pool<'_, W> {
             8 | 9 => self.apply(&SHIFTS, &a, &b),
             10..13 => self.apply(&ORDERS, &a, &b),
             13 => self.apply(&[Op::UMulOverflows, Op::SMulOverflows], &a, &b),
-            14 => W::apply(self.dice.one_of(&[Op::Not, Op::CountOnes, Op::LeadingZeros, Op::TrailingZeros]), &[&x]),
+            14 => W::apply(self.dice.pick(&[Op::Not, Op::CountOnes, Op::LeadingZeros, Op::TrailingZeros]), &[&x]),
             15 => condition.ite(&a, &b),
             16 => condition.ite(&k, &l),
-            17 | 18 => x.extract(self.dice.one_of(&[0, width - part, (width - part) / 2]), part),
+            17 | 18 => x.extract(self.dice.pick(&[0, width - part, (width - part) / 2]), part),
             19 => self.operand(part).concat(&a).resize((part + width).min(2 * self.width)),
             20 => self.value(part).resize_signed(width),
             21 => (self.function)(&self.operand(self.width)),
@@ -125,22 +125,22 @@ impl<W: Word> Pool<'_, W> {
             23 => {
                 let remainder = self.apply(&[Op::URem, Op::SRem], &x, &b);
                 let product = self.apply(&[Op::UDiv, Op::SDiv], &x, &b).mul(&b);
-                let low_bits = self.dice.one_of(&[x.resize(part).resize(width), x.number(0), x.number(0)]);
-                product.add(&remainder).add(&low_bits).equals(&self.dice.one_of(&[x.clone(), x, c]))
+                let low_bits = self.dice.pick(&[x.resize(part).resize(width), x.number(0), x.number(0)]);
+                product.add(&remainder).add(&low_bits).equals(&self.dice.pick(&[x.clone(), x, c]))
             }
             24 => {
                 let inner = self.apply(&BITWISE, &a, &b);
-                let outer = self.dice.one_of(&[a.clone(), a.not(), inner.not(), c]);
+                let outer = self.dice.pick(&[a.clone(), a.not(), inner.not(), c]);
                 self.apply(&BITWISE, &inner, &outer)
             }
             25 => {
                 let choices = [condition.ite(&a, &b), a.clone(), a.not(), b.clone(), c];
-                let [then, otherwise] = [(); 2].map(|()| self.dice.one_of(&choices));
-                self.dice.one_of(&[condition.not(), condition, a.equals(&b)]).ite(&then, &otherwise)
+                let [then, otherwise] = [(); 2].map(|()| self.dice.pick(&choices));
+                self.dice.pick(&[condition.not(), condition, a.equals(&b)]).ite(&then, &otherwise)
             }
             26 if part < width => {
-                let rest = self.dice.below(width - part) + 1;
-                let start = self.dice.one_of(&[rest, rest, rest - 1]);
+                let rest = self.dice.within(1..=width - part);
+                let start = self.dice.pick(&[rest, rest, rest - 1]);
                 x.extract(start, part).concat(&x.extract(0, rest))
             }
             27 if self.dice.below(4) == 0 => self.long_chain(x),
@@ -150,7 +150,7 @@ impl<W: Word> Pool<'_, W> {
 
     /// Passes the limits at which the normaliser stops flattening.
     fn long_chain(&mut self, start: W) -> W {
-        let op = self.dice.one_of(&[Op::Add, Op::Add, Op::Mul, Op::And, Op::Or, Op::Xor]);
+        let op = self.dice.pick(&[Op::Add, Op::Add, Op::Mul, Op::And, Op::Or, Op::Xor]);
         (0..self.dice.below(40)).fold(start.clone(), |all, _| {
             let next = self.value(start.width()).xor(&self.constant(start.width()));
             W::apply(op, &[&all, &next])
@@ -169,17 +169,25 @@ impl<W: Word> Pool<'_, W> {
             _ => condition.ite(&self.operand(width), &self.operand(width)),
         });
         let plain = self.operand(width);
-        let right = self.dice.one_of(&[right, plain]);
+        let right = self.dice.pick(&[right, plain]);
         self.apply(&ORDERS, &left, &right)
+    }
+
+    /// Or a neighbour of one. Some lie halfway between integers, or just outside a narrow integer type.
+    fn special_float(&mut self, format: FloatFormat) -> W {
+        let literal = format.parse(self.dice.pick(&["2.5", "0.1", "32768.0"])).expect("a float");
+        let value =
+            if self.dice.one_in(12) { literal.flip_sign(&self.dice.uniform(1)) } else { self.dice.float(format) };
+        self.values[0].constant(value.add(&value.number(self.dice.pick(&[0, 0, 0, 0, 1, -1]))))
     }
 
     fn float_step(&mut self, formats: &[FloatFormat]) -> W {
         use {FloatOp::*, Rounding::*};
-        let [format, to] = [(); 2].map(|()| self.dice.one_of(formats));
-        let (signed, width) = (self.dice.below(2) == 0, self.dice.one_of(&[self.width, 1, 8, 33, 65, 129]));
-        let rounding = self.dice.one_of(&[NearestEven, NearestAway, Up, Down, TowardZero]);
+        let [format, to] = [(); 2].map(|()| self.dice.pick(formats));
+        let (signed, width) = (self.dice.below(2) == 0, self.dice.pick(&[self.width, 1, 8, 33, 65, 129]));
+        let rounding = self.dice.pick(&[NearestEven, NearestAway, Up, Down, TowardZero]);
         let (op, count) = match self.dice.below(13) {
-            0..6 => (self.dice.one_of(&[Add(format), Mul(format), Div(format)]), 2),
+            0..6 => (self.dice.pick(&[Add(format), Mul(format), Div(format)]), 2),
             6 => (Rem(format), 2),
             7 => (MulAdd(format), 3),
             8 => (Sqrt(format), 1),
@@ -189,10 +197,10 @@ impl<W: Word> Pool<'_, W> {
             _ => (ToInt { signed, from: format, width }, 1),
         };
         let operand = |_| {
-            let (value, special) = (self.value(format.width()), self.values[0].constant(self.dice.float(format)));
+            let (value, special) = (self.value(format.width()), self.special_float(format));
             // Not every special value may fold away, or only the evaluator would ever see one.
             let hidden = self.value(1).ite(&special, &value);
-            self.dice.one_of(&[value, special, hidden])
+            self.dice.pick(&[value, special, hidden])
         };
         let operands: Vec<_> = (0..count).map(operand).collect();
         W::float(op, &operands.iter().collect::<Vec<_>>())

@@ -1,6 +1,7 @@
 //! A recipe as the terms of a graph, and as the values that those terms must have.
 
-use super::{dice::Dice, recipe::Recipe};
+use super::recipe::Recipe;
+use crate::Dice;
 use lockstep_bits::{Bits, Word};
 use lockstep_smt::{Declaration, Graph, Level, Model, Query, Symbol, Term};
 use std::cell::RefCell;
@@ -26,7 +27,7 @@ pub fn random_point(recipe: &Recipe<'_>, dice: &mut Dice<'_>) -> (Vec<Bits>, Mod
     let (model, mut inputs) = (RefCell::new(Model::default()), Vec::<Bits>::new());
     for (width, symbol) in recipe.input_widths().into_iter().zip(1..) {
         let peer = inputs.last().filter(|peer| peer.width() == width && dice.below(6) == 0).cloned();
-        inputs.push(peer.unwrap_or_else(|| dice.bits(width)));
+        inputs.push(peer.unwrap_or_else(|| dice.integer(width)));
         model.borrow_mut().set(Symbol(symbol), Vec::new(), inputs[inputs.len() - 1].clone());
     }
     let (factor, mask) = (dice.uniform(recipe.width), dice.uniform(recipe.width));

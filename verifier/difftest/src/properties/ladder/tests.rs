@@ -84,11 +84,8 @@ fn z3_agrees_with_brute_force_on_quantifiers() {
 
 #[test]
 fn z3_computes_what_the_evaluators_do() {
-    let shape = |dice: &mut Dice<'_>| Shape {
-        widths: any_widths(dice),
-        steps: 8..=23,
-        formats: dice.one_of(&[&[], ALL_FLOATS]),
-    };
+    let shape =
+        |dice: &mut Dice<'_>| Shape { widths: any_widths(dice), steps: 8..=23, formats: dice.pick(&[&[], ALL_FLOATS]) };
     let check = Check { claim: "Z3 computes what the evaluators do", shape, holds: z3_confirms_each_operation };
     for_all(150, &check).expect_at_least(100, "unsat");
 }
