@@ -62,6 +62,16 @@ impl MemoryEffects {
 }
 
 impl Attributes {
+    /// In the one order that makes equal sets equal lists. Of two with one name the later counts.
+    pub(crate) fn sorted(attributes: impl DoubleEndedIterator<Item = Attribute>) -> Self {
+        let mut all: Vec<_> = attributes.rev().collect();
+        let key =
+            |attribute: &Attribute| (matches!(attribute.value, AttributeValue::String(_)), attribute.name.clone());
+        all.sort_by_key(key);
+        all.dedup_by_key(|attribute| key(attribute));
+        Self(all.into())
+    }
+
     pub fn iter(&self) -> std::slice::Iter<'_, Attribute> {
         self.0.iter()
     }

@@ -62,8 +62,7 @@ impl Function {
 
 impl Attributes {
     pub fn with(&self, name: &str, value: AttributeValue) -> Self {
-        let others = self.iter().filter(|attribute| &*attribute.name != name).cloned();
-        Self(others.chain([Attribute { name: name.into(), value }]).collect())
+        Self::sorted(self.iter().cloned().chain([Attribute { name: name.into(), value }]))
     }
 
     pub fn without(&self, name: &str) -> Self {

@@ -77,13 +77,7 @@ impl<'a> Parser<'a> {
             let mut seen = FxHashSet::default();
             groups.retain(|id| seen.insert(*id));
             let grouped = groups.iter().filter_map(|id| table.groups.get(id)).flatten().cloned();
-            // Of two with one name the later counts.
-            let mut all: Vec<_> = attributes.into_iter().chain(grouped).rev().collect();
-            let key =
-                |attribute: &Attribute| (matches!(attribute.value, AttributeValue::String(_)), attribute.name.clone());
-            all.sort_by_key(key);
-            all.dedup_by_key(|attribute| key(attribute));
-            Attributes(all.into())
+            Attributes::sorted(attributes.into_iter().chain(grouped))
         });
         Ok(list.clone())
     }

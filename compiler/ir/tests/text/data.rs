@@ -42,6 +42,16 @@ fn older_attributes_are_upgraded_and_groups_resolved() {
 }
 
 #[test]
+fn attributes_that_are_built_equal_those_that_are_read() {
+    let module = read("declare void @f(ptr noundef) declare void @g(ptr noundef align 8)");
+    let attributes = |index: usize| &module.globals[module.order[index]].function().unwrap().param_attributes[0];
+    assert_eq!(
+        attributes(0).with("align", AttributeValue::Int(4)).with("align", AttributeValue::Int(8)),
+        *attributes(1)
+    );
+}
+
+#[test]
 fn undef_in_a_shuffle_mask_is_poison() {
     let module = read(
         "define <2 x i8> @f(<2 x i8> %v) {
