@@ -1,7 +1,7 @@
 //! Functions and their bodies.
 
 use crate::{Attributes, FunctionType, Instruction, Name, Operand, Type};
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use std::sync::Arc;
 
 /// A parameter or an instruction, whether or not it has a result.
@@ -54,6 +54,12 @@ impl Body {
     /// Every instruction, in the order of the text.
     pub fn instructions(&self) -> impl Iterator<Item = (Value, &Instruction)> {
         self.order.iter().flat_map(|&block| &self.blocks[block].instructions).map(|&value| (value, &self.values[value]))
+    }
+
+    pub fn use_counts(&self) -> SecondaryMap<Value, usize> {
+        let mut counts = SecondaryMap::new();
+        self.instructions().flat_map(|(_, instruction)| instruction.locals()).for_each(|value| counts[value] += 1);
+        counts
     }
 
     pub fn type_of<'a>(&'a self, operand: &'a Operand) -> &'a Type {

@@ -257,6 +257,11 @@ impl Instruction {
         let (blocks, metadata) = Default::default();
         Self { opcode, flags: Flags::empty(), ty, operands, blocks, name: None, metadata, offset: 0 }
     }
+
+    /// The operands that are parameters or results.
+    pub fn locals(&self) -> impl Iterator<Item = Value> {
+        self.operands.iter().filter_map(|operand| if let Operand::Local(value) = operand { Some(*value) } else { None })
+    }
 }
 
 impl Opcode {

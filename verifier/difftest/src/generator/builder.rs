@@ -64,7 +64,7 @@ impl<'a, 'd> Builder<'a, 'd> {
             widths: [width, dice.pick(&others)],
             formats: [dice.pick(formats), dice.pick(formats)],
             lanes: [len, dice.pick(&[len * 2, 2, 4])],
-            fuel: dice.pick(&[2, 3, 3, 4, 4, 5, 6, 8]),
+            fuel: dice.pick(&[2, 2, 3, 3, 3, 4, 5, 7]),
             block: body.entry(),
             position: 0,
             scope: Vec::new(),
@@ -116,9 +116,10 @@ impl<'a, 'd> Builder<'a, 'd> {
 
     /// A few instructions that are there for their effects.
     pub fn statements(&mut self) {
-        for _ in 0..self.dice.within(0..=2) {
+        let most = if self.depth > 0 { u32::from(self.fuel > 0) } else { 2 };
+        for _ in 0..self.dice.within(0..=most) {
             let kinds: [(usize, fn(&mut Self)); 4] = [
-                (1, |_| ()),
+                (2, |_| ()),
                 (self.weight(Features::MEMORY, 6), Self::write_memory),
                 (self.weight(Features::CALLS, 1), Self::effectful_call),
                 (self.weight(Features::PROMISES, 1), Self::assume),
@@ -185,7 +186,7 @@ impl<'a, 'd> Builder<'a, 'd> {
             }),
             (5, Self::twin),
             (self.weight(Features::BRANCHES, 10), Self::branches),
-            (self.weight(Features::LOOPS, 12), Self::counted_loop),
+            (self.weight(Features::LOOPS, 16), Self::counted_loop),
             (self.weight(Features::MEMORY, 12), Self::load),
             (self.weight(Features::CALLS, 1), Self::call_for_value),
         ];

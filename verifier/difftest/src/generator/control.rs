@@ -1,13 +1,14 @@
 //! Branches and loops, each as an expression whose result is a phi.
 
-use super::{Builder, constants::number};
+use super::{Builder, Features, constants::number};
 use lockstep_ir::{BinaryOp, Block, ConstantKind, Instruction, IntPredicate, Opcode, Operand, Type};
 
 impl Builder<'_, '_> {
     pub fn branches(&mut self, ty: &Type) -> Option<Operand> {
-        let (opcode, mut operands) = if self.dice.one_in(4) {
+        self.fuel = self.fuel.saturating_sub(1);
+        let (opcode, operands) = if self.dice.one_in(4) {
             let tested = self.integer_type();
-            let mut cases: Vec<_> = (0..self.dice.within(1..=4)).map(|_| self.bits(&tested)).collect();
+            let mut cases: Vec<_> = (0..self.dice.within(1..=3)).map(|_| self.bits(&tested)).collect();
             cases.sort();
             cases.dedup();
             let cases = cases.into_iter().map(|case| ConstantKind::Bits(case).of(&tested).into());
@@ -17,7 +18,7 @@ impl Builder<'_, '_> {
         };
         let arms: Vec<_> = (0..operands.len().max(2)).map(|_| self.new_block()).collect();
         let join = self.new_block();
-        self.terminate(opcode, std::mem::take(&mut operands), &arms);
+        self.terminate(opcode, operands, &arms);
         let mut incoming = Vec::new();
         for arm in arms {
             self.enter(arm);
@@ -41,6 +42,10 @@ impl Builder<'_, '_> {
     /// Carries a value through a loop whose counter nearly always reaches its limit.
     pub fn counted_loop(&mut self, ty: &Type) -> Option<Operand> {
         use IntPredicate::*;
+        // Unrolling multiplies, so a second loop is rare.
+        if !self.dice.one_in(6) {
+            self.features -= Features::LOOPS;
+        }
         let counted = self.integer_type();
         let step = self.dice.pick(&[1, 1, 1, -1, -1, 2, 3]);
         let (mut start, mut limit) = (number(&counted, 0), number(&counted, step * i64::from(self.dice.within(1..=6))));

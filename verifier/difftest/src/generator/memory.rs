@@ -37,7 +37,7 @@ impl Builder<'_, '_> {
 
     pub fn write_memory(&mut self) {
         let ty = self.any_type();
-        if self.dice.one_in(5) {
+        if self.dice.one_in(8) {
             return self.write_many();
         }
         let Some((address, access)) = self.place(&ty, true) else { return };

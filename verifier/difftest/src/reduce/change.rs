@@ -2,15 +2,18 @@
 
 use super::{retype::retype, tidy};
 use crate::{edit, generator::uniform};
-use lockstep_bits::Bits;
+use lockstep_bits::{Bits, FloatFormat};
 use lockstep_ir::{
     Attributes, Body, Constant, ConstantKind, Flags, Function, Instruction, Module, Name, Opcode, Operand, Type, Value,
 };
 use std::sync::Arc;
 
+const NARROW: [Type; 5] = [Type::Int(8), Type::Int(16), Type::Int(32), Type::Float(FloatFormat::Half), Type::Float(FloatFormat::Single)];
+
 pub(super) enum Change {
     /// End the function here, with this result.
     Return(Value),
+    ReturnNothing,
     /// Remove these, with new parameters for their results.
     Remove(Vec<Value>),
     /// Take only this successor.
@@ -29,7 +32,7 @@ pub(super) enum Change {
     /// A new parameter, if there is no constant.
     SetOperand(Value, usize, Option<Constant>),
     Scalarise,
-    Narrow(u32, u32),
+    Narrow(Type, Type),
     /// Only what follows every change.
     Tidy,
 }
@@ -45,6 +48,7 @@ pub(super) fn changes(module: &Module, function: &Function) -> Vec<Change> {
         changes.extend(inner.chunks(run).map(|chunk| Change::Remove(chunk.iter().map(|(value, _)| *value).collect())));
         run /= 2;
     }
+    changes.push(Change::ReturnNothing);
     changes.extend(results().map(|&(value, _)| Change::Return(value)));
     for (value, branch) in
         body.instructions().filter(|(_, instruction)| matches!(instruction.opcode, Opcode::Br | Opcode::Switch))
@@ -76,10 +80,12 @@ pub(super) fn changes(module: &Module, function: &Function) -> Vec<Change> {
         changes.extend(attributes.iter().map(|attribute| Change::DropAttribute(list, attribute.name.clone())));
     }
     let operands = body.instructions().flat_map(|(_, instruction)| &instruction.operands);
-    let widths = operands
-        .filter_map(|operand| if let Type::Int(width) = body.type_of(operand).scalar() { Some(*width) } else { None });
-    for width in widths.collect::<std::collections::BTreeSet<_>>() {
-        changes.extend([8, 16, 32].into_iter().filter(|&to| to < width).map(|to| Change::Narrow(width, to)));
+    let mut types: Vec<_> = operands.map(|operand| body.type_of(operand).scalar()).filter(|ty| ty.number_width().is_some()).collect();
+    types.sort_by_key(|ty| ty.number_width());
+    types.dedup();
+    for from in types {
+        let narrower = NARROW.iter().filter(|to| to.is_floating_point() == from.is_floating_point() && to.number_width() < from.number_width());
+        changes.extend(narrower.map(|to| Change::Narrow(from.clone(), to.clone())));
     }
     changes
 }
@@ -108,6 +114,9 @@ impl Change {
         let body = function.body.as_mut().expect("a definition");
         match *self {
             Change::Return(value) => return_early(body, value),
+            Change::ReturnNothing => {
+                body.values.values_mut().filter(|ret| ret.opcode == Opcode::Ret).for_each(|ret| ret.operands.clear());
+            }
             Change::Remove(ref values) => {
                 let results = values.iter().filter(|&&value| body.values[value].ty != Type::Void).copied();
                 let parameter =
@@ -158,8 +167,8 @@ impl Change {
                     constant.clone().map_or_else(|| edit::add_parameter(body, &ty).into(), Operand::from);
             }
             Change::Scalarise => retype(module, &mut function, &|ty| ty.scalar().clone())?,
-            Change::Narrow(from, to) => retype(module, &mut function, &|ty| {
-                if *ty.scalar() == Type::Int(from) { ty.with_scalar(Type::Int(to)) } else { ty.clone() }
+            Change::Narrow(ref from, ref to) => retype(module, &mut function, &|ty| {
+                if ty.scalar() == from { ty.with_scalar(to.clone()) } else { ty.clone() }
             })?,
             Change::Tidy => {}
         }

@@ -12,9 +12,13 @@ use crate::{
     report::{Bug, Kind, Sighting},
 };
 use lockstep_ir::Module;
+use std::time::Duration;
 
 /// The most pairs of steps that are compared in search of the one at fault.
 const MAX_STEPS: usize = 100_000;
+
+/// A campaign gives up on a function sooner, but a fault that it has found must not be lost to the clock.
+const MIN_TIME_LIMIT: Duration = Duration::from_millis(300);
 
 pub struct Reduced {
     pub case: Case,
@@ -29,6 +33,7 @@ impl Oracles<'_> {
     /// `None` if the case shows no fault. `is_known` is asked of a bug's id if that is clear early, to save the shrinking.
     pub fn reduce(&mut self, case: Case, is_known: &dyn Fn(&str) -> bool) -> Result<Option<Reduced>, Failure> {
         let options = self.checker.options.clone();
+        self.checker.options.time_limit = options.time_limit.max(MIN_TIME_LIMIT);
         let reduced = self.reduce_with_fewest_inputs(case, is_known);
         (self.checker.options, self.haste) = (options, false);
         reduced
@@ -128,8 +133,8 @@ impl Reduced {
 
     /// Without a rule or a message to go by, bugs are told apart by the operations that they need.
     fn bug(&self) -> Bug {
-        let Fault { kind, pass, rule, symptom, .. } = &self.fault;
-        let operations = if self.has_a_named_cause() { String::new() } else { size::operations(&self.case.module) };
+        let Fault { kind, pass, rule, symptom, output, .. } = &self.fault;
+        let operations = if self.has_a_named_cause() { String::new() } else { size::operations(&self.case.module, lockstep_ir::read(output).ok().as_ref()) };
         Bug::new(*kind, &[&self.compiler.name, pass, rule, symptom, &operations])
     }
 

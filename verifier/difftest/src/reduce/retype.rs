@@ -1,5 +1,6 @@
 //! Changing a type throughout a function.
 
+use lockstep_bits::{Bits, FloatOp, Op, Word};
 use lockstep_ir::{
     Attributes, Constant, ConstantKind, Function, Instruction, Module, Opcode, Operand, StructType, Type,
 };
@@ -34,7 +35,8 @@ pub(super) fn retype(module: &mut Module, function: &mut Function, change: &dyn 
                 spelled.next().map_or_else(|| part.into(), |ty| new_type(ty, change).suffix())
             };
             let name = callee.split('.').map(respell).collect::<Vec<_>>().join(".");
-            if name == **callee {
+            // The length of a `memcpy` reads best as it is.
+            if name == **callee || before.ty == Type::Void {
                 return None;
             }
             let call = module.call(body, &name, after.ty, after.operands.split_off(1));
@@ -56,7 +58,6 @@ fn new_type(ty: &Type, change: &dyn Fn(&Type) -> Type) -> Type {
 
 /// The extremes of the signed order stay extremes, and the top bit's position stays that.
 fn new_constant(constant: &Constant, ty: &Type) -> Option<Constant> {
-    use lockstep_bits::{Bits, Word};
     let kind = match (&constant.kind, ty) {
         _ if constant.ty == *ty => constant.kind.clone(),
         (ConstantKind::Bits(bits), &Type::Int(width)) => {
@@ -64,6 +65,10 @@ fn new_constant(constant: &Constant, ty: &Type) -> Option<Constant> {
                 |width| [Bits::signed_min(width), Bits::signed_max(width), Bits::new(width, (width - 1).into())];
             let landmark = landmarks(bits.width()).into_iter().zip(landmarks(width)).find(|(old, _)| old == bits);
             ConstantKind::Bits(landmark.map_or_else(|| bits.resize(width), |(_, new)| new))
+        }
+        (ConstantKind::Bits(bits), &Type::Float(to)) => {
+            let Type::Float(from) = constant.ty else { return None };
+            ConstantKind::Bits(Op::Float(FloatOp::Convert { from, to }).eval(&[bits]))
         }
         (ConstantKind::Splat(lane), Type::Vector(_)) => ConstantKind::Splat(new_constant(lane, ty.scalar())?.into()),
         (ConstantKind::Aggregate(lanes), Type::Vector(_)) => {

@@ -2,11 +2,12 @@
 
 use crate::edit;
 use lockstep_ir::{Constant, ConstantKind, Function, Instruction, Module, Opcode, Operand, Type};
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 /// Each step of a reduction makes this smaller, so it ends.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Size {
+    /// A result counts as one.
     instructions: usize,
     edges: usize,
     lanes: u64,
@@ -27,7 +28,7 @@ pub(super) fn size(function: &Function) -> Size {
     let is_result =
         |operand: &&Operand| matches!(operand, Operand::Local(value) if body.values[*value].opcode != Opcode::Param);
     Size {
-        instructions: instructions().count(),
+        instructions: instructions().count() + usize::from(function.signature.result != Type::Void),
         edges: instructions().map(|instruction| instruction.blocks.len()).sum(),
         lanes: types().filter_map(Type::vector_shape).map(|(len, _)| u64::from(len)).sum(),
         decorations: instructions().map(decorations).chain(attributes.map(|attributes| attributes.0.len())).sum(),
@@ -65,12 +66,20 @@ fn oddness(constant: &Constant) -> usize {
     }
 }
 
-/// The kinds of operation in a module, in a fixed order. Names, types, constants and predicates are left out.
-pub(super) fn operations(module: &Module) -> String {
-    let instructions = module.definitions().flat_map(|id| edit::body(module, id).instructions());
-    let name = |(_, instruction): (_, &Instruction)| match instruction.opcode {
-        Opcode::Ret | Opcode::Br => None,
-        _ => Some(module.called_intrinsic(instruction).unwrap_or(instruction.opcode.mnemonic()).to_string()),
+/// The kinds of operation that a fault needs, in a fixed order, without names, types, constants and predicates.
+///
+/// One that only carries a value to the faulty code or away from it counts just if the output has fewer.
+pub(super) fn operations(input: &Module, output: Option<&Module>) -> String {
+    const CARRIERS: [&str; 11] = ["ret", "br", "switch", "unreachable", "phi", "call", "load", "store", "alloca", "getelementptr", "extractvalue"];
+    let count = |module: &Module| {
+        let mut counts = BTreeMap::<String, usize>::new();
+        for (_, instruction) in module.definitions().flat_map(|id| edit::body(module, id).instructions()) {
+            *counts.entry(module.called_intrinsic(instruction).unwrap_or(instruction.opcode.mnemonic()).into()).or_default() += 1;
+        }
+        counts
     };
-    Vec::from_iter(instructions.filter_map(name).collect::<BTreeSet<_>>()).join(" ")
+    let (before, after) = (count(input), output.map(count).unwrap_or_default());
+    let matters = |(name, count): &(&String, &usize)| !CARRIERS.contains(&name.as_str()) || after.get(*name) < Some(count);
+    let needed: Vec<_> = before.iter().filter(matters).map(|(name, _)| name.as_str()).collect();
+    if needed.is_empty() { Vec::from_iter(before.into_keys()).join(" ") } else { needed.join(" ") }
 }

@@ -9,14 +9,14 @@ pub(super) fn tidy(module: &Module, original: &Function, function: &mut Function
     prune_edges(body);
     merge_blocks(body);
     // What had no use before may be what the fault needs, such as a second user of a value.
-    let used_before = use_counts(original.body.as_ref().expect("a definition"));
-    let mut uses = use_counts(body);
+    let used_before = original.body.as_ref().expect("a definition").use_counts();
+    let mut uses = body.use_counts();
     let mut suspects: Vec<_> = body.instructions().map(|(value, _)| value).collect();
     let mut dead = EntitySet::new();
     while let Some(value) = suspects.pop() {
         let instruction = &body.values[value];
         if uses[value] == 0 && used_before[value] > 0 && is_pure(module, instruction) && dead.insert(value) {
-            for operand in locals(instruction) {
+            for operand in instruction.locals() {
                 uses[operand] -= 1;
                 suspects.push(operand);
             }
@@ -43,19 +43,6 @@ fn is_pure(module: &Module, instruction: &Instruction) -> bool {
         Opcode::Param | Opcode::Invoke(_) | Opcode::Other(_) => false,
         _ => instruction.ty != Type::Void,
     }
-}
-
-fn locals(instruction: &Instruction) -> impl Iterator<Item = Value> {
-    instruction
-        .operands
-        .iter()
-        .filter_map(|operand| if let Operand::Local(value) = operand { Some(*value) } else { None })
-}
-
-fn use_counts(body: &Body) -> SecondaryMap<Value, usize> {
-    let mut counts = SecondaryMap::new();
-    body.instructions().flat_map(|(_, instruction)| locals(instruction)).for_each(|value| counts[value] += 1);
-    counts
 }
 
 /// Drops the blocks that cannot be reached, and the operands of phis for edges that are gone.

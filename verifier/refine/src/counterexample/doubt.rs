@@ -8,10 +8,11 @@ use crate::{
 };
 use lockstep_bits::Word;
 use lockstep_ir::{
-    interpreter::Concrete,
+    CastOp, Flags, Opcode, Type, interpreter::Concrete,
     semantics::{Byte, Lane},
 };
 use lockstep_smt::{Level, Model, cone, substitute};
+use rustc_hash::FxHashSet;
 
 pub(super) fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option<String> {
     let (mut place, objects) = (None, &scene.world.pair.objects);
@@ -49,9 +50,31 @@ pub(super) fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>
         && pairs.any(|(old, new)| old.bits.known().is_none() && new.poison.value.is_one())
     {
         Some("only if uninitialised memory is undef and not poison, which LLVM does not keep apart".into())
+    } else if !theirs.is_empty() && theirs.iter().all(|lane| lane.poison.value.is_zero()) && shares_a_float_choice(scene) {
+        Some("perhaps only if all uses of a float see the same sign of a zero or bits of a NaN, which is not settled".into())
     } else {
         None
     }
+}
+
+/// Whether the source chose a zero's sign or a NaN's bits, and that value or one computed from it has several uses.
+fn shares_a_float_choice(scene: &Scene<'_, '_, '_, '_>) -> bool {
+    let (source, mut chosen) = (scene.sides[0], FxHashSet::default());
+    let (plan, uses) = (source.plan(), source.plan().body.use_counts());
+    for (value, lanes) in source.trace.iter().flatten() {
+        let instruction = &plan.body.values[*value];
+        let &Type::Float(format) = instruction.ty.scalar() else { continue };
+        let computes = matches!(instruction.opcode, Opcode::FloatBinary(_) | Opcode::Cast(CastOp::FpTrunc | CastOp::FpExt))
+            || plan.module.called_intrinsic(instruction).is_some_and(|name| !matches!(name, "fabs" | "copysign"));
+        let is_free = |lane: &Lane<Concrete>| {
+            (computes && lane.bits.value.is_nan(format).is_one())
+                || (instruction.flags.contains(Flags::NSZ) && lane.bits.value.magnitude().is_zero())
+        };
+        if lanes.iter().flatten().any(is_free) || instruction.locals().any(|operand| chosen.contains(&operand)) {
+            chosen.insert(*value);
+        }
+    }
+    chosen.iter().any(|&value| uses[value] > 1)
 }
 
 /// The source may put its stack objects anywhere, but the query fixes their addresses.
