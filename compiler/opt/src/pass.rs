@@ -34,6 +34,8 @@ pub struct Profile {
 pub struct Settings {
     /// Tried before the built-in rules. The output is only as right as they are.
     pub user_rules: Vec<Rule>,
+    /// Leaves out the built-in rules.
+    pub user_rules_only: bool,
     pub profile: Profile,
 }
 

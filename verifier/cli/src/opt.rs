@@ -76,7 +76,7 @@ pub fn opt(arguments: &Opt) -> Result<Status> {
         Ok(rules) => rules,
         Err(status) => return Ok(status),
     };
-    let settings = Settings { user_rules, profile: arguments.profile };
+    let settings = Settings { user_rules, profile: arguments.profile, ..Settings::default() };
     let (mut tally, mut checked_any) = (Tally::default(), false);
     let (mut firings, size_before) = (BTreeMap::<Name, u64>::new(), instruction_count(&module));
     let mut validator = validator();

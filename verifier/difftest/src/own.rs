@@ -6,8 +6,12 @@ use lockstep_opt::{Obligation, Outcome, Pass, PassError, Settings, Transform};
 use lockstep_refine::{Checker, Options, Subject, Verdict};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+/// Rules that need the built-in ones to come to an end are not at fault for that.
+const REWRITES_ALONE: usize = 64;
+
 pub struct Own {
-    passes: Vec<(&'static str, Box<dyn Transform>)>,
+    /// Each with the most rewrites that it may make to a function.
+    passes: Vec<(&'static str, Box<dyn Transform>, usize)>,
     profile: &'static str,
     flags: Vec<String>,
 }
@@ -24,8 +28,17 @@ pub fn validator() -> impl FnMut(&Obligation) -> bool {
 impl Own {
     /// `rule_flags` say, on a command line, where the user's rules come from. They are not proved first.
     pub fn new<'a>(passes: impl IntoIterator<Item = &'a Pass>, settings: &Settings, rule_flags: Vec<String>) -> Self {
-        let passes: Vec<_> = passes.into_iter().map(|pass| (pass.name, pass.prepare(settings))).collect();
-        let flags = passes.iter().map(|(name, _)| format!("--pass={name}"));
+        let chosen: Vec<_> = passes.into_iter().collect();
+        let flags = chosen.iter().map(|pass| format!("--pass={}", pass.name));
+        // The user's rules run alone first, since a built-in rule may take their match or undo their fault.
+        let takes_rules = chosen.iter().find(|pass| !settings.user_rules.is_empty() && !(pass.rules)().is_empty());
+        let alone = takes_rules.map(|pass| {
+            (pass.name, pass.prepare(&Settings { user_rules_only: true, ..settings.clone() }), REWRITES_ALONE)
+        });
+        let passes = alone
+            .into_iter()
+            .chain(chosen.iter().map(|pass| (pass.name, pass.prepare(settings), usize::MAX)))
+            .collect();
         let flags = flags.chain([format!("--profile={}", settings.profile.name)]).chain(rule_flags).collect();
         Self { passes, profile: settings.profile.name, flags }
     }
@@ -59,9 +72,9 @@ impl Compiler for Own {
 
     fn compile(&self, module: &Module, _: bool) -> Result<Compiled, Failure> {
         let mut compiled = Compiled::default();
-        for (pass, transform) in &self.passes {
+        for (pass, transform, most) in &self.passes {
             let input = compiled.stages.last().map_or(module, |stage| &stage.module);
-            let (module, outcome) = run(pass, &**transform, usize::MAX, input)?;
+            let (module, outcome) = run(pass, &**transform, *most, input)?;
             outcome.firings.into_iter().for_each(|(rule, count)| *compiled.firings.entry(rule).or_default() += count);
             compiled.stages.push(Stage { pass: (*pass).into(), rule: String::new(), module });
         }
@@ -75,12 +88,12 @@ impl Compiler for Own {
             let other = input.globals[id].function_mut().expect("a definition");
             other.attributes = other.attributes.with("optnone", lockstep_ir::AttributeValue::None);
         }
-        let (mut passes, mut rewrites, mut before) = (&self.passes[..], 0, Outcome::default());
+        let (mut passes, mut rewrites, mut before) = (&self.passes[..], 0_usize, Outcome::default());
         Box::new(std::iter::from_fn(move || {
             loop {
-                let (pass, transform) = passes.first()?;
+                let (pass, transform, most) = passes.first()?;
                 rewrites += 1;
-                let (module, after) = run(pass, &**transform, rewrites, &input).ok()?;
+                let (module, after) = run(pass, &**transform, rewrites.min(*most), &input).ok()?;
                 let rule = after.firings.iter().find(|(rule, count)| before.firings.get(*rule) != Some(count));
                 if let Some(rule) = rule.map(|(rule, _)| rule.to_string()) {
                     before = after;

@@ -5,7 +5,7 @@ use crate::{
     analysis::Pair,
     counterexample::{replay, simplest},
     encoding::Encoding,
-    model::{Inputs, Names, Symbolic},
+    model::{Inputs, Names, Part, Symbolic, Unknown},
 };
 use lockstep_bits::Word;
 use lockstep_smt::{Answer, Exhausted, Graph, Level, Query, Solver, Z3, script, within_budget};
@@ -110,7 +110,11 @@ impl<'a, 'g> Proof<'a, 'g> {
             }
         }
         let found = replay(encoding, &model);
-        let simpler = simplest(&mut self.solver, query, &model);
+        let unknowns = encoding.world.backend.names.unknowns();
+        let is_stored_pointer = |symbol| {
+            matches!(unknowns.get(&symbol), Some(Unknown::Initial(Part::Object) | Unknown::AfterCall(Part::Object)))
+        };
+        let simpler = simplest(&mut self.solver, &is_stored_pointer, query, &model);
         let counterexample =
             within_budget(|| replay(encoding, &simpler)).ok().and_then(Result::ok).map_or(found, Ok)?;
         Err(Verdict::Refuted(Box::new(counterexample)))

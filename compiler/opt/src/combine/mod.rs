@@ -47,7 +47,7 @@ pub struct Combine {
 }
 
 fn prepare(settings: &Settings) -> Box<dyn Transform> {
-    let mut rules = (PASS.rules)();
+    let mut rules = if settings.user_rules_only { Vec::new() } else { (PASS.rules)() };
     rules.splice(..0, settings.user_rules.iter().cloned());
     Box::new(Combine { index: RuleIndex::new(rules), profile: settings.profile })
 }

@@ -72,7 +72,7 @@ impl Selection {
                     self.rule_files.iter().map(|path| format!("--rules={}", from_anywhere(&path.to_string_lossy())));
                 Box::new(Own::new(
                     passes,
-                    &Settings { user_rules: user_rules.clone(), profile: self.profile },
+                    &Settings { user_rules: user_rules.clone(), profile: self.profile, ..Settings::default() },
                     flags.collect(),
                 ))
             }

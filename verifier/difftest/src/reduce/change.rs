@@ -8,7 +8,8 @@ use lockstep_ir::{
 };
 use std::sync::Arc;
 
-const NARROW: [Type; 5] = [Type::Int(8), Type::Int(16), Type::Int(32), Type::Float(FloatFormat::Half), Type::Float(FloatFormat::Single)];
+const NARROW: [Type; 5] =
+    [Type::Int(8), Type::Int(16), Type::Int(32), Type::Float(FloatFormat::Half), Type::Float(FloatFormat::Single)];
 
 pub(super) enum Change {
     /// End the function here, with this result.
@@ -80,11 +81,14 @@ pub(super) fn changes(module: &Module, function: &Function) -> Vec<Change> {
         changes.extend(attributes.iter().map(|attribute| Change::DropAttribute(list, attribute.name.clone())));
     }
     let operands = body.instructions().flat_map(|(_, instruction)| &instruction.operands);
-    let mut types: Vec<_> = operands.map(|operand| body.type_of(operand).scalar()).filter(|ty| ty.number_width().is_some()).collect();
+    let mut types: Vec<_> =
+        operands.map(|operand| body.type_of(operand).scalar()).filter(|ty| ty.number_width().is_some()).collect();
     types.sort_by_key(|ty| ty.number_width());
     types.dedup();
     for from in types {
-        let narrower = NARROW.iter().filter(|to| to.is_floating_point() == from.is_floating_point() && to.number_width() < from.number_width());
+        let narrower = NARROW
+            .iter()
+            .filter(|to| to.is_floating_point() == from.is_floating_point() && to.number_width() < from.number_width());
         changes.extend(narrower.map(|to| Change::Narrow(from.clone(), to.clone())));
     }
     changes

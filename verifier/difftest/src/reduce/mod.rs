@@ -134,7 +134,11 @@ impl Reduced {
     /// Without a rule or a message to go by, bugs are told apart by the operations that they need.
     fn bug(&self) -> Bug {
         let Fault { kind, pass, rule, symptom, output, .. } = &self.fault;
-        let operations = if self.has_a_named_cause() { String::new() } else { size::operations(&self.case.module, lockstep_ir::read(output).ok().as_ref()) };
+        let operations = if self.has_a_named_cause() {
+            String::new()
+        } else {
+            size::operations(&self.case.module, lockstep_ir::read(output).ok().as_ref())
+        };
         Bug::new(*kind, &[&self.compiler.name, pass, rule, symptom, &operations])
     }
 

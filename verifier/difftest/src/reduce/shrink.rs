@@ -143,8 +143,11 @@ impl Search<'_, '_> {
     /// Calls the function `@f` and numbers its values afresh.
     fn give_plain_names(&mut self) -> Result<bool, Failure> {
         let (mut module, roots) = (self.case.module.clone(), self.roots());
-        let ([root], None) = (&roots[..], module.global("f")) else { return Ok(false) };
+        let [root] = &roots[..] else { return Ok(false) };
         let id = module.global(root).expect("a definition");
+        if module.global("f").is_some_and(|other| other != id) {
+            return Ok(false);
+        }
         module.globals[id].name = "f".into();
         module.by_name.insert("f".into(), id);
         let body = module.globals[id].function_mut().and_then(|function| function.body.as_mut()).expect("a definition");

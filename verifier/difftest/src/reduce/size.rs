@@ -70,16 +70,31 @@ fn oddness(constant: &Constant) -> usize {
 ///
 /// One that only carries a value to the faulty code or away from it counts just if the output has fewer.
 pub(super) fn operations(input: &Module, output: Option<&Module>) -> String {
-    const CARRIERS: [&str; 11] = ["ret", "br", "switch", "unreachable", "phi", "call", "load", "store", "alloca", "getelementptr", "extractvalue"];
+    const CARRIERS: [&str; 11] = [
+        "ret",
+        "br",
+        "switch",
+        "unreachable",
+        "phi",
+        "call",
+        "load",
+        "store",
+        "alloca",
+        "getelementptr",
+        "extractvalue",
+    ];
     let count = |module: &Module| {
         let mut counts = BTreeMap::<String, usize>::new();
         for (_, instruction) in module.definitions().flat_map(|id| edit::body(module, id).instructions()) {
-            *counts.entry(module.called_intrinsic(instruction).unwrap_or(instruction.opcode.mnemonic()).into()).or_default() += 1;
+            *counts
+                .entry(module.called_intrinsic(instruction).unwrap_or(instruction.opcode.mnemonic()).into())
+                .or_default() += 1;
         }
         counts
     };
     let (before, after) = (count(input), output.map(count).unwrap_or_default());
-    let matters = |(name, count): &(&String, &usize)| !CARRIERS.contains(&name.as_str()) || after.get(*name) < Some(count);
+    let matters =
+        |(name, count): &(&String, &usize)| !CARRIERS.contains(&name.as_str()) || after.get(*name) < Some(count);
     let needed: Vec<_> = before.iter().filter(matters).map(|(name, _)| name.as_str()).collect();
     if needed.is_empty() { Vec::from_iter(before.into_keys()).join(" ") } else { needed.join(" ") }
 }

@@ -8,7 +8,8 @@ use crate::{
 };
 use lockstep_bits::Word;
 use lockstep_ir::{
-    CastOp, Flags, Opcode, Type, interpreter::Concrete,
+    CastOp, Flags, Opcode, Type,
+    interpreter::Concrete,
     semantics::{Byte, Lane},
 };
 use lockstep_smt::{Level, Model, cone, substitute};
@@ -50,8 +51,14 @@ pub(super) fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>
         && pairs.any(|(old, new)| old.bits.known().is_none() && new.poison.value.is_one())
     {
         Some("only if uninitialised memory is undef and not poison, which LLVM does not keep apart".into())
-    } else if !theirs.is_empty() && theirs.iter().all(|lane| lane.poison.value.is_zero()) && shares_a_float_choice(scene) {
-        Some("perhaps only if all uses of a float see the same sign of a zero or bits of a NaN, which is not settled".into())
+    } else if !theirs.is_empty()
+        && theirs.iter().all(|lane| lane.poison.value.is_zero())
+        && shares_a_float_choice(scene)
+    {
+        Some(
+            "perhaps only if all uses of a float see the same sign of a zero or bits of a NaN, which is not settled"
+                .into(),
+        )
     } else {
         None
     }
@@ -64,8 +71,9 @@ fn shares_a_float_choice(scene: &Scene<'_, '_, '_, '_>) -> bool {
     for (value, lanes) in source.trace.iter().flatten() {
         let instruction = &plan.body.values[*value];
         let &Type::Float(format) = instruction.ty.scalar() else { continue };
-        let computes = matches!(instruction.opcode, Opcode::FloatBinary(_) | Opcode::Cast(CastOp::FpTrunc | CastOp::FpExt))
-            || plan.module.called_intrinsic(instruction).is_some_and(|name| !matches!(name, "fabs" | "copysign"));
+        let computes =
+            matches!(instruction.opcode, Opcode::FloatBinary(_) | Opcode::Cast(CastOp::FpTrunc | CastOp::FpExt))
+                || plan.module.called_intrinsic(instruction).is_some_and(|name| !matches!(name, "fabs" | "copysign"));
         let is_free = |lane: &Lane<Concrete>| {
             (computes && lane.bits.value.is_nan(format).is_one())
                 || (instruction.flags.contains(Flags::NSZ) && lane.bits.value.magnitude().is_zero())

@@ -1,29 +1,43 @@
 //! Looking for the plainest input that still shows the difference.
 
 use lockstep_bits::{Bits, Word};
-use lockstep_smt::{Answer, Bias, Head, Level, Model, Query, Solver, SolverError, cone, within_budget};
+use lockstep_smt::{Answer, Bias, Head, Level, Model, Query, Solver, SolverError, Symbol, cone, within_budget};
 
 /// Terms evaluated while trying other values.
 const MAX_WORK: usize = 400_000;
 
-/// A plainer input is nice to have, so running out of time for it loses nothing.
-pub(crate) fn simplest<'g>(solver: &mut Solver<'g, '_>, query: Query<'g>, model: &Model) -> Model {
+/// A plainer input is nice to have, so running out of time for it loses nothing. `is_rare` names the
+/// symbols that are best left zero.
+pub(crate) fn simplest<'g>(
+    solver: &mut Solver<'g, '_>,
+    is_rare: &dyn Fn(Symbol) -> bool,
+    query: Query<'g>,
+    model: &Model,
+) -> Model {
     let mut best = model.clone();
-    within_budget(|| improve(solver, query, &mut best)).ok();
+    within_budget(|| improve(solver, is_rare, query, &mut best)).ok();
     best
 }
 
-fn improve<'g>(solver: &mut Solver<'g, '_>, query: Query<'g>, model: &mut Model) -> Result<(), SolverError> {
+fn improve<'g>(
+    solver: &mut Solver<'g, '_>,
+    is_rare: &dyn Fn(Symbol) -> bool,
+    query: Query<'g>,
+    model: &mut Model,
+) -> Result<(), SolverError> {
     let (graph, terms) = (query.goal.graph(), cone(&[query.assumption, query.goal], |_| true));
     // Poison, a freed object, a callee that does not return, and the like.
-    let is_oddity = |symbol| graph.symbols.get(symbol).bias == Bias::MostlyZero;
-    if model.entries().any(|(symbol, _, value)| is_oddity(symbol) && value.is_one()) {
-        let flags = terms.iter().filter(|term| {
+    let is_flag = |symbol| graph.symbols.get(symbol).bias == Bias::MostlyZero;
+    let mut assumption = query.assumption;
+    for is_oddity in [is_rare, &is_flag] {
+        let oddities = terms.iter().filter(|term| {
             matches!(term.head, Head::Symbol(symbol) if is_oddity(symbol)) && !term.mentions(&[Level::Probe])
         });
-        let assumption = query.assumption.and(&graph.any(&flags.copied().collect::<Vec<_>>()).not());
-        if let Answer::Sat(ordinary) = solver.solve_quickly(&Query { assumption, ..query })? {
-            *model = ordinary;
+        let without = assumption.and(&graph.all(&oddities.map(Word::equals_zero).collect::<Vec<_>>()));
+        if !model.entries().any(|(symbol, _, value)| is_oddity(symbol) && !value.is_zero()) {
+            assumption = without;
+        } else if let Answer::Sat(ordinary) = solver.solve_quickly(&Query { assumption: without, ..query })? {
+            (*model, assumption) = (ordinary, without);
         }
     }
 
