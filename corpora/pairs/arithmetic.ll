@@ -142,3 +142,48 @@ define float @tgt_rewrite_behind_freeze(float noundef %x) {
   %q = fmul float %x, 0x3FD5555560000000
   ret float %q
 }
+
+declare void @use_half(half)
+
+; LLVM lets each use of an `nsz` result see its own sign of a zero.
+; expect: unknown all uses
+define half @src_shared_zero(half noundef %x, half noundef %y) {
+  %n = fneg nsz half %x
+  call void @use_half(half %n)
+  %r = fsub half %y, %n
+  ret half %r
+}
+define half @tgt_shared_zero(half noundef %x, half noundef %y) {
+  %n = fneg nsz half %x
+  call void @use_half(half %n)
+  %r = fadd half %y, %x
+  ret half %r
+}
+
+; expect: unknown signalling
+define half @src_signalling(half noundef %x) {
+  %m = call half @llvm.maxnum.f16(half %x, half 1.0)
+  %r = call half @llvm.fabs.f16(half %m)
+  ret half %r
+}
+define half @tgt_signalling(half noundef %x) {
+  %m = call half @llvm.maxnum.f16(half %x, half 1.0)
+  ret half %m
+}
+
+; A vector is unchanged only if each lane is, however it is written.
+; expect: refuted value
+define <2 x i8> @src_spelling() {
+  ret <2 x i8> <i8 0, i8 1>
+}
+define <2 x i8> @tgt_spelling() {
+  ret <2 x i8> zeroinitializer
+}
+
+; expect: refuted value
+define <2 x i8> @src_spelled_splat() {
+  ret <2 x i8> splat (i8 1)
+}
+define <2 x i8> @tgt_spelled_splat() {
+  ret <2 x i8> <i8 1, i8 2>
+}

@@ -204,3 +204,15 @@ define i8 @tgt_unchanged(ptr %q) {
 !0 = !{!1, !1, i64 0}
 !1 = !{!"char", !2, i64 0}
 !2 = !{!"root"}
+
+; One poison byte spoils its neighbours, whatever becomes of a pointer among them.
+; expect: refuted poison
+define void @src_copy_as_integer(ptr %to, ptr %from) {
+  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 8, i1 false)
+  ret void
+}
+define void @tgt_copy_as_integer(ptr %to, ptr %from) {
+  %bytes = load i64, ptr %from, align 1
+  store i64 %bytes, ptr %to, align 1
+  ret void
+}

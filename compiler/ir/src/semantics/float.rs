@@ -69,8 +69,9 @@ impl<M: Machine> Semantics<'_, M> {
                 NanRule::Propagate => a_nan.or(&b_nan),
                 NanRule::Ignore => a_nan.and(&b_nan),
                 NanRule::IgnoreQuiet => {
-                    let signalling = |x| in_class(x, format, 1);
-                    a_nan.and(&b_nan).or(&machine.choice(1).and(&signalling(a).or(&signalling(b))))
+                    let signalling = in_class(a, format, 1).or(&in_class(b, format, 1));
+                    machine.inexact_if(&signalling, "what minnum and maxnum make of a signalling NaN is not settled");
+                    a_nan.and(&b_nan).or(&machine.choice(1).and(&signalling))
                 }
             };
             propagate.ite(&a.constant(format.nan()), &a_nan.ite(b, &b_nan.ite(a, &ordered)))

@@ -1,14 +1,18 @@
-//! The gate for LLVM's passes: each is run by itself on each file, and every function is validated.
+//! The gate for an outside compiler: each pass is run by itself on each file, and every function is validated.
 
 use super::{Finding, Session, lit};
 use crate::{
+    arguments::Outside,
     check::{Input, files_under},
     compiler::Compiler,
     load::{Source, display_path},
 };
 use anyhow::{Result, bail};
 use lockstep_refine::{Subject, Verdict, check_globals};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+/// The line of a compiler that is a command.
+const TRANSFORM: &str = "transform";
 
 /// One run of `opt`.
 struct Job<'a> {
@@ -28,7 +32,9 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
         );
     }
     let mut passes: Vec<(String, Vec<Job<'_>>)> =
-        pipelines(arguments.passes.as_deref().unwrap_or_default()).map(|pass| (pass.into(), Vec::new())).collect();
+        pipelines(arguments.transform.as_ref().map(|_| TRANSFORM).or(arguments.passes.as_deref()).unwrap_or_default())
+            .map(|pass| (pass.into(), Vec::new()))
+            .collect();
     let mut without_runs = 0;
     for (label, path) in &files {
         if !arguments.lit {
@@ -51,11 +57,12 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
     {
         bail!("--pass={name} is none of the passes to gate");
     }
-    let program = Compiler::find_opt(arguments.opt.as_deref())?;
+    let command = Compiler::from_arguments(&Outside { transform: arguments.transform.clone(), ..Outside::default() })?;
+    let program = if command.is_some() { PathBuf::new() } else { Compiler::find_opt(arguments.opt.as_deref())? };
     for (pass, jobs) in passes.iter().filter(|(pass, _)| arguments.wants(pass)) {
         let run = |job: &Job<'_>| {
             let options = arguments.opt_arg.iter().chain(&job.options).cloned();
-            validate(session, job, &Compiler::opt(program.clone(), options, pass))
+            validate(session, job, &command.clone().unwrap_or_else(|| Compiler::opt(program.clone(), options, pass)))
         };
         let findings: Vec<_> = session.map(jobs, run).into_iter().flatten().collect();
         session.conclude(pass, &findings)?;

@@ -39,7 +39,7 @@ Examples:
 Anything short of proved fails; with a baseline, only new faults and lost proofs do. The exit status is that of `check`
 over the failures.")]
 pub struct Gate {
-    /// IR files, or folders of them, for LLVM's passes
+    /// IR files, or folders of them, for an outside compiler
     #[arg(value_name = "DIR", requires = "llvm")]
     files: Vec<PathBuf>,
     /// Gate only this pass (repeatable)
@@ -51,6 +51,9 @@ pub struct Gate {
     /// Take each file's passes from its RUN lines
     #[arg(long, group = "llvm", requires = "files")]
     lit: bool,
+    /// Gate this command instead; {in} and {out} stand for the two files
+    #[arg(long, value_name = "CMD", group = "llvm", requires = "files", conflicts_with_all = ["opt", "opt_arg"])]
+    transform: Option<String>,
     /// The opt program [default: opt, else the newest opt-N on PATH]
     #[arg(long, value_name = "PATH", requires = "llvm")]
     opt: Option<PathBuf>,

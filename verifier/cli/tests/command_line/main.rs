@@ -1,6 +1,7 @@
 //! The commands, as people and scripts use them.
 
 mod compilers;
+mod fuzz;
 mod gate;
 mod inputs;
 mod merge_and_html;

@@ -246,3 +246,49 @@ fn describe(observation: &Observation) -> String {
     let value = show_value(&observation.ty, &observation.lanes, false, &|_, address| format!("0x{address:x}"));
     if observation.ty == Type::Void { observation.what.clone() } else { format!("{} {value}", observation.what) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Generator;
+
+    #[test]
+    fn most_generated_functions_are_defined_and_agree_with_themselves() {
+        let batch = Generator::default().batch(4, 0, 1000);
+        let subjects = || batch.functions.iter().map(|name| Subject::named(&batch.module, name).unwrap());
+        let is_defined = |&subject: &Subject<'_>| {
+            let mut given = (0..RUNS).filter_map(|run| inputs::arguments(subject, run, false));
+            Experiment::new(subject, subject)
+                .is_some_and(|experiment| given.any(|given| experiment.source_is_defined(&given)))
+        };
+        assert!(subjects().filter(is_defined).count() > 850);
+        assert!(subjects().all(|subject| first_difference(subject, subject, true).is_none()));
+    }
+
+    #[test]
+    fn results_calls_memory_and_undefined_behaviour_are_compared() {
+        let source = "@g = global i8 0
+            declare void @use(i8)
+            define i8 @f(i8 %x, ptr %p) {
+              %a = add i8 %x, 1
+              store i8 2, ptr %p
+              store i8 3, ptr @g
+              call void @use(i8 4)
+              %unused = udiv i8 %x, 5
+              ret i8 %a
+            }";
+        for (old, new, actual) in [
+            ("%x, 1", "%x, 9", "returns"),
+            ("i8 2", "i8 9", "leaves in the object of argument 2"),
+            ("i8 3", "i8 poison", "leaves in @g <poison>"),
+            ("i8 4", "i8 9", "calls @use with argument 1 = 9"),
+            ("call void @use(i8 4)", "", "leaves in @g"),
+            ("%x, 5", "%x, 0", "has undefined behaviour"),
+        ] {
+            let modules = [source, &source.replace(old, new)].map(|text| lockstep_ir::read(text).unwrap());
+            let [source, target] = modules.each_ref().map(|module| Subject::named(module, "f").unwrap());
+            let fault = first_difference(source, target, true).unwrap();
+            assert!(fault.actual.starts_with(actual), "{fault:?}");
+        }
+    }
+}

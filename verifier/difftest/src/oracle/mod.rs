@@ -72,7 +72,7 @@ impl<'a> Oracles<'a> {
             compiled => compiled?,
         };
         for name in names {
-            let Examined { verdict, fault } = self.judge(&module, &trial, &name);
+            let Examined { verdict, fault } = self.judge_closely(&module, &trial, &name);
             verdicts.push(verdict);
             if let Some(fault) = fault {
                 return Ok((Some((Case { module, function: Some(name) }, fault)), verdicts));
@@ -84,7 +84,7 @@ impl<'a> Oracles<'a> {
     /// An error is never [`Failure::Fault`].
     pub(crate) fn examine(&mut self, case: &Case) -> Result<Examined, Failure> {
         match (self.compile(&case.module, case.function.as_slice()), &case.function) {
-            (Ok(trial), Some(function)) => Ok(self.judge(&case.module, &trial, function)),
+            (Ok(trial), Some(function)) => Ok(self.judge_closely(&case.module, &trial, function)),
             (Ok(_), None) => Ok(Examined { verdict: Verdict::Proved, fault: None }),
             (Err(Failure::Fault(fault)), _) => {
                 Ok(Examined { verdict: Verdict::Error(fault.summary.clone()), fault: Some(*fault) })
@@ -117,8 +117,30 @@ impl<'a> Oracles<'a> {
         Examined { verdict: worst, fault: folded.and_then(|folded| reference::disagreement(module, folded, function)) }
     }
 
+    /// Goes step by step if the change as a whole is too much for the validator.
+    fn judge_closely(&mut self, module: &Module, trial: &Trial, function: &str) -> Examined {
+        let whole = self.judge(module, trial, function);
+        let is_decided = whole.fault.is_some() || matches!(whole.verdict, Verdict::Proved | Verdict::Bounded { .. });
+        let fault =
+            if is_decided { whole.fault } else { self.first_wrong_step(module, function).map(|(fault, _)| fault) };
+        Examined { fault, ..whole }
+    }
+
+    /// The fault of the first step that has one, and the module before that step.
+    pub(crate) fn first_wrong_step(&mut self, module: &Module, function: &str) -> Option<(Fault, Module)> {
+        let mut before = module.clone();
+        for mut step in self.compiler.steps(module, function) {
+            step.module.layout = before.layout.clone();
+            if let Some(fault) = self.compare(&before, &step.module, function).fault {
+                return Some((Fault { pass: step.pass, rule: step.rule, ..fault }, before));
+            }
+            before = step.module;
+        }
+        None
+    }
+
     /// The validator and execution, on one function before and after a step.
-    pub(crate) fn compare(&mut self, before: &Module, after: &Module, function: &str) -> Examined {
+    fn compare(&mut self, before: &Module, after: &Module, function: &str) -> Examined {
         let (Some(source), Some(target)) = (Subject::named(before, function), Subject::named(after, function)) else {
             return Examined { verdict: Verdict::Unknown("the compiler removed the function".into()), fault: None };
         };

@@ -14,9 +14,6 @@ use crate::{
 use lockstep_ir::Module;
 use std::time::Duration;
 
-/// The most pairs of steps that are compared in search of the one at fault.
-const MAX_STEPS: usize = 100_000;
-
 /// A campaign gives up on a function sooner, but a fault that it has found must not be lost to the clock.
 const MIN_TIME_LIMIT: Duration = Duration::from_millis(300);
 
@@ -108,16 +105,9 @@ impl Oracles<'_> {
 
     /// Names in `fault` the first step that shows it, and gives the module before that step.
     fn blame(&mut self, case: &Case, fault: &mut Fault) -> Option<Module> {
-        let (function, mut before) = (case.function.as_deref()?, case.module.clone());
-        for mut step in self.compiler.steps(&case.module, function).take(MAX_STEPS) {
-            step.module.layout = before.layout.clone();
-            if self.compare(&before, &step.module, function).fault.is_some_and(|found| found.kind == fault.kind) {
-                (fault.pass, fault.rule) = (step.pass, step.rule);
-                return Some(before);
-            }
-            before = step.module;
-        }
-        None
+        let (found, before) = self.first_wrong_step(&case.module, case.function.as_deref()?)?;
+        (fault.pass, fault.rule) = (found.pass, found.rule);
+        Some(before)
     }
 }
 

@@ -24,6 +24,18 @@ fn same_interface(a: &Function, b: &Function) -> bool {
         == (&b.signature, &b.convention, &b.attributes, &b.result_attributes, &b.param_attributes)
 }
 
+/// A member of a constant that is written as one thing for all its members.
+fn repeated_member(constant: &Constant, index: u64) -> Option<Constant> {
+    match &constant.kind {
+        ConstantKind::Splat(lane) => Some((**lane).clone()),
+        // Only for vectors, which have no padding that the two spellings could fill differently.
+        kind @ (ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison) => {
+            Some(kind.clone().of(constant.ty.vector_shape().and(constant.ty.member(index))?))
+        }
+        _ => None,
+    }
+}
+
 pub(crate) struct Comparison<'a> {
     modules: [&'a Module; 2],
     values: FxHashMap<Value, Value>,
@@ -102,6 +114,15 @@ impl<'a> Comparison<'a> {
                 (ConstantKind::Expr(a), ConstantKind::Expr(b)) => {
                     (&a.opcode, a.flags, &a.in_range) == (&b.opcode, b.flags, &b.in_range)
                         && self.all(&a.operands, &b.operands, Self::constants)
+                }
+                (ConstantKind::Aggregate(members), _) => (0..).zip(&**members).all(|(index, member)| {
+                    repeated_member(b, index).is_some_and(|other| self.constants(member, &other))
+                }),
+                (_, ConstantKind::Aggregate(members)) => (0..).zip(&**members).all(|(index, member)| {
+                    repeated_member(a, index).is_some_and(|other| self.constants(&other, member))
+                }),
+                (ConstantKind::Bits(bits), ConstantKind::Zero) | (ConstantKind::Zero, ConstantKind::Bits(bits)) => {
+                    bits.is_zero()
                 }
                 (ConstantKind::Other(text), _) if text.contains(['@', '%']) => false,
                 (a, b) => a == b,

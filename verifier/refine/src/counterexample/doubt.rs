@@ -47,7 +47,7 @@ pub(super) fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>
     };
     if scene.sides[1].accessed_space.is_some() && pairs.clone().all(same_bits) && pairs.clone().any(loses_provenance) {
         Some("only in provenance, and whether copying an integer keeps that is not settled".into())
-    } else if scene.sides[0].has_read_undef
+    } else if scene.sides[0].has_read_uninitialised
         && pairs.any(|(old, new)| old.bits.known().is_none() && new.poison.value.is_one())
     {
         Some("only if uninitialised memory is undef and not poison, which LLVM does not keep apart".into())

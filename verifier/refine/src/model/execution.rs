@@ -57,7 +57,7 @@ pub(crate) struct Execution<'w, 'a, B: Backend> {
     pub inexact_paths: Vec<(B::Word, String)>,
     /// Each instruction as it starts, with its result. Only a replay keeps it.
     pub trace: Option<Trace<B::Word>>,
-    pub has_read_undef: bool,
+    pub has_read_uninitialised: bool,
     pub(super) memory: Memory<B::Word>,
     /// Objects that a parameter promises to be dereferenceable, which LLVM takes to last throughout the function.
     pub(super) lasting: Vec<B::Word>,
@@ -92,7 +92,7 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
             inexact: None,
             inexact_paths: Vec::new(),
             trace: None,
-            has_read_undef: false,
+            has_read_uninitialised: false,
             memory: Memory::new(),
             lasting: lasting.flat_map(|(lanes, _)| lanes.iter().filter_map(|lane| lane.object.clone())).collect(),
             site: Site { side, occasion: Occasion::Initializers, ordinal: 0 },
@@ -146,11 +146,12 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
     /// The bytes that a change of `writer` covers, as they are on this side at some moment.
     pub(super) fn observe(&self, at: Snapshot, writer: Side, footprint: &Footprint<B::Word>) -> Vec<Byte<B::Word>> {
         let occasion = Occasion::Observation { writer, visit: footprint.visit, value: footprint.value };
-        self.read_at(at, &footprint.place, footprint.len, Site { side: self.side, occasion, ordinal: 0 })
+        let uninitialised = self.uninitialised(footprint.len, Site { side: self.side, occasion, ordinal: 0 });
+        self.memory.read(self.world, at, &footprint.place, &uninitialised)
     }
 
     /// Takes the `len` choices after `site`.
-    fn read_at(&self, at: Snapshot, place: &Place<B::Word>, len: u64, site: Site) -> Vec<Byte<B::Word>> {
+    fn uninitialised(&self, len: u64, site: Site) -> Vec<Byte<B::Word>> {
         let world = self.world;
         let undef = |offset: u32| {
             let symbol =
@@ -159,7 +160,7 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
         };
         let mut uninitialised: Vec<_> = (0..len as u32).map(undef).collect();
         Byte::group(&mut uninitialised, world.layout().is_big_endian());
-        self.memory.read(world, at, place, &uninitialised)
+        uninitialised
     }
 
     fn whole(&self, number: u64, object: &Object) -> Place<B::Word> {
@@ -335,9 +336,11 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
             return Err(Unsupported(format!("addresses of more than {LOCATION_WIDTH} bits")));
         }
         self.note_access(place);
-        let bytes = self.read_at(self.state.memory, place, len, self.site);
+        let uninitialised = self.uninitialised(len, self.site);
+        let bytes = self.memory.read(self.world, self.state.memory, place, &uninitialised);
         self.site.ordinal += len as u32;
-        self.has_read_undef |= self.trace.is_some() && bytes.iter().any(|byte| byte.bits().known().is_none());
+        self.has_read_uninitialised |=
+            self.trace.is_some() && bytes.iter().zip(&uninitialised).any(|(byte, undef)| byte == undef);
         Ok(bytes)
     }
 
