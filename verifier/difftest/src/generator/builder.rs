@@ -229,7 +229,8 @@ impl<'a, 'd> Builder<'a, 'd> {
     }
 
     pub fn parameter_with(&mut self, ty: &Type, attributes: Attributes) -> Operand {
-        self.function.param_attributes.push(attributes);
+        let strict = self.has(Features::WELL_DEFINED).then(|| attributes.with("noundef", AttributeValue::None));
+        self.function.param_attributes.push(strict.unwrap_or(attributes));
         edit::add_parameter(&mut self.body, ty).into()
     }
 

@@ -27,6 +27,7 @@ use lockstep_rules::Rule;
 pub struct Generator {
     dialect: Dialect,
     left_out: Features,
+    stays_provable: bool,
     builtin_rules: Vec<Rule>,
     user_rules: Vec<Rule>,
 }
@@ -53,13 +54,13 @@ impl Generator {
         let mut left_out = Features::empty();
         left_out.set(Features::UNDEF, !undef);
         left_out.set(Features::MEMORY, dialect < Dialect::OpaquePointers);
-        Self { dialect, left_out, builtin_rules: lockstep_rules::builtin(), user_rules }
+        Self { dialect, left_out, stays_provable: false, builtin_rules: lockstep_rules::builtin(), user_rules }
     }
 
     /// Without what often ends in another verdict than `proved`, for a gate that accepts no other.
     pub fn provable(self) -> Self {
         let hard = Features::LOOPS | Features::FLOATS | Features::WIDE | Features::UNDEF;
-        Self { left_out: self.left_out | hard, ..self }
+        Self { left_out: self.left_out | hard, stays_provable: true, ..self }
     }
 
     /// The same seed and number give the same batch on any machine.
