@@ -3,8 +3,8 @@
 use crate::{
     Side,
     analysis::{Object, ObjectKind, Pair, Reach},
-    merger::run_all_paths,
-    model::{Execution, Inputs, Symbolic, Unknown, World, mismatches},
+    merger::{Repeats, run_all_paths},
+    model::{Execution, Header, Inputs, Observed, Symbolic, Unknown, World, mismatches},
 };
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{Block, semantics::Unsupported};
@@ -17,6 +17,8 @@ pub(crate) struct Encoding<'a, 'g> {
     /// A side would repeat a loop more often than its bound allows.
     pub cut: Term<'g>,
     pub mismatch: Term<'g>,
+    /// With loops cut, when the target's phi at a position is not what was guessed. `mismatch` leaves these out.
+    pub links: Vec<(Header, usize, Term<'g>)>,
     /// All that depends on what the sides do, without the conditions on addresses.
     pub behaviour: [Term<'g>; 2],
     pub visits: [Vec<(Block, Term<'g>)>; 2],
@@ -38,7 +40,7 @@ impl<'a, 'g> Encoding<'a, 'g> {
         backend: Symbolic<'a, 'g>,
         pair: &'a Pair<'a>,
         inputs: Inputs,
-        repeats: [u32; 2],
+        repeats: [Repeats<'_, 'g>; 2],
     ) -> Result<Self, Unsupported> {
         let (graph, world) = (backend.graph, World::new(backend, pair, inputs));
         let run = |side: Side| {
@@ -49,7 +51,16 @@ impl<'a, 'g> Encoding<'a, 'g> {
         let ((source, before), (target, after)) = (run(Side::Source)?, run(Side::Target)?);
         let found = mismatches([&source, &target], [before.outcome.as_ref(), after.outcome.as_ref()])?;
         let mut defined: Vec<_> = source.faults.iter().map(|(happens, ..)| happens.not()).collect();
-        let mismatch = graph.any(&found.iter().map(|mismatch| mismatch.condition).collect::<Vec<_>>());
+        let (mut links, mut others) = (Vec::new(), Vec::new());
+        for mismatch in found {
+            match mismatch.observed {
+                Observed::Argument { calls, argument, .. } if let Some(header) = source.events[calls[0]].header => {
+                    links.push((header, argument, mismatch.condition));
+                }
+                _ => others.push(mismatch.condition),
+            }
+        }
+        let mismatch = graph.any(&others);
         let behaviour = [graph.all(&defined), mismatch];
         for (number, object) in pair.objects.iter() {
             let extent = world.named_extent(number, object);
@@ -64,6 +75,7 @@ impl<'a, 'g> Encoding<'a, 'g> {
             defined: graph.all(&defined),
             cut: before.cut.or(&after.cut),
             mismatch,
+            links,
             behaviour,
             visits: [before.visits, after.visits],
             has_calls: !source.events.is_empty() || !target.events.is_empty(),

@@ -21,6 +21,7 @@ mod checker;
 mod counterexample;
 mod encoding;
 mod globals;
+mod induction;
 mod merger;
 mod model;
 mod proof;

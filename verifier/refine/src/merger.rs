@@ -1,6 +1,9 @@
 //! The driver that runs all paths at once, unrolling loops and merging states where paths join.
 
-use crate::model::{Execution, Outcome, State, Symbolic};
+use crate::{
+    induction::Cuts,
+    model::{Execution, Outcome, State, Symbolic},
+};
 use cranelift_entity::SecondaryMap;
 use lockstep_bits::Word;
 use lockstep_ir::{
@@ -11,6 +14,15 @@ use lockstep_smt::{Graph, Term};
 use std::ops::Range;
 
 pub(crate) type Encoder<'w, 'a, 'g> = Execution<'w, 'a, Symbolic<'a, 'g>>;
+
+/// What becomes of loops.
+#[derive(Clone, Copy)]
+pub(crate) enum Repeats<'c, 'g> {
+    /// Each goes round at most this often each time it is entered.
+    AtMost(u32),
+    /// Each runs once, from any state that it may be in.
+    Cut(&'c Cuts<'c, 'g>),
+}
 
 /// A side after all its paths have run.
 pub(crate) struct Merged<'g> {
@@ -34,7 +46,7 @@ struct Merger<'e, 'w, 'a, 'g> {
     graph: &'g Graph<'g>,
     execution: &'e mut Encoder<'w, 'a, 'g>,
     activation: Activation<'a, Term<'g>>,
-    repeats: u32,
+    repeats: Repeats<'e, 'g>,
     waiting: Vec<Vec<Arrival<'g>>>,
     returned: Vec<Arrival<'g>>,
     /// For a value that is used after its loop, what it was in the last iteration that the path ran.
@@ -43,13 +55,13 @@ struct Merger<'e, 'w, 'a, 'g> {
     visits: Vec<(Block, Term<'g>)>,
 }
 
-/// Runs a side, letting each loop go round at most `repeats` times each time it is entered.
 pub(crate) fn run_all_paths<'g>(
     execution: &mut Encoder<'_, '_, 'g>,
     arguments: Vec<Lanes<Term<'g>>>,
-    repeats: u32,
+    repeats: Repeats<'_, 'g>,
 ) -> Result<Merged<'g>, Unsupported> {
     let (plan, graph) = (execution.plan(), execution.world.backend.graph);
+    execution.tied_choices = matches!(repeats, Repeats::Cut(_)).then(Default::default);
     let activation = Activation::enter(plan, execution, arguments)?;
     let mut waiting: Vec<_> = plan.body.blocks.keys().map(|_| Vec::new()).collect();
     waiting[plan.body.entry().as_u32() as usize].push(Arrival {
@@ -91,15 +103,9 @@ impl<'g> Merger<'_, '_, '_, 'g> {
     fn run_loop(&mut self, range: Range<usize>) -> Result<(), Unsupported> {
         let plan = self.execution.plan();
         let blocks = &plan.loops.order[range.clone()];
-        for _ in 0..=self.repeats {
-            if blocks.iter().all(|&block| self.waiting_at(block).is_empty()) {
-                break;
-            }
-            self.run_block(blocks[0])?;
-            self.run_range(range.start + 1..range.end)?;
-        }
-        for arrival in std::mem::take(self.waiting_at(blocks[0])) {
-            self.cuts.push(self.graph.all(&arrival.branches).and(&arrival.state.running));
+        match self.repeats {
+            Repeats::AtMost(repeats) => self.unroll(range, repeats)?,
+            Repeats::Cut(cuts) => self.run_any_iteration(range, cuts)?,
         }
         for &value in blocks
             .iter()
@@ -111,13 +117,46 @@ impl<'g> Merger<'_, '_, '_, 'g> {
         Ok(())
     }
 
-    fn run_block(&mut self, block: Block) -> Result<(), Unsupported> {
-        let (plan, arrivals) = (self.execution.plan(), std::mem::take(self.waiting_at(block)));
-        let Some(Arrival { branches, state, values }) = self.merge(arrivals) else { return Ok(()) };
-        let path = state.path;
-        self.visits.push((block, path));
+    fn unroll(&mut self, range: Range<usize>, repeats: u32) -> Result<(), Unsupported> {
+        let blocks = &self.execution.plan().loops.order[range.clone()];
+        for _ in 0..=repeats {
+            if blocks.iter().all(|&block| self.waiting_at(block).is_empty()) {
+                break;
+            }
+            self.run_block(blocks[0])?;
+            self.run_range(range.start + 1..range.end)?;
+        }
+        for arrival in std::mem::take(self.waiting_at(blocks[0])) {
+            self.cuts.push(self.graph.all(&arrival.branches).and(&arrival.state.running));
+        }
+        Ok(())
+    }
+
+    fn run_any_iteration(&mut self, range: Range<usize>, cuts: &Cuts<'_, 'g>) -> Result<(), Unsupported> {
+        let header = self.execution.plan().loops.order[range.start];
+        let Some(Arrival { branches, values: initial, .. }) = self.resume_at(header) else { return Ok(()) };
+        let values = cuts.enter(self.execution, &self.activation, header, &initial)?;
+        let arrival = Arrival { branches, state: self.execution.state.clone(), values };
+        self.waiting_at(header).push(arrival);
+        self.run_block(header)?;
+        self.run_range(range.start + 1..range.end)?;
+        let Some(back) = self.resume_at(header) else { return Ok(()) };
+        cuts.come_back(self.execution, &self.activation, header, [&back.values, &initial])
+    }
+
+    /// Joins the paths that wait at a block, and starts a new visit from there.
+    fn resume_at(&mut self, block: Block) -> Option<Arrival<'g>> {
+        let arrivals = std::mem::take(self.waiting_at(block));
+        let arrival = self.merge(arrivals)?;
+        self.visits.push((block, arrival.state.path));
         self.execution.visit = self.visits.len() as u32;
-        self.execution.resume(state);
+        self.execution.resume(arrival.state.clone());
+        Some(arrival)
+    }
+
+    fn run_block(&mut self, block: Block) -> Result<(), Unsupported> {
+        let Some(Arrival { branches, state, values }) = self.resume_at(block) else { return Ok(()) };
+        let (plan, path) = (self.execution.plan(), state.path);
         let flow = self.activation.run(self.execution, block, values)?;
         let state = self.execution.state.clone();
         let edges = match flow {

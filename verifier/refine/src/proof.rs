@@ -5,6 +5,8 @@ use crate::{
     analysis::Pair,
     counterexample::{replay, simplest},
     encoding::Encoding,
+    induction::{Attempt, Induction},
+    merger::Repeats,
     model::{Inputs, Names, Part, Symbolic, Unknown},
 };
 use lockstep_bits::Word;
@@ -34,10 +36,50 @@ impl<'a, 'g> Proof<'a, 'g> {
 
     /// An error is a verdict that ends the check early.
     pub fn run(mut self) -> Result<Verdict, Verdict> {
-        let (names, graph, pair) = (Names::new(&self.graph.symbols), self.graph, self.pair);
-        let poison = self.options.poison_inputs;
-        let encode =
-            |undef, repeats| Encoding::new(Symbolic { names: &names, graph }, pair, Inputs { undef, poison }, repeats);
+        let names = Names::new(&self.graph.symbols);
+        let Some(mut induction) = Induction::new(self.pair) else { return self.unrolled(&names) };
+        // Unrolling comes between the two attempts, so that a hard proof cannot hide an easy refutation.
+        let quick = self.by_induction(&mut induction, &names, false)?;
+        if matches!(quick, Attempt::Proved) {
+            return Ok(Verdict::Proved);
+        }
+        let unrolled = match within_budget(|| self.unrolled(&names)) {
+            Err(Exhausted::Time) => Verdict::Timeout,
+            Err(limit) => Verdict::Unknown(limit.to_string()),
+            Ok(Ok(verdict) | Err(verdict)) => verdict,
+        };
+        let is_open = matches!((quick, &unrolled), (Attempt::TooHard, Verdict::Bounded { .. } | Verdict::Unknown(_)));
+        Ok(if is_open && matches!(self.by_induction(&mut induction, &names, true)?, Attempt::Proved) {
+            Verdict::Proved
+        } else {
+            unrolled
+        })
+    }
+
+    fn by_induction<'n>(
+        &mut self,
+        induction: &mut Induction<'n>,
+        names: &'n Names<'g>,
+        thorough: bool,
+    ) -> Result<Attempt, Verdict> {
+        let backend = Symbolic { names, graph: self.graph };
+        let mut attempt = Attempt::Proved;
+        for undef in [false, true].into_iter().filter(|&undef| self.options.undef_inputs || !undef) {
+            let inputs = Inputs { undef, poison: self.options.poison_inputs };
+            attempt = within_budget(|| induction.attempt(&mut self.solver, backend, inputs, thorough))
+                .unwrap_or(Ok(Attempt::Failed))?;
+            if !matches!(attempt, Attempt::Proved) {
+                break;
+            }
+        }
+        Ok(attempt)
+    }
+
+    fn unrolled(&mut self, names: &Names<'g>) -> Result<Verdict, Verdict> {
+        let (graph, pair, poison) = (self.graph, self.pair, self.options.poison_inputs);
+        let encode = |undef, repeats: [u32; 2]| {
+            Encoding::new(Symbolic { names, graph }, pair, Inputs { undef, poison }, repeats.map(Repeats::AtMost))
+        };
         let asked = [self.options.source_unroll, self.options.target_unroll];
         let mut repeats = [0; 2];
         for default in DEFAULT_REPEATS {

@@ -136,7 +136,8 @@ impl<'a, W: Word> Activation<'a, W> {
         Semantics { module: self.plan.module, machine }
     }
 
-    fn read<M: Machine<Word = W>>(&self, machine: &mut M, operand: &Operand) -> Result<Lanes<W>, Unsupported> {
+    /// One use of an operand.
+    pub fn read<M: Machine<Word = W>>(&self, machine: &mut M, operand: &Operand) -> Result<Lanes<W>, Unsupported> {
         match operand {
             Operand::Local(value) => {
                 let mut lanes = self.values[*value].clone();

@@ -74,6 +74,10 @@ impl<W: Word> Byte<W> {
         Lane { bits: self.bits(), poison: self.poison.clone(), object: Some(self.object.clone()) }
     }
 
+    pub fn words(&self) -> [&W; 4] {
+        [&self.word, &self.poison, &self.object, &self.of_zero]
+    }
+
     pub fn words_mut(&mut self) -> [&mut W; 4] {
         [&mut self.word, &mut self.poison, &mut self.object, &mut self.of_zero]
     }

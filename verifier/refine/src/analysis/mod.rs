@@ -2,6 +2,7 @@
 
 mod attributes;
 pub(crate) mod library;
+mod loop_writes;
 mod objects;
 mod pointers;
 mod promises;
@@ -9,6 +10,7 @@ mod unchanged;
 
 pub(crate) use attributes::{Role, role};
 pub(crate) use library::is_library_function;
+pub(crate) use loop_writes::loop_writes;
 pub(crate) use objects::{OBJECT_WIDTH, Object, ObjectKind, Objects, Reach};
 pub(crate) use unchanged::{Comparison, is_unchanged};
 

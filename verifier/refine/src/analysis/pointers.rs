@@ -1,6 +1,6 @@
 //! Where a function's pointers come from and where they go, from its text alone.
 
-use lockstep_ir::{Body, CastOp, Effect, Instruction, Opcode, Operand, Value, semantics::Plan};
+use lockstep_ir::{Block, Body, CastOp, Effect, Instruction, Opcode, Operand, Value, semantics::Plan};
 use rustc_hash::FxHashSet;
 
 /// The operands whose provenance the result has.
@@ -36,9 +36,17 @@ pub(super) struct PointerUses<'a> {
 
 impl<'a> PointerUses<'a> {
     pub fn new(plan: &Plan<'a>) -> Self {
+        Self::within(plan, &plan.body.order)
+    }
+
+    pub fn within(plan: &Plan<'a>, blocks: &[Block]) -> Self {
         let mut uses = Self { accesses: Vec::new(), escaping: FxHashSet::default(), has_calls: false };
         let mut stack = Vec::new();
-        for (_, instruction) in plan.body.instructions() {
+        for instruction in blocks
+            .iter()
+            .flat_map(|&block| &plan.body.blocks[block].instructions)
+            .map(|&value| &plan.body.values[value])
+        {
             let intrinsic = plan.module.called_intrinsic(instruction).map(|name| name.trim_end_matches(".inline"));
             let addresses: &[(usize, Effect)] = match (&instruction.opcode, intrinsic) {
                 (Opcode::Load(_), _) => &[(0, Effect::READ)],

@@ -26,6 +26,7 @@ pub(crate) trait Backend {
     fn reread(&self, lanes: &mut [Lane<Self::Word>], rename: impl Fn(Symbol) -> Symbol);
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Symbolic<'n, 'g> {
     pub names: &'n Names<'g>,
     pub graph: &'g Graph<'g>,

@@ -4,7 +4,7 @@
 //! world. A callee that touches no memory and always returns is instead a function of its arguments.
 
 use super::{
-    Backend, Execution, State, Unknown,
+    Backend, Execution, Header, State, Unknown,
     execution::CALL_WIDTH,
     memory::{Change, Lifetime, Writes},
 };
@@ -29,6 +29,9 @@ pub(crate) struct Event<W> {
     pub convention: String,
     /// Attributes that the callee must keep, and that the model does not check.
     pub promises: BTreeSet<String>,
+    /// If it is no call, but the arrival at a loop; and the stack objects that must then be alike too.
+    pub header: Option<Header>,
+    pub written_objects: Vec<u64>,
 }
 
 impl<B: Backend> Execution<'_, '_, B> {
@@ -70,7 +73,16 @@ impl<B: Backend> Execution<'_, '_, B> {
                 let arguments =
                     site.argument_types.iter().map(|&ty| ty.clone()).zip(site.arguments.iter().cloned()).collect();
                 let (state, callee) = (self.state.clone(), site.callee.clone());
-                self.events.push(Event { instruction, state, callee, arguments, convention, promises });
+                self.events.push(Event {
+                    instruction,
+                    state,
+                    callee,
+                    arguments,
+                    convention,
+                    promises,
+                    header: None,
+                    written_objects: Vec::new(),
+                });
                 self.call_with_effects(&site)
             }
         }
@@ -118,8 +130,7 @@ impl<B: Backend> Execution<'_, '_, B> {
             memory.lifetimes = self.memory.lifetimes.after(memory.lifetimes, frees);
         }
         self.state.running = self.state.running.and(&stops.not());
-        self.state.calls = number.add(&number.number(1));
-        self.state.call_range = (self.state.call_range.0 + 1, self.state.call_range.1 + 1);
+        self.state.count_event();
         world.unknown_value(&site.call.signature.result, |lane, part| Unknown::Result { lane, part }, &[number])
     }
 }

@@ -1,6 +1,6 @@
 //! Refinement: each way in which the target can do what the source, under its present choices, does not.
 
-use super::{Backend, Event, Execution, Outcome, State, World};
+use super::{Backend, Event, Execution, Header, Outcome, State, World};
 use crate::{Side, analysis::Reach};
 use lockstep_bits::Word;
 use lockstep_ir::{
@@ -75,7 +75,7 @@ pub(crate) fn mismatches<B: Backend>(
     {
         let ty = &source.plan().function.signature.result;
         comparison.values(&together, ty, [&ours.result, &theirs.result], |lane| Observed::Result { lane })?;
-        comparison.memories(&together, None, [&ours.state, &theirs.state])?;
+        comparison.memories(&together, None, [&ours.state, &theirs.state], &[])?;
     }
     Ok(comparison.found)
 }
@@ -128,7 +128,24 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
                 object,
             });
         }
-        self.memories(together, Some(calls), [&ours.state, &theirs.state])
+        if ours.header.is_some_and(|header| header.is_back_edge) {
+            self.unchanged_lifetimes(together, calls);
+        }
+        self.memories(together, Some(calls), [&ours.state, &theirs.state], &ours.written_objects)
+    }
+
+    /// A loop is entered with the stack objects' lifetimes as they are, so each iteration must leave them so.
+    fn unchanged_lifetimes(&mut self, together: &B::Word, calls: [usize; 2]) {
+        for (execution, call) in self.sides.into_iter().zip(calls) {
+            let back = &execution.events[call];
+            let entered = back.header.map(|header| Header { is_back_edge: false, ..header });
+            let entry = execution.events.iter().find(|event| event.header == entered).expect("a loop is entered first");
+            for &object in &back.written_objects {
+                let [then, now] = [entry, back]
+                    .map(|event| execution.memory.is_alive(self.world, event.state.memory, &self.world.object(object)));
+                self.add(together.and(&then.differs(&now)), || Observed::Lifetime { calls, object });
+            }
+        }
     }
 
     fn values(
@@ -159,18 +176,34 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
         }
     }
 
-    /// Compares what either side has changed since the last call. The rest was compared then.
+    /// Compares what either side has changed since the last call. The rest was compared then, except for
+    /// the stack objects in `also`.
     fn memories(
         &mut self,
         together: &B::Word,
         calls: Option<[usize; 2]>,
         states: [&State<B::Word>; 2],
+        also: &[u64],
     ) -> Result<(), Unsupported> {
         let (world, sides) = (self.world, self.sides);
         for writer in Side::BOTH {
-            for footprint in sides[writer as usize].memory.footprints(states[writer as usize].memory) {
-                let object = &footprint.place.object;
-                let visible = if calls.is_some() { world.is_shared(object) } else { world.is_callers(object) };
+            let (memory, at) = (&sides[writer as usize].memory, states[writer as usize].memory);
+            let is_visible =
+                |object: &B::Word| if calls.is_some() { world.is_shared(object) } else { world.is_callers(object) };
+            let on_both_sides = also
+                .iter()
+                .filter(|&&number| world.pair.objects.numbered(number).is_some_and(|object| object.on_both_sides));
+            let private: Vec<_> = on_both_sides
+                .map(|&number| world.object(number))
+                .filter(|object| world.is_shared(object).is_false())
+                .collect();
+            let is_private =
+                |object: &B::Word| world.truth(false).or_any(private.iter().map(|private| private.equals(object)));
+            let recent = memory.footprints(at, false).map(|footprint| (footprint, is_visible(&footprint.place.object)));
+            let older = memory
+                .footprints(at, !private.is_empty())
+                .map(|footprint| (footprint, is_private(&footprint.place.object)));
+            for (footprint, visible) in recent.chain(older) {
                 let matters = together.and(&footprint.guard).and(&visible);
                 if matters.is_false() || footprint.len == 0 {
                     continue;

@@ -17,6 +17,7 @@ use lockstep_ir::{
         Unsupported,
     },
 };
+use rustc_hash::FxHashMap;
 
 /// Calls on one path are numbered in a word of this width.
 pub(super) const CALL_WIDTH: u32 = 16;
@@ -35,6 +36,13 @@ pub(crate) struct State<W> {
     /// The number of calls so far, and its least and greatest value.
     pub calls: W,
     pub call_range: (u32, u32),
+}
+
+impl<W: Word> State<W> {
+    pub(super) fn count_event(&mut self) {
+        self.calls = self.calls.add(&self.calls.number(1));
+        self.call_range = (self.call_range.0 + 1, self.call_range.1 + 1);
+    }
 }
 
 /// How the function returns, over all paths.
@@ -65,6 +73,8 @@ pub(crate) struct Execution<'w, 'a, B: Backend> {
     /// The address space of its first load or store.
     pub accessed_space: Option<u32>,
     halted: bool,
+    /// With loops cut, how many once-only choices of each width and purpose have been made.
+    pub tied_choices: Option<FxHashMap<(u32, Option<u32>), u32>>,
 }
 
 impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
@@ -95,9 +105,10 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
             has_read_uninitialised: false,
             memory: Memory::new(),
             lasting: lasting.flat_map(|(lanes, _)| lanes.iter().filter_map(|lane| lane.object.clone())).collect(),
-            site: Site { side, occasion: Occasion::Initializers, ordinal: 0 },
+            site: Site::new(side, Occasion::Initializers),
             accessed_space: None,
             halted: false,
+            tied_choices: None,
         };
         let module = execution.plan().module;
         for (number, object) in world.pair.objects.iter() {
@@ -146,7 +157,7 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
     /// The bytes that a change of `writer` covers, as they are on this side at some moment.
     pub(super) fn observe(&self, at: Snapshot, writer: Side, footprint: &Footprint<B::Word>) -> Vec<Byte<B::Word>> {
         let occasion = Occasion::Observation { writer, visit: footprint.visit, value: footprint.value };
-        let uninitialised = self.uninitialised(footprint.len, Site { side: self.side, occasion, ordinal: 0 });
+        let uninitialised = self.uninitialised(footprint.len, Site::new(self.side, occasion));
         self.memory.read(self.world, at, &footprint.place, &uninitialised)
     }
 
@@ -190,11 +201,26 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
     }
 
     fn rename(&mut self, lanes: &mut [Lane<B::Word>], per_read: bool) {
-        let (site, backend) = (self.next_site(), &self.world.backend);
+        let (mut site, backend) = (self.next_site(), &self.world.backend);
+        // What a freeze gives may outlive the iteration, so with loops cut the source must cope with any value.
+        let freezes =
+            || self.current().is_some_and(|value| self.plan().body.values[value].opcode == lockstep_ir::Opcode::Freeze);
+        site.is_imposed = !per_read && self.tied_choices.is_some() && freezes();
         backend.reread(lanes, |earlier| backend.names().reread(site, earlier, per_read));
     }
 
     fn choose(&mut self, width: u32, per_read: bool, purpose: Option<Purpose>) -> B::Word {
+        // A free choice of the source could suit itself to the one iteration that is encoded, so with loops cut it
+        // repeats one that the target makes between the same two events.
+        if let Some(counts) = self.tied_choices.as_mut().filter(|_| !per_read) {
+            let purpose = purpose.map(Purpose::number);
+            let ordinal = counts.entry((width, purpose)).and_modify(|count| *count += 1).or_default();
+            return self.world.unknown(
+                Unknown::Choice { purpose, ordinal: *ordinal },
+                width,
+                std::slice::from_ref(&self.state.calls),
+            );
+        }
         let (site, backend) = (self.next_site(), &self.world.backend);
         backend.symbol(backend.names().choice(site, width, per_read, purpose), &[])
     }
@@ -339,8 +365,11 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
         let uninitialised = self.uninitialised(len, self.site);
         let bytes = self.memory.read(self.world, self.state.memory, place, &uninitialised);
         self.site.ordinal += len as u32;
-        self.has_read_uninitialised |=
-            self.trace.is_some() && bytes.iter().zip(&uninitialised).any(|(byte, undef)| byte == undef);
+        self.has_read_uninitialised |= self.trace.is_some()
+            && bytes
+                .iter()
+                .zip(&uninitialised)
+                .any(|(byte, undef)| byte == undef || (!self.world.inputs.undef && byte.bits().known().is_none()));
         Ok(bytes)
     }
 
@@ -355,7 +384,7 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
     }
 
     fn begin(&mut self, value: Value) {
-        self.site = Site { side: self.side, occasion: Occasion::Instruction { visit: self.visit, value }, ordinal: 0 };
+        self.site = Site::new(self.side, Occasion::Instruction { visit: self.visit, value });
         let is_step =
             !matches!(self.plan().body.values[value].opcode, lockstep_ir::Opcode::Phi | lockstep_ir::Opcode::Param);
         self.trace.iter_mut().filter(|_| is_step).for_each(|trace| trace.push((value, None)));

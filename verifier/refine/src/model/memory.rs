@@ -1,10 +1,10 @@
 //! The contents and lifetimes of objects, without quantifiers: a read looks back through the writes before it.
 
 use super::{
-    Backend, Unknown, World,
+    Backend, Part, Unknown, World,
     history::{History, Influence, Moment},
 };
-use crate::analysis::Object;
+use crate::analysis::{OBJECT_WIDTH, Object};
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
     Value,
@@ -35,6 +35,22 @@ pub(super) enum Change<W> {
         number: W,
         writes: Writes<W>,
     },
+    /// Any number of iterations of a loop, which may write `objects` and, if `shared`, all that callees can reach.
+    Iterations {
+        index: usize,
+        shared: bool,
+        objects: Vec<W>,
+        has_undef: bool,
+    },
+}
+
+impl<W> Change<W> {
+    fn footprint(&self) -> Option<&Footprint<W>> {
+        match self {
+            Change::Write(footprint, _) | Change::Clear(footprint) => Some(footprint),
+            Change::Call { .. } | Change::Iterations { .. } => None,
+        }
+    }
 }
 
 /// Which shared objects a callee may write.
@@ -82,14 +98,10 @@ impl<W: Word> Memory<W> {
         }
     }
 
-    /// The changes since the last call.
-    pub fn footprints(&self, at: Snapshot) -> impl Iterator<Item = &Footprint<W>> {
-        self.contents.recent(at.contents, |change| matches!(change, Change::Call { .. })).into_iter().rev().filter_map(
-            |change| match change {
-                Change::Write(footprint, _) | Change::Clear(footprint) => Some(footprint),
-                Change::Call { .. } => None,
-            },
-        )
+    /// The changes since the last event, or all of them.
+    pub fn footprints(&self, at: Snapshot, from_the_start: bool) -> impl Iterator<Item = &Footprint<W>> {
+        let is_last = |change: &Change<W>| !from_the_start && change.footprint().is_none();
+        self.contents.recent(at.contents, is_last).into_iter().rev().filter_map(Change::footprint)
     }
 
     pub fn is_alive<B: Backend<Word = W>>(&self, world: &World<'_, B>, at: Snapshot, object: &W) -> W {
@@ -187,7 +199,18 @@ impl<W: Word> Memory<W> {
                 .is_shared(&place.object)
                 .and(&world.truth(false).or_any(objects.iter().map(|object| object.equals(&place.object)))),
         };
+        let written_in_loop = |shared: bool, objects: &[W]| {
+            world
+                .is_shared(&place.object)
+                .and(&world.truth(shared))
+                .or_any(objects.iter().map(|object| object.equals(&place.object)))
+        };
         let apply = |change: &Change<W>, before: &Vec<Byte<W>>| match change {
+            Change::Iterations { index, shared, objects, has_undef } => {
+                let may_be_undef = world.is_on_stack(&place.object).or(&world.truth(*has_undef));
+                let bytes = at_header(world, *index, place, uninitialised, &may_be_undef);
+                select(&written_in_loop(*shared, objects), &bytes, before)
+            }
             Change::Write(footprint, written) => {
                 let mut bytes = before.clone();
                 overlay(world, &mut bytes, place, &footprint.place, written.len(), |at, _| &written[at]);
@@ -211,6 +234,7 @@ impl<W: Word> Memory<W> {
                 }
                 Change::Clear(footprint) => (footprint.place.object.equals(&place.object), true),
                 Change::Call { writes, .. } => (written_by(writes), true),
+                Change::Iterations { shared, objects, .. } => (written_in_loop(*shared, objects), true),
             };
             match touches.known() {
                 Some(never) if never.is_zero() => Influence::None,
@@ -220,6 +244,26 @@ impl<W: Word> Memory<W> {
         };
         self.contents.value(at.contents, initial, influence, apply, |condition, a, b| select(condition, a, b))
     }
+}
+
+/// The bytes at a loop's header. One that may be undef is an unknown function of the choice that this read makes.
+fn at_header<B: Backend>(
+    world: &World<'_, B>,
+    index: usize,
+    place: &Place<B::Word>,
+    uninitialised: &[Byte<B::Word>],
+    may_be_undef: &B::Word,
+) -> Vec<Byte<B::Word>> {
+    let start = location(world, place);
+    let byte = |(offset, undef): (usize, &Byte<B::Word>)| {
+        let at = [world.word(32, index as u64), place.object.clone(), start.add(&start.number(offset as i64))];
+        let read = [&at[..], &[may_be_undef.ite(&undef.bits(), &world.word(8, 0))]].concat();
+        let part = |part, width, operands: &[B::Word]| world.unknown(Unknown::AtHeader(part), width, operands);
+        Byte::new(part(Part::Bits, 8, &read), part(Part::Poison, 1, &at), part(Part::Object, OBJECT_WIDTH, &read))
+    };
+    let mut bytes: Vec<_> = uninitialised.iter().enumerate().map(byte).collect();
+    Byte::group(&mut bytes, world.layout().is_big_endian());
+    bytes
 }
 
 fn select<W: Word>(condition: &W, then: &[Byte<W>], otherwise: &[Byte<W>]) -> Vec<Byte<W>> {

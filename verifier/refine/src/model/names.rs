@@ -50,6 +50,21 @@ pub(crate) enum Unknown {
         callee: Rc<str>,
         lane: Option<(usize, Part)>,
     },
+    /// A phi of a loop's header in any iteration. If it is a set: by the choice of a read.
+    Carried {
+        index: usize,
+        side: Side,
+        phi: usize,
+        lane: usize,
+        part: Part,
+    },
+    /// A byte at a loop's header, by the loop's index, object, address and, if it may be undef, the choice of a read.
+    AtHeader(Part),
+    /// A once-only choice of both sides, by the number of events before it.
+    Choice {
+        purpose: Option<u32>,
+        ordinal: u32,
+    },
     /// By the fast-math flags in use and the exact result.
     Approximation,
     Cast {
@@ -82,6 +97,14 @@ pub(crate) struct Site {
     pub occasion: Occasion,
     /// Counts the choices of the occasion.
     pub ordinal: u32,
+    /// The world makes the choice, even for the source.
+    pub is_imposed: bool,
+}
+
+impl Site {
+    pub fn new(side: Side, occasion: Occasion) -> Self {
+        Self { side, occasion, ordinal: 0, is_imposed: false }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -140,7 +163,7 @@ impl<'g> Names<'g> {
 
     /// The choice that takes the place of `earlier` in a new read.
     pub fn reread(&self, site: Site, earlier: Symbol, per_read: bool) -> Symbol {
-        let level = level(site.side, per_read);
+        let level = if site.is_imposed { Level::Input } else { level(site.side, per_read) };
         self.symbol(Key::Choice(site, level, 0, Some(earlier)), |_| self.relative(earlier, level))
     }
 
@@ -161,6 +184,7 @@ impl Unknown {
     pub fn part(&self) -> Option<Part> {
         match self {
             Unknown::Argument { part, .. } | Unknown::Result { part, .. } | Unknown::Cast { part, .. } => Some(*part),
+            Unknown::Carried { part, .. } | Unknown::AtHeader(part) => Some(*part),
             Unknown::Initial(part) | Unknown::AfterCall(part) | Unknown::Pure { lane: Some((_, part)), .. } => {
                 Some(*part)
             }
@@ -176,6 +200,7 @@ impl Unknown {
                 Bias::MostlyZero
             }
             Unknown::Argument { part: Part::Bits | Part::Object, is_pointer: true, .. } => Bias::Near(0x1000),
+            Unknown::Carried { part: Part::Object, .. } => Bias::Near(0x1000),
             Unknown::Start(_) => Bias::Near(0x100),
             Unknown::End(_) => Bias::Near(0x4000),
             Unknown::Limit(_) => Bias::Near(0x7fff_ff00),

@@ -7,6 +7,7 @@ mod abstraction;
 mod ground;
 mod matching;
 mod quantified;
+mod relevance;
 mod reply;
 mod simplify;
 mod sweep;

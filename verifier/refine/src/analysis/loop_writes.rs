@@ -1,0 +1,39 @@
+//! What memory a loop may change, from its text alone.
+
+use super::{
+    Pair,
+    pointers::{PointerUses, roots},
+};
+use crate::Side;
+use lockstep_ir::{Block, Effect, Operand};
+
+#[derive(Default)]
+pub(crate) struct LoopWrites {
+    /// The stack objects that it writes through pointers that are seen to come from them, or whose lifetime it marks.
+    pub objects: Vec<u64>,
+    /// Whether it writes through any other pointer. That can reach only what a callee could.
+    pub elsewhere: bool,
+    pub has_calls: bool,
+}
+
+pub(crate) fn loop_writes(pair: &Pair<'_>, side: Side, blocks: &[Block]) -> LoopWrites {
+    let plan = pair.plan(side);
+    let uses = PointerUses::within(plan, blocks);
+    let instructions =
+        blocks.iter().flat_map(|&block| &plan.body.blocks[block].instructions).map(|&value| &plan.body.values[value]);
+    let markers = instructions
+        .filter(|call| plan.module.called_intrinsic(call).is_some_and(|name| name.starts_with("lifetime.")));
+    let stored_to =
+        uses.accesses.iter().filter(|(_, effect)| effect.contains(Effect::WRITE)).map(|(pointer, _)| *pointer);
+    let mut writes = LoopWrites { has_calls: uses.has_calls, ..LoopWrites::default() };
+    for root in stored_to
+        .chain(markers.filter_map(|marker| marker.operands.last()))
+        .flat_map(|pointer| roots(plan.body, pointer))
+    {
+        match if let Operand::Local(value) = root { pair.objects.alloca(side, *value) } else { None } {
+            Some((number, _)) => writes.objects.push(number),
+            None => writes.elsewhere = true,
+        }
+    }
+    writes
+}

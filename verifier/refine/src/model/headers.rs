@@ -1,0 +1,65 @@
+//! The header of a loop that is encoded only once, as an event that both sides must reach together.
+
+use super::{
+    Backend, Event, Execution,
+    memory::{Change, Lifetime},
+};
+use crate::induction::LoopPair;
+use lockstep_bits::Word;
+use lockstep_ir::{
+    Type,
+    semantics::{Lane, Lanes},
+};
+use std::collections::BTreeSet;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Header {
+    /// Of the pair of loops.
+    pub index: usize,
+    pub is_back_edge: bool,
+}
+
+impl<B: Backend> Execution<'_, '_, B> {
+    /// `arguments` are the values that must be alike on both sides.
+    pub fn reach_header(&mut self, header: Header, pair: &LoopPair, arguments: Vec<(Type, Lanes<B::Word>)>) {
+        self.events.push(Event {
+            instruction: self.current().expect("an instruction of the header"),
+            state: self.state.clone(),
+            callee: Lane::plain(self.world.truth(false)),
+            arguments,
+            convention: format!("{header:?}"),
+            promises: BTreeSet::new(),
+            header: Some(header),
+            written_objects: pair.written_objects.clone(),
+        });
+    }
+
+    /// Makes unknown, alike on both sides, whatever an iteration of either loop may change.
+    pub fn forget_at_header(&mut self, index: usize, pair: &LoopPair) {
+        let change = Change::Iterations {
+            index,
+            shared: pair.writes_shared_memory,
+            objects: pair.written_objects.iter().map(|&number| self.world.object(number)).collect(),
+            has_undef: pair.memory_has_undef,
+        };
+        let (memory, number) = (&mut self.state.memory, self.state.calls.clone());
+        memory.contents = self.memory.contents.after(memory.contents, change);
+        if pair.has_calls {
+            let frees = Lifetime::Call { number: number.clone(), spared: self.lasting.clone() };
+            memory.lifetimes = self.memory.lifetimes.after(memory.lifetimes, frees);
+        }
+        self.state.count_event();
+    }
+
+    /// Whether a word that was written so far, other than to a private stack object, passes the test.
+    pub fn has_shared_write(&self, test: impl Fn(&B::Word) -> bool) -> bool {
+        self.memory.contents.recent(self.state.memory.contents, |_| false).into_iter().any(|change| match change {
+            Change::Write(footprint, bytes) => {
+                !self.world.is_on_stack(&footprint.place.object).is_true()
+                    && bytes.iter().any(|byte| byte.words().into_iter().any(&test))
+            }
+            Change::Iterations { has_undef, .. } => *has_undef,
+            _ => false,
+        })
+    }
+}
