@@ -180,7 +180,7 @@ define void @tgt_odd_sized_store(ptr %p) {
   ret void
 }
 
-; expect: unsupported tbaa
+; expect: unknown alias metadata
 define i8 @src_gains_tbaa(ptr %p) {
   %r = load i8, ptr %p
   ret i8 %r

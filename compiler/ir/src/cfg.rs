@@ -59,6 +59,11 @@ impl Loops {
         self.innermost[block]
     }
 
+    /// The number of loops around a block.
+    pub fn depth(&self, block: Block) -> usize {
+        (0..self.ranges.len()).filter(|&id| self.encloses(Some(LoopId(id)), self.innermost(block))).count()
+    }
+
     /// The positions of the loop that starts at this position of the order.
     pub fn starting_at(&self, position: usize) -> Option<Range<usize>> {
         let range = &self.ranges[self.innermost[self.order[position]]?.0];

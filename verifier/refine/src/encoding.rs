@@ -17,6 +17,8 @@ pub(crate) struct Encoding<'a, 'g> {
     /// A side would repeat a loop more often than its bound allows.
     pub cut: Term<'g>,
     pub mismatch: Term<'g>,
+    /// The target makes an access with a claim about aliasing that the source does not back.
+    pub unbacked: Term<'g>,
     /// With loops cut, when the target's phi at a position is not what was guessed. `mismatch` leaves these out.
     pub links: Vec<(Header, usize, Term<'g>)>,
     /// All that depends on what the sides do, without the conditions on addresses.
@@ -76,6 +78,7 @@ impl<'a, 'g> Encoding<'a, 'g> {
             cut: before.cut.or(&after.cut),
             mismatch,
             links,
+            unbacked: graph.any(&target.unbacked_accesses(&source)),
             behaviour,
             visits: [before.visits, after.visits],
             has_calls: !source.events.is_empty() || !target.events.is_empty(),

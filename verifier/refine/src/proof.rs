@@ -106,6 +106,11 @@ impl<'a, 'g> Proof<'a, 'g> {
             } else {
                 plain
             };
+            if self.find(&Query { goal: full.unbacked, ..full.query() })?.is_some() {
+                return Err(Verdict::Unknown(
+                    "the target's alias metadata or attributes are not seen to follow from the source's".into(),
+                ));
+            }
             if full.cut.is_false() || self.is_exhaustive(&full)? {
                 return Ok(Verdict::Proved);
             } else if finishes {
@@ -125,7 +130,8 @@ impl<'a, 'g> Proof<'a, 'g> {
 
     /// Whether refinement holds even if reaching a loop's bound counts as a failure.
     fn is_exhaustive(&mut self, encoding: &Encoding<'_, 'g>) -> Result<bool, Verdict> {
-        let query = Query { assumption: encoding.defined, goal: encoding.cut.or(&encoding.mismatch) };
+        let query =
+            Query { assumption: encoding.defined, goal: encoding.cut.or(&encoding.mismatch).or(&encoding.unbacked) };
         let answer = within_budget(|| self.solver.solve_quickly(&query));
         Ok(matches!(answer.ok().transpose()?, Some(Answer::Unsat)))
     }

@@ -90,6 +90,12 @@ impl Heap {
         self.live_bytes -= freed as u64;
     }
 
+    /// The object that an address lies in or just after, or zero.
+    pub fn containing(&self, address: u64) -> u64 {
+        let index = self.objects.partition_point(|object| object.start + object.size < address);
+        self.objects.get(index).filter(|object| object.start <= address).map_or(0, |_| FIRST_OBJECT + index as u64)
+    }
+
     pub fn get(&self, id: u64) -> Option<&Object> {
         self.objects.get(id.checked_sub(FIRST_OBJECT)? as usize)
     }

@@ -295,6 +295,10 @@ impl Machine for Interpreter<'_> {
         Ok(Lane { bits: pointer.bits.resize(self.module.layout.pointer_width(to)), ..pointer.clone() })
     }
 
+    fn object_at(&mut self, address: &Concrete, _: u32) -> Result<Concrete, Unsupported> {
+        Ok(Bits::new(OBJECT_WIDTH, self.heap.containing(address.value.low_u64())).into())
+    }
+
     fn extent(&mut self, object: &Concrete, space: u32) -> Extent<Concrete> {
         let address = |value| Bits::new(self.module.layout.index_width(space), value).into();
         let (start, size) = self.heap.get(object.value.low_u64()).map_or((0, 0), |object| (object.start, object.size));

@@ -1,10 +1,13 @@
 //! One run of a function body: its values, and what each block does with them. Drivers choose which block is next.
 
-use super::{Fault, Lanes, Machine, Semantics, Unsupported, attributes::Constraints, lanes::lane_count};
-use crate::{AttributeValue, Block, Body, Function, Module, Opcode, Operand, Value, cfg::Loops};
+use super::{
+    Fault, Lanes, Machine, Semantics, Unsupported, attributes::Constraints, lanes::lane_count, opaque::is_opaque,
+};
+use crate::{AttributeValue, Block, Body, ConstantKind, Function, Module, Opcode, Operand, Type, Value, cfg::Loops};
 use cranelift_entity::{EntitySet, SecondaryMap};
-use lockstep_bits::Word;
+use lockstep_bits::{Bits, Word};
 use smallvec::{SmallVec, smallvec};
+use std::cell::OnceCell;
 
 /// What is worked out once about a function, however often it runs.
 pub struct Plan<'a> {
@@ -18,6 +21,7 @@ pub struct Plan<'a> {
     leave_loop: EntitySet<Value>,
     /// Stack objects that are dead until `llvm.lifetime.start`.
     start_dead: EntitySet<Value>,
+    opaque: OnceCell<EntitySet<Value>>,
 }
 
 impl<'a> Plan<'a> {
@@ -31,7 +35,7 @@ impl<'a> Plan<'a> {
         }
         let mut reads: SecondaryMap<Value, u8> = SecondaryMap::new();
         let (mut leave_loop, mut start_dead) = (EntitySet::new(), EntitySet::new());
-        for (user, instruction) in body.instructions().filter(|(_, instruction)| !is_debug(module, instruction)) {
+        for (user, instruction) in body.instructions().filter(|(_, instruction)| !is_annotation(module, instruction)) {
             for (index, operand) in instruction.operands.iter().enumerate() {
                 let &Operand::Local(value) = operand else { continue };
                 let place = if instruction.opcode == Opcode::Phi {
@@ -50,11 +54,24 @@ impl<'a> Plan<'a> {
         }
         let mut read_once = EntitySet::new();
         read_once.extend(body.values.keys().filter(|&value| reads[value] == 1));
-        Ok(Self { module, function, body, loops, read_once, leave_loop, start_dead })
+        Ok(Self { module, function, body, loops, read_once, leave_loop, start_dead, opaque: OnceCell::new() })
     }
 
     pub fn leaves_loop(&self, value: Value) -> bool {
         self.leave_loop.contains(value)
+    }
+
+    /// Whether an instruction has no model of its effect, but can be compared with another as an event.
+    pub fn is_opaque(&self, value: Value) -> bool {
+        let find = || {
+            let mut opaque = EntitySet::new();
+            let code = self.body.instructions().filter(|(_, instruction)| !is_annotation(self.module, instruction));
+            opaque.extend(
+                code.filter(|(_, instruction)| is_opaque(self.module, self.body, instruction)).map(|(value, _)| value),
+            );
+            opaque
+        };
+        self.opaque.get_or_init(find).contains(value)
     }
 
     pub fn null_is_valid(&self) -> bool {
@@ -62,9 +79,12 @@ impl<'a> Plan<'a> {
     }
 }
 
-fn is_debug(module: &Module, instruction: &crate::Instruction) -> bool {
+/// Whether it only informs: a debug record, or the declaration of an alias scope.
+fn is_annotation(module: &Module, instruction: &crate::Instruction) -> bool {
     instruction.opcode.is_debug_record()
-        || module.called_intrinsic(instruction).is_some_and(|name| name.starts_with("dbg."))
+        || module
+            .called_intrinsic(instruction)
+            .is_some_and(|name| name.starts_with("dbg.") || name == "experimental.noalias.scope.decl")
 }
 
 /// With typed pointers, a lifetime marker names a cast of the `alloca`.
@@ -148,6 +168,9 @@ impl<'a, W: Word> Activation<'a, W> {
             }
             Operand::Constant(constant) => self.semantics(machine).constant(constant),
             Operand::Metadata(_) => Ok(Lanes::new()),
+            Operand::InlineAsm(_) if M::HAS_EVENTS => {
+                self.semantics(machine).constant(&ConstantKind::Zero.of(&Type::Ptr(0)))
+            }
             Operand::InlineAsm(_) => Err(Unsupported::new("inline assembly")),
         }
     }
@@ -194,23 +217,38 @@ impl<'a, W: Word> Activation<'a, W> {
         }
         for &value in rest {
             let instruction = &body.values[value];
+            let is_opaque = M::HAS_EVENTS && self.plan.is_opaque(value);
+            let is_invoke = M::HAS_EVENTS && matches!(instruction.opcode, Opcode::Invoke(_));
             if machine.halted() {
                 break;
-            } else if is_debug(self.plan.module, instruction) {
+            } else if is_annotation(self.plan.module, instruction) {
                 continue;
-            } else if matches!(instruction.opcode, Opcode::Other(_) | Opcode::Invoke(_)) {
+            } else if matches!(instruction.opcode, Opcode::Other(_) | Opcode::Invoke(_)) && !is_opaque && !is_invoke {
                 machine.begin(value);
                 return Err(Unsupported(format!("instruction {}", instruction.opcode.mnemonic())));
             }
             machine.begin(value);
             let operands =
                 instruction.operands.iter().map(|operand| self.read(machine, operand)).collect::<Result<_, _>>()?;
-            if instruction.opcode.is_terminator() {
+            if instruction.opcode.is_terminator() && !is_opaque && !is_invoke {
                 let flow = self.terminate(machine, value, operands)?;
                 return Ok((!machine.halted()).then_some(flow));
             }
             let types: SmallVec<[_; 4]> = instruction.operands.iter().map(|operand| body.type_of(operand)).collect();
-            let lanes = self.semantics(machine).execute(value, instruction, &types, operands)?;
+            let lanes = self.semantics(machine).execute(value, instruction, &types, operands, is_opaque)?;
+            if is_invoke {
+                let unwinds = machine.catch();
+                machine.defined(value, &lanes);
+                self.values[value] = lanes;
+                let edges = [(unwinds.not(), instruction.blocks[0]), (unwinds, instruction.blocks[1])];
+                let edges = edges.into_iter().filter(|(condition, _)| !condition.is_false());
+                return Ok((!machine.halted()).then(|| Flow::Branch(edges.collect())));
+            } else if instruction.opcode.is_terminator() {
+                // Only `resume` is opaque and ends a block.
+                let is_forbidden = machine.constant(Bits::from_bool(self.plan.function.attributes.has("nounwind")));
+                machine.undefined_if(is_forbidden, Fault::NoUnwind);
+                break;
+            }
             if self.plan.start_dead.contains(value) && matches!(instruction.opcode, Opcode::Alloca { .. }) {
                 machine.set_alive(lanes[0].provenance(), false)?;
             }

@@ -1,25 +1,12 @@
 //! Attributes and metadata that constrain a value.
 
-use super::{Fault, Lane, Machine, Semantics, Unsupported, float::in_class, leaf_types, memory::misaligned};
+use super::{Fault, Lane, Lanes, Machine, Semantics, Unsupported, float::in_class, leaf_types, memory::misaligned};
 use crate::{Attachment, AttributeValue, Attributes, ConstantKind, Metadata, Type};
 use lockstep_bits::{Bits, Word};
 
 /// Metadata that makes some executions undefined in ways that have no model.
-const UNMODELLED_METADATA: &[&str] = &[
-    "tbaa",
-    "tbaa.struct",
-    "alias.scope",
-    "noalias",
-    "noalias.addrspace",
-    "invariant.load",
-    "invariant.group",
-    "llvm.access.group",
-    "llvm.mem.parallel_loop_access",
-    "callees",
-    "fpmath",
-    "captures",
-    "nofree",
-];
+const UNMODELLED_METADATA: &[&str] =
+    &["invariant.group", "llvm.access.group", "llvm.mem.parallel_loop_access", "fpmath", "captures", "nofree"];
 
 /// Whether the semantics gives this attribute of a parameter or result its whole meaning.
 pub fn is_modelled_value_attribute(name: &str) -> bool {
@@ -137,6 +124,41 @@ impl<M: Machine> Semantics<'_, M> {
             }
         }
         Ok(())
+    }
+
+    /// The operand bundles of `llvm.assume`: each is an attribute that must hold of a value.
+    pub(super) fn assume_bundle(
+        &mut self,
+        tag: &str,
+        types: &[&Type],
+        operands: &mut [Lanes<M::Word>],
+    ) -> Result<(), Unsupported> {
+        let number = |position: usize| {
+            operands[position]
+                .first()
+                .filter(|lane| lane.poison.is_false())
+                .and_then(|lane| lane.bits.known()?.to_u64())
+        };
+        let amount = match (tag, types) {
+            ("ignore" | "cold", _) => return Ok(()),
+            ("noundef", [_]) | ("nonnull", [Type::Ptr(_)]) => Some(0),
+            ("dereferenceable" | "dereferenceable_or_null", [Type::Ptr(_), Type::Int(_)]) => {
+                number(1).filter(|&len| len > 0)
+            }
+            ("align", [Type::Ptr(_), Type::Int(_)] | [Type::Ptr(_), Type::Int(_), Type::Int(_)]) => {
+                number(1).filter(|align| align.is_power_of_two())
+            }
+            _ => None,
+        };
+        let mut constraints = Constraints { no_undef: true, ..Constraints::default() };
+        constraints
+            .add(tag, amount.ok_or_else(|| Unsupported(format!("operand bundle \"{tag}\" with these operands")))?);
+        if let [pointer, _, offset] = operands {
+            let width = pointer[0].bits.width();
+            pointer[0].bits = pointer[0].bits.sub(&offset[0].bits.resize_signed(width));
+            pointer[0].poison_if(&offset[0].poison);
+        }
+        self.constrain(&constraints, types[0], &mut operands[0])
     }
 
     pub(super) fn apply_attributes(

@@ -99,10 +99,18 @@ impl<M: Machine> Semantics<'_, M> {
         call: &Call,
         types: &[&Type],
         mut operands: Vec<Lanes<M::Word>>,
+        is_opaque: bool,
     ) -> Result<Lanes<M::Word>, Unsupported> {
-        if let Some(bundle) = call.bundles.first() {
-            return Err(Unsupported(format!("operand bundle \"{}\"", bundle.tag)));
+        let mut bundled = 1 + call.argument_attributes.len();
+        for bundle in &call.bundles {
+            if self.module.called_intrinsic(instruction) != Some("assume") {
+                return Err(Unsupported(format!("operand bundle \"{}\"", bundle.tag)));
+            }
+            let range = bundled..bundled + bundle.operand_count;
+            bundled = range.end;
+            self.assume_bundle(&bundle.tag, &types[range.clone()], &mut operands[range])?;
         }
+        operands.truncate(1 + call.argument_attributes.len());
         let named = called_global(instruction).and_then(|id| Some((id, self.module.globals[id].function()?)));
         let arguments = operands.split_off(1);
         let mut callee = operands.remove(0);
@@ -128,7 +136,7 @@ impl<M: Machine> Semantics<'_, M> {
         let intrinsic = self.module.called_intrinsic(instruction);
         let never_returns = site.has("noreturn") || matches!(intrinsic, Some("trap" | "ubsantrap"));
 
-        let mut result = match intrinsic {
+        let mut result = match intrinsic.filter(|_| !is_opaque) {
             Some("trap" | "ubsantrap" | "debugtrap") | None => {
                 let result = self.machine.call(site)?;
                 self.flagged_value(instruction.flags, &instruction.ty, result)?

@@ -37,6 +37,13 @@ impl<M: Machine> Semantics<'_, M> {
                 return Err(Unsupported::new("ptrtoint of a non-integral pointer"));
             }
             (CastOp::PtrToInt | CastOp::PtrToAddr, ..) => input.resize(width),
+            (CastOp::IntToPtr, _, &Type::Ptr(space)) if layout.is_integral(space) => {
+                let pointer = Lane::new(input.resize(width), poison);
+                return Ok(Lane {
+                    object: Some(self.machine.object_at(&self.address(&pointer, space), space)?),
+                    ..pointer
+                });
+            }
             (CastOp::AddrSpaceCast, Type::Ptr(from), Type::Ptr(to)) => {
                 return self.machine.cast_address_space(lane, *from, *to);
             }

@@ -41,15 +41,23 @@ impl<M: Machine> Semantics<'_, M> {
         instruction: &Instruction,
         types: &[&Type],
         operands: Vec<Lanes<M::Word>>,
+        is_opaque: bool,
     ) -> Result<Lanes<M::Word>, Unsupported> {
         let Instruction { opcode, flags, ty, metadata, .. } = instruction;
         lane_count(ty)?;
         reject_unmodelled_metadata(metadata)?;
         match opcode {
-            Opcode::Call(call) => self.call(instruction, call, types, operands),
-            Opcode::Load(access) => {
-                let mut lanes =
-                    self.load(ty, &self.target(access, *flags, ty, &operands[0][0], space_of(types[0]))?)?;
+            Opcode::Call(call) | Opcode::Invoke(call) => self.call(instruction, call, types, operands, is_opaque),
+            _ if is_opaque || matches!(opcode, Opcode::Load(_)) => {
+                let mut lanes = match opcode {
+                    Opcode::Load(access) if !is_opaque => {
+                        self.load(ty, &self.target(access, *flags, ty, &operands[0][0], space_of(types[0]))?)?
+                    }
+                    _ => {
+                        let operands = types.iter().copied().cloned().zip(operands).collect();
+                        self.machine.opaque(super::opaque::description(instruction), operands, ty)?
+                    }
+                };
                 let mut constraints = Constraints::default();
                 constraints.add_metadata(self.module, metadata);
                 self.constrain(&constraints, ty, &mut lanes)?;

@@ -1,7 +1,7 @@
 //! What the semantics asks of the world that it runs in.
 
 use super::{Byte, CallSite, Lane, Lanes};
-use crate::{GlobalId, Value};
+use crate::{GlobalId, Type, Value};
 use lockstep_bits::{Bits, Word};
 
 /// A construct without a model, named for the user.
@@ -158,6 +158,9 @@ pub trait Machine: Domain {
     /// The most bytes in the initialiser of a global.
     const MAX_INITIALIZER: u64 = 0;
 
+    /// Whether it takes each instruction that is [opaque](super::Plan::is_opaque) as an event, and follows exceptions.
+    const HAS_EVENTS: bool = false;
+
     fn undefined_if(&mut self, condition: Self::Word, fault: Fault);
 
     /// Whether the execution has certainly ended: it is undefined, or a callee did not return.
@@ -229,6 +232,26 @@ pub trait Machine: Domain {
     /// Calls anything but a modelled intrinsic. The result matters only if the callee returns.
     fn call(&mut self, _call: CallSite<'_, Self::Word>) -> Result<Lanes<Self::Word>, Unsupported> {
         no_memory()
+    }
+
+    /// An opaque instruction that is not a call. Two with the same `description` and operands do the same.
+    fn opaque(
+        &mut self,
+        _description: String,
+        _operands: Vec<(Type, Lanes<Self::Word>)>,
+        _result: &Type,
+    ) -> Result<Lanes<Self::Word>, Unsupported> {
+        no_memory()
+    }
+
+    /// Goes on after the call of an `invoke` even if it unwinds, and gives whether it did.
+    fn catch(&mut self) -> Self::Word {
+        self.constant(Bits::from_bool(false))
+    }
+
+    /// The provenance that `inttoptr` gives.
+    fn object_at(&mut self, _address: &Self::Word, _space: u32) -> Result<Self::Word, Unsupported> {
+        Err(Unsupported::new("inttoptr"))
     }
 
     /// The next choices belong to `value`: an instruction, a parameter, or a phi whose operand is read.

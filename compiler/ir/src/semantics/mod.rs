@@ -21,6 +21,7 @@ mod intrinsic;
 mod lanes;
 mod machine;
 mod memory;
+mod opaque;
 mod pointer;
 mod vector;
 
@@ -32,6 +33,7 @@ pub use folder::Folder;
 pub use intrinsic::intrinsic_name;
 pub use lanes::{Lane, Lanes, MAX_LANES, MAX_WIDTH, leaf_types};
 pub use machine::{Access, Domain, Extent, Fault, Machine, Place, Purpose, Unsupported};
+pub use opaque::MAX_TRANSPARENT_ACCESS;
 
 use crate::Module;
 use lockstep_bits::{Bits, Word};

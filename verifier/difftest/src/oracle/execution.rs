@@ -41,6 +41,14 @@ pub(super) fn is_conclusive(source: Subject<'_>) -> bool {
     let is_known =
         |attributes: &Attributes| attributes.iter().all(|attribute| is_modelled_value_attribute(&attribute.name));
     let is_plain = |instruction: &Instruction| match &instruction.opcode {
+        _ if instruction
+            .metadata
+            .iter()
+            .any(|attached| !matches!(&*attached.kind, "range" | "noundef" | "nonnull" | "dbg" | "llvm.loop")) =>
+        {
+            false
+        }
+        Opcode::Cast(CastOp::IntToPtr) => false,
         Opcode::Call(call) => call.argument_attributes.iter().all(is_known) && !call.attributes.has("memory"),
         // Whether a pointer survives being copied as an integer is not settled.
         Opcode::Load(_) => !matches!(instruction.ty.scalar(), Type::Ptr(_)),

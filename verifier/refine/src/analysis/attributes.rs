@@ -63,8 +63,8 @@ pub(crate) fn role(attribute: &Attribute) -> Role {
         name if is_modelled_value_attribute(name) || HINTS.contains(&name) || name.starts_with("sanitize_") => {
             Role::Settled
         }
-        "zeroext" | "signext" | "noext" | "inreg" | "nest" | "swiftself" | "swiftasync" => Role::Convention,
-        "byval" | "inalloca" | "preallocated" | "swifterror" | "returns_twice" | "naked" | "presplitcoroutine" => {
+        "byval" | "zeroext" | "signext" | "noext" | "inreg" | "nest" | "swiftself" | "swiftasync" => Role::Convention,
+        "inalloca" | "preallocated" | "swifterror" | "returns_twice" | "naked" | "presplitcoroutine" => {
             Role::Unsupported
         }
         _ => Role::Promise,

@@ -1,6 +1,7 @@
 //! What is worked out from the text of two functions before either runs.
 
 mod attributes;
+mod claims;
 pub(crate) mod library;
 mod loop_writes;
 mod objects;
@@ -9,6 +10,7 @@ mod promises;
 mod unchanged;
 
 pub(crate) use attributes::{Role, role};
+pub(crate) use claims::Claim;
 pub(crate) use library::is_library_function;
 pub(crate) use loop_writes::loop_writes;
 pub(crate) use objects::{OBJECT_WIDTH, Object, ObjectKind, Objects, Reach};
@@ -25,6 +27,7 @@ pub(crate) struct Pair<'a> {
     plans: [Plan<'a>; 2],
     pub objects: Objects,
     pub promises: promises::Promises,
+    pub claims: claims::Claims,
 }
 
 impl<'a> Pair<'a> {
@@ -35,13 +38,19 @@ impl<'a> Pair<'a> {
         } else if plans[0].null_is_valid() != plans[1].null_is_valid() {
             return Err(Verdict::Unknown("only one side has null_pointer_is_valid".into()));
         }
+        let [before, after] = [source, target].map(|subject| &subject.module.globals[subject.id].details.constants);
+        let mut comparison = Comparison::new(source.module, target.module);
+        if !after.iter().all(|new| before.iter().any(|old| old.0 == new.0 && comparison.constants(&old.1, &new.1))) {
+            return Err(Verdict::Unknown("the personality, prefix or prologue changed".into()));
+        }
         let mut promises = promises::check(&plans)?;
         let name = &source.module.globals[source.id].name;
         if is_library_function(name) {
             promises.doubt = Some(format!("a compiler may know more of the library function @{name}"));
         }
         let objects = Objects::new(&plans)?;
-        Ok(Self { subjects: [source, target], plans, objects, promises })
+        let claims = claims::Claims::new(&plans, &promises);
+        Ok(Self { subjects: [source, target], plans, objects, promises, claims })
     }
 
     /// A constant that both sides name but define differently. A callee or the caller could read it.

@@ -42,19 +42,20 @@ impl<'a> PointerUses<'a> {
     pub fn within(plan: &Plan<'a>, blocks: &[Block]) -> Self {
         let mut uses = Self { accesses: Vec::new(), escaping: FxHashSet::default(), has_calls: false };
         let mut stack = Vec::new();
-        for instruction in blocks
-            .iter()
-            .flat_map(|&block| &plan.body.blocks[block].instructions)
-            .map(|&value| &plan.body.values[value])
-        {
+        for &value in blocks.iter().flat_map(|&block| &plan.body.blocks[block].instructions) {
+            let instruction = &plan.body.values[value];
             let intrinsic = plan.module.called_intrinsic(instruction).map(|name| name.trim_end_matches(".inline"));
             let addresses: &[(usize, Effect)] = match (&instruction.opcode, intrinsic) {
+                (opcode, _) if plan.is_opaque(value) || matches!(opcode, Opcode::Invoke(_)) => {
+                    uses.has_calls = true;
+                    &[]
+                }
                 (Opcode::Load(_), _) => &[(0, Effect::READ)],
                 (Opcode::Store(_), _) | (_, Some("memset")) => &[(1, Effect::WRITE)],
                 (_, Some("memcpy" | "memmove")) => &[(1, Effect::WRITE), (2, Effect::READ)],
                 (_, Some(name)) if name.starts_with("lifetime.") || name.starts_with("dbg.") => continue,
                 (opcode, _) if opcode.is_debug_record() || !carriers(instruction).is_empty() => continue,
-                (Opcode::Call(_), None | Some("trap" | "ubsantrap" | "debugtrap")) => {
+                (Opcode::Call(_), None) => {
                     uses.has_calls = true;
                     &[]
                 }

@@ -40,6 +40,10 @@ fn attributes_in(function: &Function, wanted: Role) -> Vec<(Position, &Attribute
 pub(crate) struct Promises {
     /// The target keeps its promises only if it hands out exactly the source's pointers, and not better defined ones.
     pub need_same_pointers: bool,
+    /// It keeps them only if each read (first) or write (second) repeats one of the source's.
+    pub need_same_accesses: [bool; 2],
+    /// The parameters that such a promise is about.
+    pub restricted: Vec<usize>,
     /// Why the source might break its own.
     pub doubt: Option<String>,
 }
@@ -67,6 +71,9 @@ pub(super) fn check([source, target]: &[Plan<'_>; 2]) -> Result<Promises, Verdic
 
     let [before, after] = [source, target].map(|plan| attributes_in(plan.function, Role::Promise));
     let mut promises = Promises::default();
+    if source.function.param_attributes.iter().any(|attributes| attributes.has("byval")) {
+        promises.doubt = Some("the copy that `byval` makes is not modelled".into());
+    }
     if before.is_empty() && after.is_empty() {
         return Ok(promises);
     }
@@ -78,6 +85,15 @@ pub(super) fn check([source, target]: &[Plan<'_>; 2]) -> Result<Promises, Verdic
             Kept::IfTheSourceDoes if before.contains(promise) && in_source(promise) != Kept::Always => {
                 promises.need_same_pointers = true
             }
+            Kept::NotShown if before.contains(promise) => {
+                promises.need_same_pointers = true;
+                promises.need_same_accesses[0] |= &*attribute.name != "readonly";
+                promises.need_same_accesses[1] = true;
+                match position {
+                    Position::Param(index) => promises.restricted.push(*index),
+                    _ => promises.restricted.extend(0..source.body.params.len()),
+                }
+            }
             _ => {
                 return Err(Verdict::Unsupported(format!(
                     "attribute {attribute}, which the target is not seen to keep"
@@ -86,7 +102,8 @@ pub(super) fn check([source, target]: &[Plan<'_>; 2]) -> Result<Promises, Verdic
         }
     }
     let doubtful = before.iter().find(|promise| in_source(promise) != Kept::Always);
-    promises.doubt = doubtful.map(|(_, attribute)| format!("the source's attribute {attribute} is not modelled"));
+    promises.doubt =
+        doubtful.map(|(_, attribute)| format!("the source's attribute {attribute} is not modelled")).or(promises.doubt);
     Ok(promises)
 }
 
@@ -101,9 +118,9 @@ fn kept(plan: &Plan<'_>, uses: &PointerUses<'_>, position: Position, attribute: 
     let param = if let Position::Param(index) = position { Some(plan.body.params[index]) } else { None };
     let escapes = |value: Value| uses.escaping.contains(&value);
     let any_param_escapes = plan.body.params.iter().any(|&param| escapes(param));
-    let through_param = |param| {
-        effect_through(&|origin| origin == Origin::Param(param) || (origin == Origin::Unknown && escapes(param)))
-    };
+    let own = if let Position::Param(index) = position { Some(Origin::Param(index)) } else { None };
+    let through_param =
+        |param| effect_through(&|origin| Some(origin) == own || (origin == Origin::Unknown && escapes(param)));
 
     let (own_instructions_keep_it, others_could_break_it) = match (&*attribute.name, &attribute.value, param) {
         (_, AttributeValue::Memory(allowed), None) => {
@@ -124,8 +141,8 @@ fn kept(plan: &Plan<'_>, uses: &PointerUses<'_>, position: Position, attribute: 
             (allowed.contains(through_param(param)), uses.has_calls && escapes(param))
         }
         ("noalias", _, Some(param)) => {
+            let others = effect_through(&|origin| Some(origin) != own && origin != Origin::Private);
             let own = through_param(param);
-            let others = effect_through(&|origin| origin != Origin::Param(param) && origin != Origin::Private);
             let conflict =
                 !own.is_empty() && (uses.has_calls || (!others.is_empty() && (own | others).contains(Effect::WRITE)));
             (!(conflict || uses.has_calls && escapes(param)), false)
@@ -143,16 +160,17 @@ fn kept(plan: &Plan<'_>, uses: &PointerUses<'_>, position: Position, attribute: 
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Origin {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Origin {
     /// A stack object or a constant, which no attribute restricts.
     Private,
-    Param(Value),
+    /// By position.
+    Param(usize),
     Global,
     Unknown,
 }
 
-fn origin(plan: &Plan<'_>, root: &Operand) -> Origin {
+pub(super) fn origin(plan: &Plan<'_>, root: &Operand) -> Origin {
     let Operand::Local(value) = root else {
         let Operand::Constant(constant) = root else { return Origin::Unknown };
         let mut base = constant;
@@ -172,7 +190,7 @@ fn origin(plan: &Plan<'_>, root: &Operand) -> Origin {
     };
     match plan.body.values[*value].opcode {
         Opcode::Alloca { .. } => Origin::Private,
-        Opcode::Param => Origin::Param(*value),
+        Opcode::Param => Origin::Param(plan.body.params.iter().position(|param| param == value).expect("a parameter")),
         _ => Origin::Unknown,
     }
 }

@@ -95,7 +95,9 @@ impl Property {
         let if_defined = match *self {
             Property::NotPoison => return lane.poison.not(),
             Property::NotNegative => return lane.poison.or(&lane.bits.sign().not()),
-            Property::Avoids(ref number) => return lane.poison.or(&lane.bits.differs(&lane.bits.constant(number.clone()))),
+            Property::Avoids(ref number) => {
+                return lane.poison.or(&lane.bits.differs(&lane.bits.constant(number.clone())));
+            }
             Property::KeepsLowBits(count) => lane.bits.resize(count).equals(&other.bits.resize(count)),
             Property::KeepsObject => lane.provenance().equals(other.provenance()),
             Property::Ordered { is_below, is_strict, is_signed, .. } => {

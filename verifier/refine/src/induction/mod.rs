@@ -83,9 +83,10 @@ impl<'a> Induction<'a> {
                 self.retract(&broken);
                 continue;
             }
-            let mut answer = excludes(encoding.mismatch, assumption)?;
+            let goal = encoding.mismatch.or(&encoding.unbacked);
+            let mut answer = excludes(goal, assumption)?;
             if matches!(answer, Answer::Sat(_)) {
-                answer = excludes(encoding.mismatch, assumption.and(&encoding.separation().certain))?;
+                answer = excludes(goal, assumption.and(&encoding.separation().certain))?;
             }
             match answer {
                 Answer::Unsat => return Ok(Attempt::Proved),

@@ -14,7 +14,7 @@ use crate::{
 };
 use lockstep_bits::Word;
 use lockstep_ir::{
-    Effect, Flags, Type, Value,
+    Effect, Flags, Opcode, Operand, Type, Value,
     semantics::{CallSite, Fault, Lane, Lanes, Machine, Unsupported, leaf_types},
 };
 use std::collections::BTreeSet;
@@ -29,6 +29,8 @@ pub(crate) struct Event<W> {
     pub convention: String,
     /// Attributes that the callee must keep, and that the model does not check.
     pub promises: BTreeSet<String>,
+    /// When it unwinds to a landing pad of this function.
+    pub caught: W,
     /// If it is no call, but the arrival at a loop; and the stack objects that must then be alike too.
     pub header: Option<Header>,
     pub written_objects: Vec<u64>,
@@ -37,7 +39,15 @@ pub(crate) struct Event<W> {
 impl<B: Backend> Execution<'_, '_, B> {
     pub(super) fn call_unknown(&mut self, site: CallSite<'_, B::Word>) -> Result<Lanes<B::Word>, Unsupported> {
         let instruction = self.current().expect("a call is running");
-        let (convention, mut promises) = classify(&site)?;
+        let (mut convention, mut promises) = classify(&site)?;
+        promises.extend(self.claim(true).into_iter().flat_map(|claim| claim.made.iter().cloned()));
+        if let Some(Operand::InlineAsm(text)) = self.plan().body.values[instruction].operands.first() {
+            convention += text;
+        }
+        let copies_memory = site.value_attributes().any(|(_, attribute)| &*attribute.name == "byval");
+        if copies_memory {
+            self.inexact("the copy that `byval` makes is not modelled");
+        }
         let objects = &self.world.pair.objects;
         if objects.any_reach(Reach::Callees) {
             self.inexact("what a callee can do to a stack object is over-approximated");
@@ -53,10 +63,12 @@ impl<B: Backend> Execution<'_, '_, B> {
             Some((global, _)) if is_library_function(&global.name) => {
                 self.inexact(&format!("the library function @{} is not modelled", global.name));
             }
-            Some((global, _)) if global.name.starts_with("llvm.") && self.side == Side::Source => {
-                self.inexact("memory need not be up to date at a trap");
+            Some((global, _))
+                if global.name.starts_with("llvm.") && (self.side == Side::Source || !global.name.contains("trap")) =>
+            {
+                self.inexact(&format!("the effect of @{} is not modelled", global.name));
             }
-            None => self.inexact("the callee of an indirect or mistyped call is not modelled"),
+            None => self.inexact("inline assembly, and the callee of an indirect or mistyped call, are not modelled"),
             _ => {}
         }
         if let Some(promise) = promises.first() {
@@ -66,26 +78,50 @@ impl<B: Backend> Execution<'_, '_, B> {
         let touches_nothing = site.attributes().any(|attributes| attributes.memory().anywhere().is_empty());
         let always_returns = site.has("speculatable") || (site.has("willreturn") && site.has("nounwind"));
         match callee {
-            Some((global, _)) if touches_nothing && always_returns && !site.has("convergent") => {
+            Some((global, _)) if touches_nothing && always_returns && !site.has("convergent") && !copies_memory => {
                 self.call_pure(&site, &format!("{} {convention} {promises:?}", global.name))
             }
             _ => {
                 let arguments =
                     site.argument_types.iter().map(|&ty| ty.clone()).zip(site.arguments.iter().cloned()).collect();
-                let (state, callee) = (self.state.clone(), site.callee.clone());
-                self.events.push(Event {
-                    instruction,
-                    state,
-                    callee,
-                    arguments,
-                    convention,
-                    promises,
-                    header: None,
-                    written_objects: Vec::new(),
-                });
-                self.call_with_effects(&site)
+                let event = Event { callee: site.callee.clone(), promises, ..self.event(convention, arguments) };
+                self.call_with_effects(&site, event)
             }
         }
+    }
+
+    /// An event of the running instruction, without a callee.
+    pub(super) fn event(&self, convention: String, arguments: Vec<(Type, Lanes<B::Word>)>) -> Event<B::Word> {
+        let (instruction, never) = (self.current().expect("an instruction is running"), self.world.truth(false));
+        let (promises, header, written_objects) = Default::default();
+        let (state, callee) = (self.state.clone(), Lane::plain(never.clone()));
+        Event { instruction, state, callee, arguments, convention, promises, caught: never, header, written_objects }
+    }
+
+    /// It may read, write or free whatever a callee can, since another thread may act at that point.
+    pub(super) fn opaque_event(
+        &mut self,
+        description: String,
+        operands: Vec<(Type, Lanes<B::Word>)>,
+        result: &Type,
+    ) -> Result<Lanes<B::Word>, Unsupported> {
+        let mut event = self.event(
+            format!("{description} {:?} {:?}", Vec::from_iter(operands.iter().map(|(ty, _)| ty)), leaf_types(result)?),
+            operands,
+        );
+        event.promises.extend(
+            [true, false].into_iter().filter_map(|is_write| self.claim(is_write)).flat_map(|claim| claim.made.clone()),
+        );
+        self.inexact(&format!(
+            "`{}` is only compared, and its effect is not modelled",
+            self.plan().body.values[event.instruction].opcode.mnemonic()
+        ));
+        // A volatile access may trap.
+        let may_stop = self.world.truth(self.plan().body.values[event.instruction].flags.contains(Flags::VOLATILE));
+        let stops = may_stop.and(&self.world.unknown(Unknown::Stops, 1, std::slice::from_ref(&self.state.calls)));
+        let result = self.happen(event, Writes::Any, true, result);
+        self.state.running = self.state.running.and(&stops.not());
+        result
     }
 
     fn call_pure(&mut self, site: &CallSite<'_, B::Word>, callee: &str) -> Result<Lanes<B::Word>, Unsupported> {
@@ -102,17 +138,29 @@ impl<B: Backend> Execution<'_, '_, B> {
         world.unknown_value(&site.call.signature.result, |lane, part| name(Some((lane, part))), &operands)
     }
 
-    fn call_with_effects(&mut self, site: &CallSite<'_, B::Word>) -> Result<Lanes<B::Word>, Unsupported> {
+    fn call_with_effects(
+        &mut self,
+        site: &CallSite<'_, B::Word>,
+        mut event: Event<B::Word>,
+    ) -> Result<Lanes<B::Word>, Unsupported> {
         let (world, number) = (self.world, self.state.calls.clone());
-        if self.state.call_range.1 + 1 >= 1 << CALL_WIDTH {
-            return Err(Unsupported(format!("more than {} calls on one path", self.state.call_range.1)));
-        }
         let [stops, unwinds] =
             [Unknown::Stops, Unknown::Unwinds].map(|unknown| world.unknown(unknown, 1, std::slice::from_ref(&number)));
         let caller = &self.plan().function.attributes;
-        let promised = |name: &str| world.truth(site.has(name) || caller.has(name));
-        self.undefined_if(stops.and(&unwinds).and(&promised("nounwind")), Fault::NoUnwind);
-        self.undefined_if(stops.and(&unwinds.not()).and(&promised("willreturn")), Fault::WillReturn);
+        let catches = matches!(self.plan().body.values[event.instruction].opcode, Opcode::Invoke(_));
+        // A landing pad may let an exception pass, which is then the source's fault too.
+        let was_promised = world.pair.plan(Side::Source).function.attributes.has("nounwind");
+        let never_unwinds = site.has("nounwind") || (caller.has("nounwind") && !(catches && was_promised));
+        self.undefined_if(stops.and(&unwinds).and(&world.truth(never_unwinds)), Fault::NoUnwind);
+        self.undefined_if(
+            stops.and(&unwinds.not()).and(&world.truth(site.has("willreturn") || caller.has("willreturn"))),
+            Fault::WillReturn,
+        );
+        if catches && !self.halted() {
+            event.caught = stops.and(&unwinds);
+            self.inexact_if(&event.caught, "which exceptions a landing pad catches is not modelled");
+            self.caught = Some([event.caught.clone(), self.state.running.clone()]);
+        }
 
         let may_write = |location: fn(lockstep_ir::MemoryEffects) -> Effect| {
             site.attributes().all(|attributes| location(attributes.memory()).contains(Effect::WRITE))
@@ -123,15 +171,31 @@ impl<B: Backend> Execution<'_, '_, B> {
             let pointers = site.arguments.iter().flatten().filter(|_| may_write(|effects| effects.argument));
             Writes::Only(pointers.filter_map(|lane| lane.object.clone()).collect())
         };
-        let memory = &mut self.state.memory;
+        let may_free = may_write(lockstep_ir::MemoryEffects::anywhere) && !(site.has("nofree") && site.has("nosync"));
+        let result = self.happen(event, writes, may_free, &site.call.signature.result);
+        self.state.running = self.state.running.and(&stops.not());
+        result
+    }
+
+    fn happen(
+        &mut self,
+        event: Event<B::Word>,
+        writes: Writes<B::Word>,
+        may_free: bool,
+        result: &Type,
+    ) -> Result<Lanes<B::Word>, Unsupported> {
+        if self.state.call_range.1 + 1 >= 1 << CALL_WIDTH {
+            return Err(Unsupported(format!("more than {} calls on one path", self.state.call_range.1)));
+        }
+        self.events.push(event);
+        let (memory, number) = (&mut self.state.memory, self.state.calls.clone());
         memory.contents = self.memory.contents.after(memory.contents, Change::Call { number: number.clone(), writes });
-        if may_write(lockstep_ir::MemoryEffects::anywhere) && !(site.has("nofree") && site.has("nosync")) {
+        if may_free {
             let frees = Lifetime::Call { number: number.clone(), spared: self.lasting.clone() };
             memory.lifetimes = self.memory.lifetimes.after(memory.lifetimes, frees);
         }
-        self.state.running = self.state.running.and(&stops.not());
         self.state.count_event();
-        world.unknown_value(&site.call.signature.result, |lane, part| Unknown::Result { lane, part }, &[number])
+        self.world.unknown_value(result, |lane, part| Unknown::Result { lane, part }, &[number])
     }
 }
 

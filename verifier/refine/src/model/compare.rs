@@ -109,7 +109,11 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
         [ours, theirs]: [&Event<B::Word>; 2],
     ) -> Result<(), Unsupported> {
         let alike = ours.convention == theirs.convention && ours.promises.is_superset(&theirs.promises);
-        let other_callee = self.world.truth(!alike).or(&self.not_refined(&ours.callee, &theirs.callee, false));
+        let other_callee = if alike {
+            self.not_refined(&ours.callee, &theirs.callee, false).or(&ours.caught.differs(&theirs.caught))
+        } else {
+            self.world.truth(true)
+        };
         self.add(together.and(&other_callee), || Observed::Callee { calls });
         if !alike || other_callee.is_true() {
             return Ok(());

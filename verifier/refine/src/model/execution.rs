@@ -2,6 +2,7 @@
 
 use super::{
     Backend, Event, Part, Unknown, World,
+    accesses::ClaimedAccess,
     memory::{Change, Footprint, LOCATION_WIDTH, Lifetime, Memory, Snapshot},
     names::{Occasion, Site},
 };
@@ -11,10 +12,10 @@ use crate::{
 };
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
-    GlobalId, Value,
+    GlobalId, Type, Value,
     semantics::{
-        Access, Byte, CallSite, Domain, Extent, Fault, Lane, Lanes, Machine, Place, Plan, Purpose, Semantics,
-        Unsupported,
+        Access, Byte, CallSite, Domain, Extent, Fault, Lane, Lanes, MAX_TRANSPARENT_ACCESS, Machine, Place, Plan,
+        Purpose, Semantics, Unsupported,
     },
 };
 use rustc_hash::FxHashMap;
@@ -69,6 +70,9 @@ pub(crate) struct Execution<'w, 'a, B: Backend> {
     pub(super) memory: Memory<B::Word>,
     /// Objects that a parameter promises to be dereferenceable, which LLVM takes to last throughout the function.
     pub(super) lasting: Vec<B::Word>,
+    pub(super) accesses: Vec<ClaimedAccess<'a, B::Word>>,
+    /// When the last call unwinds into this function, and when it was made.
+    pub(super) caught: Option<[B::Word; 2]>,
     site: Site,
     /// The address space of its first load or store.
     pub accessed_space: Option<u32>,
@@ -106,6 +110,8 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
             memory: Memory::new(),
             lasting: lasting.flat_map(|(lanes, _)| lanes.iter().filter_map(|lane| lane.object.clone())).collect(),
             site: Site::new(side, Occasion::Initializers),
+            accesses: Vec::new(),
+            caught: None,
             accessed_space: None,
             halted: false,
             tied_choices: None,
@@ -256,7 +262,8 @@ impl<B: Backend> Domain for Execution<'_, '_, B> {
 
 impl<B: Backend> Machine for Execution<'_, '_, B> {
     const OBJECT_WIDTH: u32 = OBJECT_WIDTH;
-    const MAX_ACCESS: u64 = 4096;
+    const MAX_ACCESS: u64 = MAX_TRANSPARENT_ACCESS;
+    const HAS_EVENTS: bool = true;
     const MAX_INITIALIZER: u64 = 1 << 16;
 
     fn undefined_if(&mut self, condition: B::Word, fault: Fault) {
@@ -362,6 +369,7 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
             return Err(Unsupported(format!("addresses of more than {LOCATION_WIDTH} bits")));
         }
         self.note_access(place);
+        self.note_claim(place, len, false);
         let uninitialised = self.uninitialised(len, self.site);
         let bytes = self.memory.read(self.world, self.state.memory, place, &uninitialised);
         self.site.ordinal += len as u32;
@@ -375,12 +383,42 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
 
     fn write(&mut self, place: &Place<B::Word>, bytes: Vec<Byte<B::Word>>) {
         self.note_access(place);
+        self.note_claim(place, bytes.len() as u64, true);
         let write = Change::Write(self.footprint(place.clone(), bytes.len() as u64), bytes);
         self.state.memory.contents = self.memory.contents.after(self.state.memory.contents, write);
     }
 
     fn call(&mut self, site: CallSite<'_, B::Word>) -> Result<Lanes<B::Word>, Unsupported> {
         self.call_unknown(site)
+    }
+
+    fn opaque(
+        &mut self,
+        description: String,
+        operands: Vec<(Type, Lanes<B::Word>)>,
+        result: &Type,
+    ) -> Result<Lanes<B::Word>, Unsupported> {
+        self.opaque_event(description, operands, result)
+    }
+
+    fn catch(&mut self) -> B::Word {
+        let Some([unwinds, was_running]) = self.caught.take() else { return self.world.truth(false) };
+        // What holds of the result, such as `noreturn`, does not stop a call that unwinds.
+        self.state.running = if self.halted { self.world.truth(false) } else { self.state.running.clone() }
+            .or(&was_running.and(&unwinds));
+        self.halted = false;
+        unwinds
+    }
+
+    /// Some object that has escaped, decided by the address alone.
+    fn object_at(&mut self, address: &B::Word, space: u32) -> Result<B::Word, Unsupported> {
+        self.inexact("what a pointer made from an integer may access is over-approximated");
+        let found = self.world.unknown_object(Unknown::ObjectAt(space), true, std::slice::from_ref(address));
+        Ok(if self.world.null_is_valid(space) {
+            found
+        } else {
+            address.equals_zero().ite(&self.world.object(0), &found)
+        })
     }
 
     fn begin(&mut self, value: Value) {

@@ -6,11 +6,7 @@ use super::{
 };
 use crate::induction::LoopPair;
 use lockstep_bits::Word;
-use lockstep_ir::{
-    Type,
-    semantics::{Lane, Lanes},
-};
-use std::collections::BTreeSet;
+use lockstep_ir::{Type, semantics::Lanes};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Header {
@@ -22,16 +18,8 @@ pub(crate) struct Header {
 impl<B: Backend> Execution<'_, '_, B> {
     /// `arguments` are the values that must be alike on both sides.
     pub fn reach_header(&mut self, header: Header, pair: &LoopPair, arguments: Vec<(Type, Lanes<B::Word>)>) {
-        self.events.push(Event {
-            instruction: self.current().expect("an instruction of the header"),
-            state: self.state.clone(),
-            callee: Lane::plain(self.world.truth(false)),
-            arguments,
-            convention: format!("{header:?}"),
-            promises: BTreeSet::new(),
-            header: Some(header),
-            written_objects: pair.written_objects.clone(),
-        });
+        let event = self.event(format!("{header:?}"), arguments);
+        self.events.push(Event { header: Some(header), written_objects: pair.written_objects.clone(), ..event });
     }
 
     /// Makes unknown, alike on both sides, whatever an iteration of either loop may change.

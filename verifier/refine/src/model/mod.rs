@@ -2,6 +2,7 @@
 //!
 //! All of it is generic over a [`Backend`]. With terms it is the encoding; with a model's values it is the replay.
 
+mod accesses;
 mod backend;
 mod calls;
 mod compare;

@@ -65,6 +65,8 @@ pub(crate) enum Unknown {
         purpose: Option<u32>,
         ordinal: u32,
     },
+    /// By the address that `inttoptr` gives in an address space.
+    ObjectAt(u32),
     /// By the fast-math flags in use and the exact result.
     Approximation,
     Cast {

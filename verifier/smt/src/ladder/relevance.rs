@@ -15,7 +15,12 @@ const ADDED_PER_ROUND: usize = 3;
 
 impl<'g> Solver<'g, '_> {
     /// Decides `assumption ∧ goal`, in which no variable is universal.
-    pub(super) fn ground_assuming(&mut self, assumption: Term<'g>, goal: Term<'g>, effort: Effort) -> Result<Answer, SolverError> {
+    pub(super) fn ground_assuming(
+        &mut self,
+        assumption: Term<'g>,
+        goal: Term<'g>,
+        effort: Effort,
+    ) -> Result<Answer, SolverError> {
         if self.strategy == Strategy::Z3 || cone(&[assumption, goal], |_| true).len() < MIN_TERMS {
             return self.ground(assumption.and(&goal), effort);
         }
@@ -29,7 +34,13 @@ impl<'g> Solver<'g, '_> {
                 }
             }
         }
-        if open.is_empty() { Ok(Answer::Unsat) } else if effort == Effort::Quick { Ok(super::undecided()) } else { self.ground(assumption.and(&goal.graph().any(&open)), effort) }
+        if open.is_empty() {
+            Ok(Answer::Unsat)
+        } else if effort == Effort::Quick {
+            Ok(super::undecided())
+        } else {
+            self.ground(assumption.and(&goal.graph().any(&open)), effort)
+        }
     }
 
     fn is_excluded_locally(&mut self, assumption: Term<'g>, case: Term<'g>) -> Result<bool, SolverError> {
