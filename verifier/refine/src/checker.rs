@@ -29,6 +29,8 @@ pub struct Options {
     pub undef_inputs: bool,
     pub poison_inputs: bool,
     pub strategy: Strategy,
+    /// A function with more instructions than this is first tried piece by piece. `None` turns that off, and induction.
+    pub piecewise_from: Option<usize>,
     /// Keep each query for [`Checker::take_scripts`].
     pub keep_scripts: bool,
 }
@@ -42,6 +44,7 @@ impl Default for Options {
             undef_inputs: true,
             poison_inputs: true,
             strategy: Strategy::default(),
+            piecewise_from: Some(12),
             keep_scripts: false,
         }
     }

@@ -3,12 +3,14 @@
 use crate::{
     Side,
     analysis::{Object, ObjectKind, Pair, Reach},
+    matcher::Matcher,
     merger::{Repeats, run_all_paths},
     model::{Execution, Header, Inputs, Observed, Symbolic, Unknown, World, mismatches},
 };
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{Block, semantics::Unsupported};
 use lockstep_smt::{Level, Query, Term};
+use std::cell::RefCell;
 
 pub(crate) struct Encoding<'a, 'g> {
     pub world: World<'a, Symbolic<'a, 'g>>,
@@ -19,6 +21,8 @@ pub(crate) struct Encoding<'a, 'g> {
     pub mismatch: Term<'g>,
     /// The target makes an access with a claim about aliasing that the source does not back.
     pub unbacked: Term<'g>,
+    /// The source's own claims may be false. Left out of a tied encoding, which refutes nothing.
+    pub claims_in_doubt: Term<'g>,
     /// With loops cut, when the target's phi at a position is not what was guessed. `mismatch` leaves these out.
     pub links: Vec<(Header, usize, Term<'g>)>,
     /// All that depends on what the sides do, without the conditions on addresses.
@@ -43,16 +47,36 @@ impl<'a, 'g> Encoding<'a, 'g> {
         pair: &'a Pair<'a>,
         inputs: Inputs,
         repeats: [Repeats<'_, 'g>; 2],
+        matcher: Option<&RefCell<Matcher<'_, 'g, '_>>>,
     ) -> Result<Self, Unsupported> {
         let (graph, world) = (backend.graph, World::new(backend, pair, inputs));
         let run = |side: Side| {
             let (mut execution, arguments) = Execution::start(&world, side)?;
+            if let Some(matcher) = matcher {
+                execution.watcher = Some(Box::new(move |guard, opcode, lanes| match side {
+                    Side::Source => matcher.borrow_mut().offer(guard, opcode, lanes),
+                    Side::Target => matcher.borrow_mut().adopt(guard, lanes),
+                }));
+            }
             let merged = run_all_paths(&mut execution, arguments, repeats[side as usize])?;
+            execution.watcher = None;
             Ok::<_, Unsupported>((execution, merged))
         };
-        let ((source, before), (target, after)) = (run(Side::Source)?, run(Side::Target)?);
-        let found = mismatches([&source, &target], [before.outcome.as_ref(), after.outcome.as_ref()])?;
+        let (source, before) = run(Side::Source)?;
         let mut defined: Vec<_> = source.faults.iter().map(|(happens, ..)| happens.not()).collect();
+        let runs_well = graph.all(&defined);
+        for (number, object) in pair.objects.iter() {
+            let extent = world.named_extent(number, object);
+            if Bits::new(64, object.size).significant_bits() >= extent.start.width() {
+                return Err(Unsupported(format!("{}, which is too large for its address space", object.name)));
+            }
+            let large_enough =
+                extent.start.constant(Bits::new(extent.start.width(), object.size)).ule(&extent.end.sub(&extent.start));
+            defined.push(extent.is_possible(world.null_is_valid(object.space)).and(&large_enough));
+        }
+        matcher.inspect(|matcher| matcher.borrow_mut().assume(graph.all(&defined)));
+        let (target, after) = run(Side::Target)?;
+        let found = mismatches([&source, &target], [before.outcome.as_ref(), after.outcome.as_ref()])?;
         let (mut links, mut others) = (Vec::new(), Vec::new());
         for mismatch in found {
             match mismatch.observed {
@@ -63,26 +87,23 @@ impl<'a, 'g> Encoding<'a, 'g> {
             }
         }
         let mismatch = graph.any(&others);
-        let behaviour = [graph.all(&defined), mismatch];
-        for (number, object) in pair.objects.iter() {
-            let extent = world.named_extent(number, object);
-            if Bits::new(64, object.size).significant_bits() >= extent.start.width() {
-                return Err(Unsupported(format!("{}, which is too large for its address space", object.name)));
-            }
-            let large_enough =
-                extent.start.constant(Bits::new(extent.start.width(), object.size)).ule(&extent.end.sub(&extent.start));
-            defined.push(extent.is_possible(world.null_is_valid(object.space)).and(&large_enough));
-        }
+        let behaviour = [runs_well, mismatch];
+        let (unbacked, has_calls) =
+            (graph.any(&target.unbacked_accesses(&source)), !source.events.is_empty() || !target.events.is_empty());
+        let claims_in_doubt = if inputs.is_tied { graph.truth(false) } else { source.claims_in_doubt() };
+        let inexact_paths = source.inexact_paths.clone();
+        drop((source, target));
         Ok(Self {
             defined: graph.all(&defined),
             cut: before.cut.or(&after.cut),
             mismatch,
             links,
-            unbacked: graph.any(&target.unbacked_accesses(&source)),
+            unbacked,
+            claims_in_doubt,
             behaviour,
             visits: [before.visits, after.visits],
-            has_calls: !source.events.is_empty() || !target.events.is_empty(),
-            inexact_paths: source.inexact_paths,
+            has_calls,
+            inexact_paths,
             world,
         })
     }

@@ -22,10 +22,12 @@ mod counterexample;
 mod encoding;
 mod globals;
 mod induction;
+mod matcher;
 mod merger;
 mod model;
 mod proof;
 mod rules;
+mod tied_proof;
 mod transfer;
 mod verdict;
 

@@ -20,7 +20,7 @@ pub(crate) type Encoder<'w, 'a, 'g> = Execution<'w, 'a, Symbolic<'a, 'g>>;
 pub(crate) enum Repeats<'c, 'g> {
     /// Each goes round at most this often each time it is entered.
     AtMost(u32),
-    /// Each runs once, from any state that it may be in.
+    /// Each runs once, from any state that it may be in. The run must be tied.
     Cut(&'c Cuts<'c, 'g>),
 }
 
@@ -61,7 +61,6 @@ pub(crate) fn run_all_paths<'g>(
     repeats: Repeats<'_, 'g>,
 ) -> Result<Merged<'g>, Unsupported> {
     let (plan, graph) = (execution.plan(), execution.world.backend.graph);
-    execution.tied_choices = matches!(repeats, Repeats::Cut(_)).then(Default::default);
     let activation = Activation::enter(plan, execution, arguments)?;
     let mut waiting: Vec<_> = plan.body.blocks.keys().map(|_| Vec::new()).collect();
     waiting[plan.body.entry().as_u32() as usize].push(Arrival {

@@ -1,16 +1,17 @@
 //! The course of one check: which queries are asked, in what order, and what their answers mean.
 
 use crate::{
-    Options, Verdict,
+    Options, Side, Verdict,
     analysis::Pair,
     counterexample::{replay, simplest},
     encoding::Encoding,
-    induction::{Attempt, Induction},
+    induction::Induction,
     merger::Repeats,
     model::{Inputs, Names, Part, Symbolic, Unknown},
+    tied_proof::{Attempt, TiedProof},
 };
 use lockstep_bits::Word;
-use lockstep_smt::{Answer, Exhausted, Graph, Level, Query, Solver, Z3, script, within_budget};
+use lockstep_smt::{Answer, Exhausted, Graph, Level, Query, Solver, Strategy, Z3, script, within_budget};
 
 /// Without a bound from the user: the first of these that lets some execution finish.
 const DEFAULT_REPEATS: [u32; 5] = [2, 8, 32, 128, 1024];
@@ -37,7 +38,9 @@ impl<'a, 'g> Proof<'a, 'g> {
     /// An error is a verdict that ends the check early.
     pub fn run(mut self) -> Result<Verdict, Verdict> {
         let names = Names::new(&self.graph.symbols);
-        let Some(mut induction) = Induction::new(self.pair) else { return self.unrolled(&names) };
+        let Some(mut induction) = self.options.piecewise_from.and_then(|_| Induction::new(self.pair)) else {
+            return self.unrolled(&names);
+        };
         // Unrolling comes between the two attempts, so that a hard proof cannot hide an easy refutation.
         let quick = self.by_induction(&mut induction, &names, false)?;
         if matches!(quick, Attempt::Proved) {
@@ -62,23 +65,45 @@ impl<'a, 'g> Proof<'a, 'g> {
         names: &'n Names<'g>,
         thorough: bool,
     ) -> Result<Attempt, Verdict> {
-        let backend = Symbolic { names, graph: self.graph };
-        let mut attempt = Attempt::Proved;
-        for undef in [false, true].into_iter().filter(|&undef| self.options.undef_inputs || !undef) {
-            let inputs = Inputs { undef, poison: self.options.poison_inputs };
-            attempt = within_budget(|| induction.attempt(&mut self.solver, backend, inputs, thorough))
-                .unwrap_or(Ok(Attempt::Failed))?;
-            if !matches!(attempt, Attempt::Proved) {
-                break;
-            }
+        let (backend, inputs) = (Symbolic { names, graph: self.graph }, self.inputs(true));
+        let attempt =
+            within_budget(|| induction.attempt(&mut self.solver, backend, inputs, thorough, self.options.keep_scripts));
+        self.scripts.extend(induction.script.take());
+        attempt.unwrap_or(Ok(Attempt::Failed))
+    }
+
+    fn inputs(&self, undef: bool) -> Inputs {
+        Inputs { undef: undef && self.options.undef_inputs, poison: self.options.poison_inputs, is_tied: false }
+    }
+
+    /// Tries to prove a large function piece by piece. Gives whether it also ends within the bounds.
+    fn piecewise(&mut self, names: &Names<'g>, repeats: [u32; 2]) -> Result<Option<bool>, Verdict> {
+        let is_large = self
+            .options
+            .piecewise_from
+            .is_some_and(|size| self.pair.plan(Side::Source).body.instructions().nth(size).is_some());
+        if !is_large || self.options.strategy == Strategy::Z3 || self.options.keep_scripts {
+            return Ok(None);
         }
-        Ok(attempt)
+        let (backend, inputs) = (Symbolic { names, graph: self.graph }, self.inputs(true));
+        let attempt = || {
+            let mut proof =
+                TiedProof::new(&mut self.solver, backend, self.pair, inputs, repeats.map(Repeats::AtMost), false)?;
+            Ok((proof.exclude_differences()? == Attempt::Proved).then(|| proof.encoding.cut.is_false()))
+        };
+        within_budget(attempt).unwrap_or(Ok(None))
     }
 
     fn unrolled(&mut self, names: &Names<'g>) -> Result<Verdict, Verdict> {
-        let (graph, pair, poison) = (self.graph, self.pair, self.options.poison_inputs);
-        let encode = |undef, repeats: [u32; 2]| {
-            Encoding::new(Symbolic { names, graph }, pair, Inputs { undef, poison }, repeats.map(Repeats::AtMost))
+        let (graph, pair, inputs) = (self.graph, self.pair, [false, true].map(|undef| self.inputs(undef)));
+        let encode = |undef: bool, repeats: [u32; 2]| {
+            Encoding::new(
+                Symbolic { names, graph },
+                pair,
+                inputs[usize::from(undef)],
+                repeats.map(Repeats::AtMost),
+                None,
+            )
         };
         let asked = [self.options.source_unroll, self.options.target_unroll];
         let mut repeats = [0; 2];
@@ -87,10 +112,16 @@ impl<'a, 'g> Proof<'a, 'g> {
             if std::mem::replace(&mut repeats, bounds) == bounds && default != DEFAULT_REPEATS[0] {
                 break;
             }
+            let ends = if default == DEFAULT_REPEATS[0] { self.piecewise(names, repeats)? } else { None };
+            if ends == Some(true) {
+                return Ok(Verdict::Proved);
+            }
             // Inputs that are not undef come first: they are easier to solve for, and to read in a counterexample.
             let plain = encode(false, repeats)?;
             let finishes = plain.cut.is_false() || self.some_execution_finishes(&plain)?;
-            if !finishes && !self.is_exhaustive(&plain)? {
+            if finishes && ends.is_some() && !self.is_exhaustive(&plain)? {
+                return Ok(Verdict::Bounded { source: repeats[0], target: repeats[1] });
+            } else if !finishes && !self.is_exhaustive(&plain)? {
                 continue;
             }
             self.exclude_differences(&plain)?;
@@ -156,6 +187,10 @@ impl<'a, 'g> Proof<'a, 'g> {
                     }
                 };
             }
+        }
+        if model.eval(encoding.claims_in_doubt).is_one() && !encoding.claims_in_doubt.mentions(&Level::UNIVERSAL) {
+            let lawful = Query { assumption: query.assumption.and(&encoding.claims_in_doubt.not()), ..query };
+            (query, model) = self.find(&lawful)?.map_or((query, model), |found| (lawful, found));
         }
         let found = replay(encoding, &model);
         let unknowns = encoding.world.backend.names.unknowns();

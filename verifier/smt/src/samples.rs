@@ -98,6 +98,16 @@ impl<'g> Samples<'g> {
         self.column(term).get(row)
     }
 
+    /// A bit for each point at which a condition holds.
+    pub fn rows_where(&mut self, condition: Term<'g>) -> u64 {
+        self.column(condition).rows_true()
+    }
+
+    pub fn rows_equal(&mut self, a: Term<'g>, b: Term<'g>) -> u64 {
+        let first = self.column(a).clone();
+        Column::apply(Op::Eq, 1, &[&first, self.column(b)]).rows_true()
+    }
+
     pub(crate) fn column(&mut self, term: Term<'g>) -> &Column {
         if !self.columns.contains_key(&term) {
             cone(&[term], |term| !self.columns.contains_key(&term)).into_iter().for_each(|term| self.compute(term));

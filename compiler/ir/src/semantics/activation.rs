@@ -211,8 +211,8 @@ impl<'a, W: Word> Activation<'a, W> {
     ) -> Result<Option<Flow<W>>, Unsupported> {
         let body = self.plan.body;
         let rest = &body.blocks[block].instructions[incoming.len()..];
-        for (phi, lanes) in self.phis(block).zip(incoming) {
-            machine.defined(phi, &lanes);
+        for (phi, mut lanes) in self.phis(block).zip(incoming) {
+            machine.defined(phi, &mut lanes);
             self.values[phi] = lanes;
         }
         for &value in rest {
@@ -228,17 +228,18 @@ impl<'a, W: Word> Activation<'a, W> {
                 return Err(Unsupported(format!("instruction {}", instruction.opcode.mnemonic())));
             }
             machine.begin(value);
-            let operands =
+            let mut operands: Vec<_> =
                 instruction.operands.iter().map(|operand| self.read(machine, operand)).collect::<Result<_, _>>()?;
+            machine.separate(&mut operands);
             if instruction.opcode.is_terminator() && !is_opaque && !is_invoke {
                 let flow = self.terminate(machine, value, operands)?;
                 return Ok((!machine.halted()).then_some(flow));
             }
             let types: SmallVec<[_; 4]> = instruction.operands.iter().map(|operand| body.type_of(operand)).collect();
-            let lanes = self.semantics(machine).execute(value, instruction, &types, operands, is_opaque)?;
+            let mut lanes = self.semantics(machine).execute(value, instruction, &types, operands, is_opaque)?;
             if is_invoke {
                 let unwinds = machine.catch();
-                machine.defined(value, &lanes);
+                machine.defined(value, &mut lanes);
                 self.values[value] = lanes;
                 let edges = [(unwinds.not(), instruction.blocks[0]), (unwinds, instruction.blocks[1])];
                 let edges = edges.into_iter().filter(|(condition, _)| !condition.is_false());
@@ -253,7 +254,7 @@ impl<'a, W: Word> Activation<'a, W> {
                 machine.set_alive(lanes[0].provenance(), false)?;
             }
             if !machine.halted() {
-                machine.defined(value, &lanes);
+                machine.defined(value, &mut lanes);
             }
             self.values[value] = lanes;
         }

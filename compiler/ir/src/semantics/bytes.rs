@@ -78,8 +78,14 @@ impl<W: Word> Byte<W> {
         [&self.word, &self.poison, &self.object, &self.of_zero]
     }
 
-    pub fn words_mut(&mut self) -> [&mut W; 4] {
-        [&mut self.word, &mut self.poison, &mut self.object, &mut self.of_zero]
+    /// Lets an operation on lanes change each word of some bytes.
+    pub fn as_lanes(bytes: &mut [Self], change: impl FnOnce(&mut [Lane<W>])) {
+        let words =
+            bytes.iter_mut().flat_map(|byte| [&mut byte.word, &mut byte.poison, &mut byte.object, &mut byte.of_zero]);
+        let words: Vec<_> = words.collect();
+        let mut lanes: Vec<_> = words.iter().map(|word| Lane::plain((**word).clone())).collect();
+        change(&mut lanes);
+        words.into_iter().zip(lanes).for_each(|(word, lane)| *word = lane.bits);
     }
 }
 

@@ -107,10 +107,18 @@ pub trait Domain {
     /// As `reread`, but the new choices are made once, for all later reads.
     fn settle(&mut self, lanes: &mut [Lane<Self::Word>]);
 
+    /// The operands of one instruction have been read. A domain whose `reread` does less makes them independent here.
+    fn separate(&mut self, _operands: &mut [Lanes<Self::Word>]) {}
+
+    /// As `settle`, for a read that is only compared with another.
+    fn second_read(&mut self, lanes: &mut [Lane<Self::Word>]) {
+        self.settle(lanes);
+    }
+
     /// Whether another read of `value` can give something other than `settled`, which was one read of it.
     fn varies(&mut self, value: &[Lane<Self::Word>], settled: &[Lane<Self::Word>]) -> Self::Word {
         let mut other: Lanes<_> = value.into();
-        self.settle(&mut other);
+        self.second_read(&mut other);
         let differences = other
             .iter()
             .zip(settled)
@@ -257,5 +265,6 @@ pub trait Machine: Domain {
     /// The next choices belong to `value`: an instruction, a parameter, or a phi whose operand is read.
     fn begin(&mut self, _value: Value) {}
 
-    fn defined(&mut self, _value: Value, _lanes: &[Lane<Self::Word>]) {}
+    /// The machine may put in its place a value that it refines.
+    fn defined(&mut self, _value: Value, _lanes: &mut [Lane<Self::Word>]) {}
 }

@@ -130,10 +130,7 @@ impl<M: Machine> Semantics<'_, M> {
             self.machine.undefined_if(source.object.equals(&destination.object).and(&near), Fault::Overlap);
         }
         // The copy is a read of its own: its undef bits are independent of the original's.
-        let mut words: Vec<_> = bytes.iter_mut().flat_map(Byte::words_mut).collect();
-        let mut lanes: Vec<_> = words.iter().map(|word| Lane::plain((**word).clone())).collect();
-        self.machine.reread(&mut lanes);
-        words.iter_mut().zip(lanes).for_each(|(word, lane)| **word = lane.bits);
+        Byte::as_lanes(&mut bytes, |lanes| self.machine.reread(lanes));
         self.machine.write(&destination, bytes);
         Ok(())
     }

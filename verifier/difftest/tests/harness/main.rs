@@ -2,6 +2,7 @@
 
 mod generating;
 mod oracles;
+mod shortcuts;
 mod unsound;
 
 use std::path::PathBuf;

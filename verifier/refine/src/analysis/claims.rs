@@ -154,7 +154,7 @@ impl<'a> Nodes<'a> {
                     claim.implied.extend(ancestors.take(module.metadata.len()).map(|ty| tag(ty, ty, "0")));
                 }
                 ("tbaa", _) => {
-                    drop(claim.made.insert(format!("immutable, perhaps: tbaa {}", self.number(&attached.node))))
+                    _ = claim.made.insert(format!("immutable, perhaps: tbaa {}", self.number(&attached.node)))
                 }
                 (kind, _) => _ = claim.made.insert(format!("{kind} {}", self.number(&attached.node))),
             }

@@ -87,7 +87,11 @@ pub(crate) fn replay(encoding: &Encoding<'_, '_>, model: &Model) -> Result<Count
     };
     let doubt = [&symbolic.pair.promises.doubt, &source.inexact, &target.inexact].into_iter().find_map(Clone::clone);
     let doubt = doubt.or_else(|| {
-        source.may_break_a_claim().then(|| "only on an input that may contradict the source's alias metadata".into())
+        source
+            .claims_in_doubt()
+            .value
+            .is_one()
+            .then(|| "only on an input that may contradict the source's alias metadata".into())
     });
     let doubt = doubt.or_else(|| doubt::about(&scene, &mismatch.observed)).or_else(|| doubt::stack_address(encoding));
     if let Some(doubt) = doubt.or_else(|| doubt::other_choices(encoding, model)) {

@@ -101,11 +101,7 @@ impl<'l, 'g> Cuts<'l, 'g> {
             // The facts are assumed only if they hold on entry, so that assuming them can never be a contradiction.
             let [at_first, now] = [initial, &values].map(|values| -> Result<_, Unsupported> {
                 let facts = fact_terms(execution, activation, pair, [values, initial])?;
-                Ok(execution
-                    .world
-                    .backend
-                    .graph
-                    .all(&facts.into_iter().filter_map(|(_, holds)| holds).collect::<Vec<_>>()))
+                Ok(execution.world.backend.graph.all(&facts.into_iter().map(|(_, holds)| holds).collect::<Vec<_>>()))
             });
             execution.undefined_if(at_first?.and(&now?.not()), Fault::Assumption);
         }
@@ -150,11 +146,7 @@ impl<'l, 'g> Cuts<'l, 'g> {
         if side == Side::Source {
             let facts = fact_terms(execution, activation, pair, values)?;
             let guard = execution.guard();
-            failures.extend(
-                facts
-                    .into_iter()
-                    .map(|(fact, holds)| (fact, holds.map_or(guard.truth(true), |holds| guard.and(&holds.not())))),
-            );
+            failures.extend(facts.into_iter().map(|(fact, holds)| (fact, guard.and(&holds.not()))));
         }
         let has_undef = |lanes: &Lanes<Term<'g>>| lanes.iter().any(is_read_afresh);
         self.crossings.borrow_mut().push(Crossing {
@@ -174,21 +166,22 @@ fn is_read_afresh(lane: &Lane<Term<'_>>) -> bool {
     lane.defined_words().chain([&lane.poison]).any(|word| word.mentions(&PER_READ))
 }
 
-/// Each fact that still stands, on `now`. `None` for one about a set, of which one read says nothing.
+/// Each fact that still stands, on `now`.
 fn fact_terms<'g>(
     execution: &mut Encoder<'_, '_, 'g>,
     activation: &Activation<'_, Term<'g>>,
     pair: &LoopPair,
     [now, initial]: [&Values<'g>; 2],
-) -> Result<Vec<(usize, Option<Term<'g>>)>, Unsupported> {
+) -> Result<Vec<(usize, Term<'g>)>, Unsupported> {
     let mut terms = Vec::new();
     for (number, fact) in pair.facts.iter().enumerate().filter(|(_, fact)| !fact.is_refuted) {
         let other = fact
             .property
             .bound()
             .map_or_else(|| Ok(initial[fact.phi].clone()), |bound| activation.read(execution, bound))?;
-        let holds = fact.property.holds(&now[fact.phi][0], &other[0]);
-        terms.push((number, Some(holds).filter(|holds| !holds.mentions(&PER_READ))));
+        let mut both = [now[fact.phi].clone(), other];
+        execution.separate_values(&mut both);
+        terms.push((number, fact.property.holds(&both[0][0], &both[1][0])));
     }
     Ok(terms)
 }

@@ -17,13 +17,12 @@ pub(crate) use pairing::LoopPair;
 use crate::{
     Verdict,
     analysis::Pair,
-    encoding::Encoding,
     merger::Repeats,
     model::{Inputs, Symbolic},
+    tied_proof::{Attempt, TiedProof},
 };
 use header::{Claim, Crossing};
-use lockstep_bits::Word;
-use lockstep_smt::{Answer, Query, Solver, Term};
+use lockstep_smt::Solver;
 
 /// How often the functions are encoded in search of a relation.
 const MAX_ROUNDS: usize = 24;
@@ -32,20 +31,14 @@ pub(crate) struct Induction<'a> {
     pair: &'a Pair<'a>,
     loops: Vec<LoopPair>,
     has_tried_facts: bool,
-}
-
-/// What became of one attempt.
-pub(crate) enum Attempt {
-    Proved,
-    /// More effort might prove it.
-    TooHard,
-    Failed,
+    /// The last query of a proof, as SMT-LIB.
+    pub script: Option<String>,
 }
 
 impl<'a> Induction<'a> {
     /// `None` if there are no loops, or they do not correspond.
     pub fn new(pair: &'a Pair<'a>) -> Option<Self> {
-        Some(Self { pair, loops: pairing::pair_loops(pair)?, has_tried_facts: false })
+        Some(Self { pair, loops: pairing::pair_loops(pair)?, has_tried_facts: false, script: None })
     }
 
     /// Keeps what it learns of the relation for the next attempt.
@@ -55,19 +48,16 @@ impl<'a> Induction<'a> {
         backend: Symbolic<'a, 'g>,
         inputs: Inputs,
         thorough: bool,
+        keeps_script: bool,
     ) -> Result<Attempt, Verdict> {
         for _ in 0..MAX_ROUNDS {
             let cuts = Cuts::new(&self.loops);
-            let encoding = Encoding::new(backend, self.pair, inputs, [Repeats::Cut(&cuts); 2])?;
-            let (crossings, assumption) = (cuts.finish(), encoding.defined);
+            let mut proof = TiedProof::new(solver, backend, self.pair, inputs, [Repeats::Cut(&cuts); 2], thorough)?;
+            let crossings = cuts.finish();
             if self.allow_sets(&crossings) {
                 continue;
             }
-            let mut excludes = |goal: Term<'g>, assumption| -> Result<Answer, Verdict> {
-                let query = Query { assumption, goal };
-                Ok(if thorough { solver.solve(&query) } else { solver.solve_quickly(&query) }?)
-            };
-            let mut claims = header::claims(&crossings, &encoding.links);
+            let mut claims = header::claims(&crossings, &proof.encoding.links);
             // A claim on the way in rests on fewer guesses than one on the way round.
             claims.sort_by_key(|(claim, _)| claim.is_on_back_edge);
             let mut broken: Vec<Claim> = Vec::new();
@@ -75,29 +65,39 @@ impl<'a> Induction<'a> {
                 let waits = broken.iter().any(|earlier| {
                     earlier.subject == claim.subject || earlier.is_on_back_edge != claim.is_on_back_edge
                 });
-                if !waits && !matches!(excludes(failure, assumption)?, Answer::Unsat) {
+                let holds = waits
+                    || match claim.subject {
+                        header::Subject::Link { .. } => proof.exclude(failure)? == Attempt::Proved,
+                        header::Subject::Fact { .. } => proof.readily_excludes(failure)?,
+                    };
+                if !holds {
                     broken.push(claim);
                 }
             }
-            if !broken.is_empty() {
+            // A link may need a fact, such as that a counter does not wrap.
+            if broken.iter().any(|claim| claim.is_on_back_edge) && self.add_facts() {
+                continue;
+            } else if !broken.is_empty() {
                 self.retract(&broken);
                 continue;
             }
-            let goal = encoding.mismatch.or(&encoding.unbacked);
-            let mut answer = excludes(goal, assumption)?;
-            if matches!(answer, Answer::Sat(_)) {
-                answer = excludes(goal, assumption.and(&encoding.separation().certain))?;
-            }
-            match answer {
-                Answer::Unsat => return Ok(Attempt::Proved),
-                _ if !std::mem::replace(&mut self.has_tried_facts, true) => {
-                    self.loops.iter_mut().for_each(|pair| pair.guess_facts(self.pair));
+            match proof.exclude_differences()? {
+                Attempt::Failed if self.add_facts() => {}
+                Attempt::Proved => {
+                    self.script = keeps_script.then(|| proof.script());
+                    return Ok(Attempt::Proved);
                 }
-                Answer::Sat(_) => return Ok(Attempt::Failed),
-                Answer::Unknown(_) => return Ok(Attempt::TooHard),
+                outcome => return Ok(outcome),
             }
         }
         Ok(Attempt::Failed)
+    }
+
+    /// Facts cost a query each, so they are guessed only once something fails. Gives whether that was now.
+    fn add_facts(&mut self) -> bool {
+        let is_first = !std::mem::replace(&mut self.has_tried_facts, true);
+        self.loops.iter_mut().filter(|_| is_first).for_each(|pair| pair.guess_facts(self.pair));
+        is_first
     }
 
     /// Has each phi and memory that may bring undef into a header stand for a set there. Gives whether any is new.

@@ -57,19 +57,23 @@ impl<'a, B: Backend> Execution<'_, 'a, B> {
         self.accesses.iter().map(unbacked).collect()
     }
 
-    /// In a replay: whether a claim may be false, since two that differ meet at a byte that one of them writes.
-    pub fn may_break_a_claim(&self) -> bool {
+    /// When a claim may be false, since two that differ meet at a byte that one of them writes.
+    pub fn claims_in_doubt(&self) -> B::Word {
         let overlap = |a: &ClaimedAccess<'a, B::Word>, b: &ClaimedAccess<'a, B::Word>| {
-            a.position_in(b).is_none_or(|(distance, same_object)| {
+            a.position_in(b).map_or(self.world.truth(true), |(distance, same_object)| {
                 let length = |len| distance.constant(Bits::new(distance.width(), len));
-                B::holds(&same_object.and(&distance.ult(&length(b.len)).or(&distance.neg().ult(&length(a.len)))))
+                same_object.and(&distance.ult(&length(b.len)).or(&distance.neg().ult(&length(a.len))))
             })
         };
         let has_scopes = |claim: &Claim| claim.made.iter().any(|made| made.starts_with("noalias"));
-        let conflicts = |a: &ClaimedAccess<'a, B::Word>, b: &ClaimedAccess<'a, B::Word>| {
-            (a.is_write || b.is_write) && (a.claim != b.claim || has_scopes(a.claim)) && overlap(a, b)
-        };
-        let mut accesses = self.accesses.iter().enumerate();
-        accesses.any(|(index, a)| a.claim.stands_alone() || self.accesses[..index].iter().any(|b| conflicts(a, b)))
+        let mut doubts = Vec::new();
+        for (index, a) in self.accesses.iter().enumerate() {
+            doubts.extend(a.claim.stands_alone().then(|| a.guard.clone()));
+            let rivals = self.accesses[..index]
+                .iter()
+                .filter(|b| (a.is_write || b.is_write) && (a.claim != b.claim || has_scopes(a.claim)));
+            doubts.extend(rivals.map(|b| a.guard.and(&b.guard).and(&overlap(a, b))));
+        }
+        self.world.truth(false).or_any(doubts)
     }
 }

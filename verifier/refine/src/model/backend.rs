@@ -3,7 +3,7 @@
 use super::Names;
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{interpreter::Concrete, semantics::Lane};
-use lockstep_smt::{Exhausted, Graph, Level, Model, Symbol, Term, substitute};
+use lockstep_smt::{Exhausted, Graph, Level, Model, Symbol, Term, cone, substitute};
 use std::cell::RefCell;
 
 const PER_READ: [Level; 2] = [Level::Probe, Level::ProbeReply];
@@ -24,6 +24,16 @@ pub(crate) trait Backend {
 
     /// Puts the choice `rename(choice)` in the place of each choice that is made per read.
     fn reread(&self, lanes: &mut [Lane<Self::Word>], rename: impl Fn(Symbol) -> Symbol);
+
+    /// The choices in `lanes` that are made per read. Only tied runs ask, and they are never replayed.
+    fn reads(_lanes: &[Lane<Self::Word>]) -> Vec<Symbol> {
+        Vec::new()
+    }
+
+    /// A number that only equal words share, for the same purpose.
+    fn identity(_word: &Self::Word) -> u32 {
+        0
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -49,6 +59,15 @@ impl<'g> Backend for Symbolic<'_, 'g> {
 
     fn holds(_: &Term<'g>) -> bool {
         false
+    }
+
+    fn reads(lanes: &[Lane<Term<'g>>]) -> Vec<Symbol> {
+        let words: Vec<_> = lanes.iter().flat_map(|lane| lane.defined_words().chain([&lane.poison])).copied().collect();
+        cone(&words, |term| term.mentions(&PER_READ)).into_iter().filter_map(Term::as_variable).collect()
+    }
+
+    fn identity(word: &Term<'g>) -> u32 {
+        word.id()
     }
 
     fn reread(&self, lanes: &mut [Lane<Term<'g>>], rename: impl Fn(Symbol) -> Symbol) {

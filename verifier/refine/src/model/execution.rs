@@ -4,7 +4,8 @@ use super::{
     Backend, Event, Part, Unknown, World,
     accesses::ClaimedAccess,
     memory::{Change, Footprint, LOCATION_WIDTH, Lifetime, Memory, Snapshot},
-    names::{Occasion, Site},
+    names::{Occasion, Site, Undef},
+    tied::Ties,
 };
 use crate::{
     Side,
@@ -12,18 +13,18 @@ use crate::{
 };
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
-    GlobalId, Type, Value,
+    GlobalId, Opcode, Type, Value,
     semantics::{
         Access, Byte, CallSite, Domain, Extent, Fault, Lane, Lanes, MAX_TRANSPARENT_ACCESS, Machine, Place, Plan,
         Purpose, Semantics, Unsupported,
     },
 };
-use rustc_hash::FxHashMap;
 
 /// Calls on one path are numbered in a word of this width.
 pub(super) const CALL_WIDTH: u32 = 16;
 
 type Arguments<W> = Vec<Lanes<W>>;
+type Watcher<'w, W> = Box<dyn FnMut(W, &Opcode, &mut [Lane<W>]) + 'w>;
 type Trace<W> = Vec<(Value, Option<Lanes<W>>)>;
 
 /// What differs from path to path.
@@ -77,8 +78,9 @@ pub(crate) struct Execution<'w, 'a, B: Backend> {
     /// The address space of its first load or store.
     pub accessed_space: Option<u32>,
     halted: bool,
-    /// With loops cut, how many once-only choices of each width and purpose have been made.
-    pub tied_choices: Option<FxHashMap<(u32, Option<u32>), u32>>,
+    pub(super) ties: Ties,
+    /// Sees each value with the condition under which it is computed, and may replace it.
+    pub watcher: Option<Watcher<'w, B::Word>>,
 }
 
 impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
@@ -114,7 +116,8 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
             caught: None,
             accessed_space: None,
             halted: false,
-            tied_choices: None,
+            ties: Ties::default(),
+            watcher: None,
         };
         let module = execution.plan().module;
         for (number, object) in world.pair.objects.iter() {
@@ -155,7 +158,7 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
         if let Occasion::Instruction { value, .. } = self.site.occasion { Some(value) } else { None }
     }
 
-    fn next_site(&mut self) -> Site {
+    pub(super) fn next_site(&mut self) -> Site {
         self.site.ordinal += 1;
         self.site
     }
@@ -171,8 +174,11 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
     fn uninitialised(&self, len: u64, site: Site) -> Vec<Byte<B::Word>> {
         let world = self.world;
         let undef = |offset: u32| {
-            let symbol =
-                world.backend.names().choice(Site { ordinal: site.ordinal + 1 + offset, ..site }, 8, true, None);
+            let (names, ordinal) = (world.backend.names(), site.ordinal + 1 + offset);
+            let symbol = match world.inputs.is_tied {
+                true => names.shared_undef(Undef::Uninitialised, 8, offset),
+                false => names.choice(Site { ordinal, ..site }, 8, true, None),
+            };
             Byte::new(world.backend.symbol(symbol, &[]), world.truth(false), world.object(0))
         };
         let mut uninitialised: Vec<_> = (0..len as u32).map(undef).collect();
@@ -207,25 +213,13 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
     }
 
     fn rename(&mut self, lanes: &mut [Lane<B::Word>], per_read: bool) {
-        let (mut site, backend) = (self.next_site(), &self.world.backend);
-        // What a freeze gives may outlive the iteration, so with loops cut the source must cope with any value.
-        let freezes =
-            || self.current().is_some_and(|value| self.plan().body.values[value].opcode == lockstep_ir::Opcode::Freeze);
-        site.is_imposed = !per_read && self.tied_choices.is_some() && freezes();
+        let (site, backend) = (self.next_site(), &self.world.backend);
         backend.reread(lanes, |earlier| backend.names().reread(site, earlier, per_read));
     }
 
     fn choose(&mut self, width: u32, per_read: bool, purpose: Option<Purpose>) -> B::Word {
-        // A free choice of the source could suit itself to the one iteration that is encoded, so with loops cut it
-        // repeats one that the target makes between the same two events.
-        if let Some(counts) = self.tied_choices.as_mut().filter(|_| !per_read) {
-            let purpose = purpose.map(Purpose::number);
-            let ordinal = counts.entry((width, purpose)).and_modify(|count| *count += 1).or_default();
-            return self.world.unknown(
-                Unknown::Choice { purpose, ordinal: *ordinal },
-                width,
-                std::slice::from_ref(&self.state.calls),
-            );
+        if self.world.inputs.is_tied {
+            return if per_read { self.tied_undef(width) } else { self.tied_choice(width, purpose) };
         }
         let (site, backend) = (self.next_site(), &self.world.backend);
         backend.symbol(backend.names().choice(site, width, per_read, purpose), &[])
@@ -252,11 +246,21 @@ impl<B: Backend> Domain for Execution<'_, '_, B> {
     }
 
     fn reread(&mut self, lanes: &mut [Lane<B::Word>]) {
-        self.rename(lanes, true);
+        if self.world.inputs.is_tied { self.tied_reread(lanes) } else { self.rename(lanes, true) }
     }
 
     fn settle(&mut self, lanes: &mut [Lane<B::Word>]) {
-        self.rename(lanes, false);
+        if self.world.inputs.is_tied { self.tied_settle(lanes) } else { self.rename(lanes, false) }
+    }
+
+    fn second_read(&mut self, lanes: &mut [Lane<B::Word>]) {
+        if self.world.inputs.is_tied { self.tied_second_read(lanes) } else { self.settle(lanes) }
+    }
+
+    fn separate(&mut self, operands: &mut [Lanes<B::Word>]) {
+        if self.world.inputs.is_tied {
+            self.separate_reads(operands);
+        }
     }
 }
 
@@ -381,7 +385,10 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
         Ok(bytes)
     }
 
-    fn write(&mut self, place: &Place<B::Word>, bytes: Vec<Byte<B::Word>>) {
+    fn write(&mut self, place: &Place<B::Word>, mut bytes: Vec<Byte<B::Word>>) {
+        if self.world.inputs.is_tied {
+            self.separate_stored(place, &mut bytes);
+        }
         self.note_access(place);
         self.note_claim(place, bytes.len() as u64, true);
         let write = Change::Write(self.footprint(place.clone(), bytes.len() as u64), bytes);
@@ -422,16 +429,20 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
     }
 
     fn begin(&mut self, value: Value) {
+        self.ties.has_operands = false;
         self.site = Site::new(self.side, Occasion::Instruction { visit: self.visit, value });
-        let is_step =
-            !matches!(self.plan().body.values[value].opcode, lockstep_ir::Opcode::Phi | lockstep_ir::Opcode::Param);
+        let is_step = !matches!(self.plan().body.values[value].opcode, Opcode::Phi | Opcode::Param);
         self.trace.iter_mut().filter(|_| is_step).for_each(|trace| trace.push((value, None)));
     }
 
-    fn defined(&mut self, value: Value, lanes: &[Lane<B::Word>]) {
+    fn defined(&mut self, value: Value, lanes: &mut [Lane<B::Word>]) {
+        if let Some(mut watcher) = self.watcher.take() {
+            watcher(self.guard(), &self.plan().body.values[value].opcode, lanes);
+            self.watcher = Some(watcher);
+        }
         if let Some(trace) = &mut self.trace {
             trace.pop_if(|(last, result)| *last == value && result.is_none());
-            trace.push((value, Some(lanes.into())));
+            trace.push((value, Some((&*lanes).into())));
         }
     }
 }

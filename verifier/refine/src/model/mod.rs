@@ -11,6 +11,7 @@ mod headers;
 mod history;
 mod memory;
 mod names;
+mod tied;
 mod world;
 
 pub(crate) use backend::{Backend, Replay, Symbolic};

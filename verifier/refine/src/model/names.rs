@@ -99,18 +99,38 @@ pub(crate) struct Site {
     pub occasion: Occasion,
     /// Counts the choices of the occasion.
     pub ordinal: u32,
-    /// The world makes the choice, even for the source.
-    pub is_imposed: bool,
 }
 
 impl Site {
     pub fn new(side: Side, occasion: Occasion) -> Self {
-        Self { side, occasion, ordinal: 0, is_imposed: false }
+        Self { side, occasion, ordinal: 0 }
     }
+}
+
+/// Where an undef comes from, in a tied run.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Undef {
+    Operand,
+    Initializer,
+    Uninitialised,
+    Padding,
+}
+
+/// Why a tied run needs a new read in the place of an earlier one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Reread {
+    Argument,
+    Operand(u32),
+    Lane(Site),
+    Stored { address: u32, len: usize },
+    Frozen { ordinal: u32, events: u32 },
+    Second,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Key {
+    SharedUndef(Undef, u32, u32),
+    Copy(Symbol, Reread),
     Unknown(Unknown, u32, Vec<u32>),
     Choice(Site, Level, u32, Option<Symbol>),
     ArgumentRead(Side, Symbol),
@@ -165,8 +185,18 @@ impl<'g> Names<'g> {
 
     /// The choice that takes the place of `earlier` in a new read.
     pub fn reread(&self, site: Site, earlier: Symbol, per_read: bool) -> Symbol {
-        let level = if site.is_imposed { Level::Input } else { level(site.side, per_read) };
+        let level = level(site.side, per_read);
         self.symbol(Key::Choice(site, level, 0, Some(earlier)), |_| self.relative(earlier, level))
+    }
+
+    /// A read that both sides of a tied run share.
+    pub fn shared_undef(&self, kind: Undef, width: u32, ordinal: u32) -> Symbol {
+        self.symbol(Key::SharedUndef(kind, width, ordinal), |_| Declaration::new("undef", width, Level::Probe))
+    }
+
+    pub fn copy_of(&self, earlier: Symbol, reason: Reread) -> Symbol {
+        let level = if matches!(reason, Reread::Frozen { .. }) { Level::Input } else { Level::Probe };
+        self.symbol(Key::Copy(earlier, reason), |_| self.relative(earlier, level))
     }
 
     fn relative(&self, symbol: Symbol, level: Level) -> Declaration {

@@ -1,6 +1,6 @@
 //! What both sides start from: the arguments, and the objects in memory with their addresses.
 
-use super::{Backend, Part, Unknown};
+use super::{Backend, Part, Unknown, names::Reread};
 use crate::{
     Side,
     analysis::{OBJECT_WIDTH, Object, ObjectKind, Pair, Reach},
@@ -17,6 +17,8 @@ use std::cell::RefCell;
 pub(crate) struct Inputs {
     pub undef: bool,
     pub poison: bool,
+    /// Both sides make the same choices.
+    pub is_tied: bool,
 }
 
 pub(crate) struct World<'a, B: Backend> {
@@ -119,7 +121,12 @@ impl<'a, B: Backend> World<'a, B> {
                 if well_defined || !self.inputs.poison {
                     lane.poison = self.truth(false);
                 }
-                if !well_defined && self.inputs.undef {
+                if !well_defined && self.inputs.undef && self.inputs.is_tied {
+                    // Its reads may differ or all be the same, which covers any value.
+                    let argument =
+                        self.backend.names().unknown(&name(index, Part::Bits), lane.bits.width(), Vec::new());
+                    lane.bits = self.backend.symbol(self.backend.names().copy_of(argument, Reread::Argument), &[]);
+                } else if !well_defined && self.inputs.undef {
                     let read = self.backend.names().argument_read(
                         side,
                         self.backend.names().unknown(&name(index, Part::Bits), lane.bits.width(), Vec::new()),

@@ -13,6 +13,8 @@ mod simplify;
 mod sweep;
 mod witness;
 
+pub use relevance::Context;
+
 use crate::{Level, Model, SolverError, Term, Z3};
 use rustc_hash::FxHashSet;
 

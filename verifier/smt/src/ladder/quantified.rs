@@ -93,7 +93,7 @@ impl<'g> Solver<'g, '_> {
             case.start();
         }
         if assumptions.universal.is_empty() && !case.goal.mentions(&Level::UNIVERSAL) {
-            return self.ground_assuming(query.assumption, case.goal, effort);
+            return self.ground(query.assumption.and(&case.goal), effort);
         }
         for round in 0..effort.rounds() {
             if round == 2 || (round == 0 && effort == Effort::Thorough) {
@@ -102,8 +102,8 @@ impl<'g> Solver<'g, '_> {
                     decided => return Ok(decided),
                 }
             }
-            let (assumed, instance) = (graph.all(&assumptions.instances), graph.all(&case.instances));
-            let candidate = match self.ground_assuming(assumed, instance, effort)? {
+            let instance = graph.all(&case.instances).and(&graph.all(&assumptions.instances));
+            let candidate = match self.ground(instance, effort)? {
                 Answer::Sat(model) => model,
                 Answer::Unsat => return Ok(Answer::Unsat),
                 Answer::Unknown(_) => break,

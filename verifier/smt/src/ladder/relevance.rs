@@ -1,64 +1,90 @@
-//! Large queries, piece by piece. A case of the goal is mostly ruled out by a few assumptions that lie near it.
+//! Ruling out a case of a large query with the few assumptions that lie near it.
 //!
-//! Leaving out assumptions, or treating a term as a variable, only adds models. So each step here may show that a case
-//! is unsatisfiable, and says nothing otherwise.
+//! Leaving out a conjunct, or treating a term as a variable, only adds models. So this can show that a case is
+//! impossible, and says nothing otherwise.
 
-use super::{Answer, Effort, Solver, Strategy};
-use crate::{SolverError, Term, cone};
+use super::{Answer, Effort, Solver};
+use crate::{Declaration, Level, SolverError, Term, cone};
 use lockstep_bits::Word;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// A smaller query is solved whole.
-const MIN_TERMS: usize = 300;
 const MAX_ROUNDS: usize = 8;
-/// Of the assumptions that a model breaks, this many are added at a time.
-const ADDED_PER_ROUND: usize = 3;
+/// Of the conjuncts that a model breaks, this many are added at a time.
+const ADDED_PER_ROUND: usize = 4;
 
-impl<'g> Solver<'g, '_> {
-    /// Decides `assumption ∧ goal`, in which no variable is universal.
-    pub(super) fn ground_assuming(
-        &mut self,
-        assumption: Term<'g>,
-        goal: Term<'g>,
-        effort: Effort,
-    ) -> Result<Answer, SolverError> {
-        if self.strategy == Strategy::Z3 || cone(&[assumption, goal], |_| true).len() < MIN_TERMS {
-            return self.ground(assumption.and(&goal), effort);
-        }
-        let mut open = Vec::new();
-        for case in goal.disjuncts() {
-            if !self.is_excluded_locally(assumption, case)? {
-                match self.ground(assumption.and(&case), Effort::Quick)? {
-                    Answer::Unsat => {}
-                    Answer::Unknown(_) => open.push(case),
-                    found => return Ok(found),
-                }
-            }
-        }
-        if open.is_empty() {
-            Ok(Answer::Unsat)
-        } else if effort == Effort::Quick {
-            Ok(super::undecided())
-        } else {
-            self.ground(assumption.and(&goal.graph().any(&open)), effort)
-        }
+/// What may be assumed in many small questions. No variable in it, or in them, is universal.
+pub struct Context<'g> {
+    /// The conjuncts of each thing that is assumed not to happen.
+    excluded: Vec<Vec<Term<'g>>>,
+    in_assumptions: FxHashSet<Term<'g>>,
+    /// Each term with a variable in the place of any opaque one.
+    abstracted: FxHashMap<Term<'g>, Term<'g>>,
+}
+
+impl<'g> Context<'g> {
+    /// A first attempt does not look into the `opaque` terms.
+    pub fn new(assumption: Term<'g>, opaque: impl IntoIterator<Item = Term<'g>>) -> Self {
+        let excluded: Vec<_> = assumption.conjuncts().into_iter().map(|conjunct| conjunct.not().conjuncts()).collect();
+        let stand_in =
+            |term: Term<'g>| (term, term.graph().variable(Declaration::new("opaque", term.width(), Level::Input)));
+        let abstracted = opaque.into_iter().filter(|term| !term.args.is_empty()).map(stand_in).collect();
+        Self { in_assumptions: excluded.iter().flatten().copied().collect(), excluded, abstracted }
     }
 
-    fn is_excluded_locally(&mut self, assumption: Term<'g>, case: Term<'g>) -> Result<bool, SolverError> {
-        let (conjuncts, mut formula) = (assumption.conjuncts(), case);
+    fn abstracted(&mut self, root: Term<'g>) -> Term<'g> {
+        for term in cone(&[root], |term| !self.abstracted.contains_key(&term)) {
+            let args: Vec<_> = term.args.iter().map(|arg| self.abstracted[arg]).collect();
+            self.abstracted.insert(term, term.rebuild(&args));
+        }
+        self.abstracted[&root]
+    }
+}
+
+impl<'g> Solver<'g, '_> {
+    /// Whether the case is shown to contradict the context. With `thorough`, opaque terms are looked into too.
+    pub fn excludes(&mut self, context: &mut Context<'g>, case: Term<'g>, thorough: bool) -> Result<bool, SolverError> {
+        let (graph, conjuncts) = (case.graph(), case.conjuncts());
+        let given: FxHashSet<_> = conjuncts.iter().copied().collect();
+        if case.is_false() || context.excluded.iter().any(|parts| parts.iter().all(|part| given.contains(part))) {
+            return Ok(true);
+        }
+        // The conditions on the path are mostly the source's too, and mostly beside the point.
+        let (mut reserve, mut core): (Vec<_>, Vec<_>) =
+            conjuncts.iter().partition(|part| context.in_assumptions.contains(part));
+        core.extend(conjuncts.iter().max().filter(|_| core.is_empty()));
+        for parts in context.excluded.iter().filter(|parts| parts.iter().all(|part| !given.contains(&part.not()))) {
+            reserve.push(graph.all(&Vec::from_iter(parts.iter().copied().filter(|part| !given.contains(part)))).not());
+        }
+        let core = graph.all(&core);
+        let (coarse_core, coarse) =
+            (context.abstracted(core), Vec::from_iter(reserve.iter().map(|&part| context.abstracted(part))));
+        Ok(self.excludes_with_some(coarse_core, &coarse)? || (thorough && self.excludes_with_some(core, &reserve)?))
+    }
+
+    fn excludes_with_some(&mut self, mut formula: Term<'g>, reserve: &[Term<'g>]) -> Result<bool, SolverError> {
         for _ in 0..MAX_ROUNDS {
             let model = match self.ground(formula, Effort::Quick)? {
-                Answer::Unsat => return Ok(true),
-                Answer::Unknown(_) => return Ok(false),
                 Answer::Sat(model) => model,
+                decided => return Ok(matches!(decided, Answer::Unsat)),
             };
-            let known: rustc_hash::FxHashSet<_> = cone(&[formula], |_| true).into_iter().collect();
-            let values = model.eval_all(&conjuncts);
-            let mut broken: Vec<_> = conjuncts.iter().copied().filter(|conjunct| values[conjunct].is_zero()).collect();
-            broken.sort_by_cached_key(|&conjunct| cone(&[conjunct], |term| !known.contains(&term)).len());
-            if broken.is_empty() {
+            let known: FxHashSet<_> = cone(&[formula], |term| term.known().is_none()).into_iter().collect();
+            // How many new terms each one brings, counted as in a tree, and whether it has a known one at all.
+            let mut novelty = FxHashMap::<Term<'g>, (u32, bool)>::default();
+            for term in cone(reserve, |term| term.known().is_none()) {
+                let below = term.args.iter().filter_map(|arg| novelty.get(arg));
+                let own = below.fold((1_u32, false), |sum, part| (sum.0.saturating_add(part.0), sum.1 || part.1));
+                novelty.insert(term, if known.contains(&term) { (0, true) } else { own });
+            }
+            let mut related: Vec<_> =
+                reserve.iter().copied().filter(|part| novelty.get(part).is_none_or(|part| part.1)).collect();
+            let values = model.eval_all(&related);
+            related.retain(|part| values[part].is_zero());
+            related.sort_by_key(|part| novelty.get(part).copied());
+            related.dedup();
+            if related.is_empty() {
                 break;
             }
-            formula = formula.and_all(broken.into_iter().take(ADDED_PER_ROUND));
+            formula = formula.and_all(related.into_iter().take(ADDED_PER_ROUND));
         }
         Ok(false)
     }

@@ -1,0 +1,55 @@
+//! What the validator proves piece by piece, or by induction, it must not refute when it goes the long way.
+
+use lockstep_difftest::{Compiler, Generator, Own};
+use lockstep_opt::{PASSES, Pass, Settings};
+use lockstep_refine::{Checker, Options, Subject, Verdict};
+use std::time::Duration;
+
+/// Rules that are right for plain values, and wrong for undef, for poison or for a freeze.
+const SUBTLY_WRONG: &str = "for W in 1..16
+    twice: x + y => (x + y) + (y - y)
+    thrice: x & y => (x & y) & y cost !const(y)
+    split: x ^ y => (x | y) - (x & y)
+    thaw: freeze(x) => x
+    wrap: x - y => sub.nsw(x, y) cost !const(y)
+    arm: sel(c, x, y) => sel(c, x, sel(c, x, y))";
+
+#[test]
+fn a_shortcut_proves_nothing_that_the_long_way_refutes() {
+    let scale: u64 = std::env::var("LOCKSTEP_TEST_SCALE").map_or(1, |scale| scale.parse().unwrap());
+    let options = Options { time_limit: Duration::from_millis(60), ..Options::default() };
+    let mut short = Checker::new(Options { piecewise_from: Some(0), ..options.clone() });
+    let mut long = Checker::new(Options { piecewise_from: None, ..options });
+    let (generator, mut counts) = (Generator::default(), [0, 0]);
+    let rules = lockstep_rules::read(SUBTLY_WRONG).unwrap();
+    for seed in 0..4 * scale {
+        let source = generator.batch(seed, 0, 40).module;
+        let mut targets = vec![
+            Own::new(PASSES, &Settings::default(), Vec::new())
+                .compile(&source, false)
+                .unwrap()
+                .stages
+                .pop()
+                .unwrap()
+                .module,
+        ];
+        for rule in &rules {
+            let mut target = source.clone();
+            let settings = Settings { user_rules: vec![rule.clone()], user_rules_only: true, ..Settings::default() };
+            Pass::named("combine")
+                .unwrap()
+                .prepare(&settings)
+                .run_up_to(1 + seed as usize % 3, &mut target, &mut |_| false)
+                .unwrap();
+            targets.push(target);
+        }
+        for (target, id) in targets.iter().flat_map(|target| source.definitions().map(move |id| (target, id))) {
+            let [old, new] = [&source, target].map(|module| Subject::named(module, &source.globals[id].name).unwrap());
+            let is_refuted = matches!(long.check(old, new), Verdict::Refuted(_));
+            let is_proved = matches!(short.check(old, new), Verdict::Proved | Verdict::Bounded { .. });
+            assert!(!(is_refuted && is_proved), "{}{}", source.display_global(id), target.display_global(new.id));
+            counts = [counts[0] + u64::from(is_refuted), counts[1] + u64::from(is_proved)];
+        }
+    }
+    assert!(counts[0] > 20 * scale && counts[1] > 500 * scale, "{counts:?} refuted and proved");
+}
