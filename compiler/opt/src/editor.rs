@@ -1,9 +1,9 @@
 //! A function that is being changed. It knows each value's uses, and no edit costs more than the uses it moves.
 
-use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
+use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
 use lockstep_ir::{
-    Block, Body, Constant, ConstantKind, Dominators, Function, GlobalId, Instruction, Module, Opcode, Operand, Type,
-    Value, semantics::float_environment,
+    Block, BlockData, Body, Constant, ConstantKind, Dominators, Function, GlobalId, Instruction, Module, Opcode,
+    Operand, Type, Value, semantics::float_environment,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -21,7 +21,7 @@ pub struct Editor<'m> {
     /// `None` for a parameter, a draft, and what has been removed.
     homes: SecondaryMap<Value, PackedOption<Block>>,
     use_counts: SecondaryMap<Value, u32>,
-    /// Each user and the position of its operand. Users that have been removed may linger.
+    /// Each user and the position of its operand. Uses that have been removed or changed may linger.
     uses: SecondaryMap<Value, SmallVec<[(Value, u32); 2]>>,
     /// The debug records and calls that name a value in metadata.
     mentions: FxHashMap<Value, Vec<Value>>,
@@ -89,6 +89,38 @@ impl<'m> Editor<'m> {
         self.use_counts[value]
     }
 
+    /// Each user and the position of its operand.
+    pub fn uses(&self, value: Value) -> impl Iterator<Item = (Value, usize)> {
+        let uses = self.uses[value].iter().map(|&(user, position)| (user, position as usize));
+        uses.filter(move |&(user, position)| self.takes(user, position, value))
+    }
+
+    /// The debug records and calls that name it in metadata.
+    pub fn mentions(&self, value: Value) -> &[Value] {
+        self.mentions.get(&value).map_or(&[], Vec::as_slice)
+    }
+
+    fn takes(&self, user: Value, position: usize, value: Value) -> bool {
+        self.homes[user].is_some() && self.body.values[user].operands.get(position) == Some(&Operand::Local(value))
+    }
+
+    /// As of the last tidying, less what has been moved or removed since.
+    pub fn instructions(&self, block: Block) -> impl DoubleEndedIterator<Item = Value> {
+        self.body.blocks[block].instructions.iter().copied().filter(move |&value| self.home(value) == Some(block))
+    }
+
+    pub fn instructions_of(&self, blocks: &[Block]) -> Vec<Value> {
+        blocks.iter().flat_map(|&block| self.instructions(block)).collect()
+    }
+
+    pub fn phis(&self, block: Block) -> Vec<Value> {
+        self.instructions(block).take_while(|&value| self.body.values[value].opcode == Opcode::Phi).collect()
+    }
+
+    pub fn terminator(&self, block: Block) -> Value {
+        *self.body.blocks[block].instructions.last().expect("a block of the function")
+    }
+
     pub fn definition(&self, operand: &Operand) -> Option<(Value, &Instruction)> {
         let &Operand::Local(value) = operand else { return None };
         Some((value, &self.body.values[value]))
@@ -105,10 +137,67 @@ impl<'m> Editor<'m> {
         self.touched.push(draft);
     }
 
+    pub fn insert(&mut self, instruction: Instruction, before: Value) -> Value {
+        let draft = self.draft(instruction);
+        self.place(draft, before);
+        draft
+    }
+
+    /// Moves an instruction to the end of another block.
+    pub fn hoist(&mut self, value: Value, to: Block) {
+        self.homes[value] = to.into();
+        self.inserted_before.entry(self.terminator(to)).or_default().push(value);
+    }
+
+    /// A block that only goes on to `successor`. The caller puts it in the order.
+    pub fn add_block(&mut self, successor: Block) -> Block {
+        let jump = Instruction { blocks: [successor].into(), ..Instruction::new(Opcode::Br, Type::Void, Vec::new()) };
+        let jump = self.draft(jump);
+        let block = self.body.blocks.push(BlockData { name: None, instructions: vec![jump] });
+        self.register(jump, block);
+        block
+    }
+
+    /// Puts the instructions of `tail` in the place of the terminator of `head`.
+    pub fn append_block(&mut self, head: Block, tail: Block) {
+        self.remove(self.terminator(head));
+        self.tidy_block(tail);
+        let moved = std::mem::take(&mut self.body.blocks[tail].instructions);
+        moved.iter().for_each(|&value| self.homes[value] = head.into());
+        self.body.blocks[head].instructions.extend(moved);
+    }
+
+    /// Removes what is left in a block. It leaves the order at the next tidying.
+    pub fn remove_block(&mut self, block: Block) {
+        self.tidy_block(block);
+        for value in std::mem::take(&mut self.body.blocks[block].instructions) {
+            self.remove(value);
+        }
+    }
+
+    pub fn set_operand(&mut self, user: Value, position: usize, new: Operand) {
+        if let Operand::Local(value) = new {
+            self.use_counts[value] += 1;
+            self.uses[value].push((user, position as u32));
+        }
+        if let Operand::Local(old) = std::mem::replace(&mut self.body.values[user].operands[position], new) {
+            self.release(old);
+        }
+    }
+
+    /// Gives a phi or a terminator other operands and blocks.
+    pub fn rewire(&mut self, user: Value, operands: Vec<Operand>, blocks: Vec<Block>) {
+        let old: Vec<_> = self.body.values[user].locals().collect();
+        let instruction = &mut self.body.values[user];
+        (instruction.operands, instruction.blocks) = (operands, blocks.into());
+        self.register(user, self.home(user).expect("an instruction of the function"));
+        old.into_iter().for_each(|value| self.release(value));
+    }
+
     /// Has every use of `old` take `new`, and removes `old`.
     pub fn replace(&mut self, old: Value, new: &Operand) {
         for (user, position) in std::mem::take(&mut self.uses[old]) {
-            if self.homes[user].is_none() {
+            if !self.takes(user, position as usize, old) {
                 continue;
             }
             self.body.values[user].operands[position as usize] = new.clone();
@@ -131,8 +220,9 @@ impl<'m> Editor<'m> {
             }
         }
         self.homes[old] = None.into();
+        let is_debug = self.body.values[old].opcode.is_debug_record();
         for operand in std::mem::take(&mut self.body.values[old].operands) {
-            if let Operand::Local(value) = operand {
+            if let (Operand::Local(value), false) = (operand, is_debug) {
                 self.release(value);
             }
         }
@@ -169,20 +259,27 @@ impl<'m> Editor<'m> {
 
     /// Brings the blocks' lists up to date.
     pub fn tidy(&mut self) {
-        let mut expanded = EntitySet::new();
-        for block in self.body.blocks.values_mut() {
-            let mut stack: Vec<_> = block.instructions.drain(..).rev().collect();
-            while let Some(value) = stack.pop() {
-                match self.inserted_before.get(&value) {
-                    Some(earlier) if expanded.insert(value) => {
-                        stack.push(value);
-                        stack.extend(earlier.iter().rev());
-                    }
-                    _ => block.instructions.extend(self.homes[value].map(|_| value)),
-                }
+        self.body.order.retain(|&block| !self.body.blocks[block].instructions.is_empty());
+        for position in 0..self.body.order.len() {
+            self.tidy_block(self.body.order[position]);
+        }
+    }
+
+    pub fn tidy_block(&mut self, block: Block) {
+        let list = &mut self.body.blocks[block].instructions;
+        let mut stack: Vec<_> = list.drain(..).rev().collect();
+        while let Some(value) = stack.pop() {
+            match self.inserted_before.remove(&value) {
+                Some(earlier) => stack.extend([value].into_iter().chain(earlier.into_iter().rev())),
+                None => list.extend((self.homes[value] == block.into()).then_some(value)),
             }
         }
-        self.inserted_before.clear();
+    }
+
+    /// Tidies, and brings the dominators and predecessors up to date.
+    pub fn refresh(&mut self) {
+        self.tidy();
+        self.dominators = Dominators::new(&self.body);
     }
 
     pub fn finish(mut self) {

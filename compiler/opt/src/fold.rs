@@ -1,12 +1,13 @@
 //! Computes instructions on constants, through the IR's own semantics.
 
 use crate::editor::Editor;
-use lockstep_bits::Bits;
+use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
     CastOp, Constant, ConstantKind, Flags, Instruction, Module, Opcode, Operand, Type,
     semantics::{Folder, Lane, Lanes, Semantics},
 };
-use lockstep_rules::{has_known_layout, number, splat};
+use lockstep_rules::{Head, has_known_layout, number, splat};
+use std::sync::Arc;
 
 /// Whether `test` holds for every part of a constant that has no parts itself.
 pub fn all_parts(constant: &Constant, test: &impl Fn(&ConstantKind) -> bool) -> bool {
@@ -30,6 +31,43 @@ pub fn inputs(instruction: &Instruction) -> &[Operand] {
         Opcode::Call(call) => call.arguments(&instruction.operands),
         _ => &instruction.operands,
     }
+}
+
+/// The same operation with its two inputs in the other order.
+pub fn commuted(module: &Module, instruction: &Instruction) -> Option<Instruction> {
+    let (head, [_, _]) = Head::of(module, instruction)? else { return None };
+    let mirrored = head.mirrored()?;
+    let mut commuted = instruction.clone();
+    let first = commuted.operands.len() - 2;
+    commuted.operands[first..].reverse();
+    match (&mut commuted.opcode, mirrored) {
+        (Opcode::ICmp(predicate), Head::ICmp(mirrored)) => *predicate = mirrored,
+        (Opcode::FCmp(predicate), Head::FCmp(mirrored)) => *predicate = mirrored,
+        (Opcode::Call(call), _) => Arc::make_mut(call).argument_attributes.reverse(),
+        _ => {}
+    }
+    Some(commuted)
+}
+
+/// What a `getelementptr` of one pointer with constant indices adds to its base.
+pub fn byte_offset(module: &Module, instruction: &Instruction) -> Option<Bits> {
+    let Instruction { opcode: opcode @ Opcode::GetElementPtr(_), ty: ty @ Type::Ptr(space), operands, .. } =
+        instruction
+    else {
+        return None;
+    };
+    let null = ConstantKind::Zero.of(ty);
+    let indices = operands[1..].iter().map(|index| match index {
+        Operand::Constant(index @ Constant { kind: ConstantKind::Bits(_) | ConstantKind::Zero, .. }) => Some(index),
+        _ => None,
+    });
+    let inputs = [has_known_layout(module).then_some(&null)].into_iter().chain(indices).collect::<Option<Vec<_>>>()?;
+    let unflagged = Instruction::new(opcode.clone(), ty.clone(), Vec::new());
+    Some(
+        evaluate(module, &mut Folder::default(), &unflagged, &inputs)?[0]
+            .bits
+            .resize(module.layout.index_width(*space)),
+    )
 }
 
 /// The result for these inputs, whatever the instruction's own are. `None` if it is not an operation on values alone.

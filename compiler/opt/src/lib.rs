@@ -11,14 +11,23 @@
 //! ```
 
 mod analysis;
+mod cleanup;
 mod combine;
+mod dce;
+mod dse;
 mod editor;
 mod excerpt;
 mod fold;
+mod gvn;
+mod licm;
+mod mem2reg;
 mod pass;
+mod sccp;
+mod simplifycfg;
+mod steps;
 #[cfg(test)]
 mod tests;
 
 pub use analysis::transfer;
 pub use excerpt::Obligation;
-pub use pass::{Outcome, PASSES, PROFILES, Pass, PassError, Profile, Settings, Transform, Validator};
+pub use pass::{Outcome, PASSES, PIPELINES, PROFILES, Pass, PassError, Profile, Settings, Transform, Validator};

@@ -1,12 +1,35 @@
 //! The registry of passes, and what each of them is given and gives back.
 
-use crate::{Obligation, combine};
+use crate::{Obligation, combine, dce, dse, gvn, licm, mem2reg, sccp, simplifycfg};
 use lockstep_ir::{GlobalId, Module, Name, display_name};
 use lockstep_rules::Rule;
 use std::collections::BTreeMap;
 
 /// A pass that is listed here is known to `lockstep opt` and to the gate.
-pub const PASSES: &[Pass] = &[combine::PASS];
+pub const PASSES: &[Pass] =
+    &[combine::PASS, mem2reg::PASS, sccp::PASS, simplifycfg::PASS, gvn::PASS, licm::PASS, dse::PASS, dce::PASS];
+
+/// The passes of `-O0`, `-O1` and `-O2`.
+pub const PIPELINES: [&[Pass]; 3] = [
+    &[],
+    &[mem2reg::PASS, sccp::PASS, combine::PASS, simplifycfg::PASS, combine::PASS, dce::PASS],
+    &[
+        mem2reg::PASS,
+        sccp::PASS,
+        combine::PASS,
+        simplifycfg::PASS,
+        gvn::PASS,
+        licm::PASS,
+        gvn::PASS,
+        dse::PASS,
+        mem2reg::PASS,
+        sccp::PASS,
+        combine::PASS,
+        dce::PASS,
+        simplifycfg::PASS,
+        combine::PASS,
+    ],
+];
 
 /// The first is the default.
 pub const PROFILES: &[Profile] = &[
@@ -20,6 +43,10 @@ pub struct Pass {
     pub rules: fn() -> Vec<Rule>,
     /// The names of its rewrites that are not rules. Each application goes to the [`Validator`].
     pub validated_rewrites: &'static [&'static str],
+    /// The names of its rewrites that are trusted as they run. Only validating the pass's output checks them.
+    pub steps: &'static [&'static str],
+    /// Whether its output can depend on the [`Profile`].
+    pub reads_profile: bool,
     pub(crate) prepare: fn(&Settings) -> Box<dyn Transform>,
 }
 
@@ -73,6 +100,15 @@ pub enum PassError {
 }
 
 impl Pass {
+    /// A pass without rules.
+    pub(crate) const fn of_steps(
+        name: &'static str,
+        steps: &'static [&'static str],
+        prepare: fn(&Settings) -> Box<dyn Transform>,
+    ) -> Self {
+        Self { name, rules: Vec::new, validated_rewrites: &[], steps, reads_profile: false, prepare }
+    }
+
     pub fn named(name: &str) -> Option<&'static Pass> {
         PASSES.iter().find(|pass| pass.name == name)
     }

@@ -12,10 +12,11 @@ use anyhow::{Context, Result, anyhow};
 use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
+    value_parser,
 };
 use lockstep_difftest::validator;
 use lockstep_ir::{GlobalId, Module, Name, display_name};
-use lockstep_opt::{PASSES, PROFILES, Pass, Profile, Settings};
+use lockstep_opt::{PASSES, PIPELINES, PROFILES, Pass, Profile, Settings};
 use lockstep_refine::{Subject, Verdict};
 use lockstep_rules::Rule;
 use std::{
@@ -27,7 +28,7 @@ use std::{
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  lockstep opt a.ll --passes=combine -o b.ll
+  lockstep opt a.ll -O2 -o b.ll
   lockstep opt a.ll --passes=combine --rules=mine.rules --validate --stats
 
 Verdicts and statistics go to standard error. With --validate, the exit status is that of `check`.")]
@@ -35,8 +36,11 @@ pub struct Opt {
     /// An IR or bitcode file, or - for standard input
     file: PathBuf,
     /// The passes to run, in order
-    #[arg(long, required = true, value_delimiter = ',', value_name = "PASS", value_parser = pass_parser())]
+    #[arg(long, required_unless_present = "level", value_delimiter = ',', value_name = "PASS", value_parser = pass_parser())]
     passes: Vec<&'static Pass>,
+    /// Run the pipeline of this level instead: 0, 1 or 2
+    #[arg(short = 'O', conflicts_with = "passes", value_parser = value_parser!(u8).range(..PIPELINES.len() as i64))]
+    level: Option<u8>,
     /// Where the IR goes [default: standard output]
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
@@ -80,7 +84,8 @@ pub fn opt(arguments: &Opt) -> Result<Status> {
     let (mut tally, mut checked_any) = (Tally::default(), false);
     let (mut firings, size_before) = (BTreeMap::<Name, u64>::new(), instruction_count(&module));
     let mut validator = validator();
-    for pass in &arguments.passes {
+    let pipeline = arguments.level.into_iter().flat_map(|level| PIPELINES[usize::from(level)]);
+    for pass in pipeline.chain(arguments.passes.iter().copied()) {
         let before = arguments.validate.then(|| module.clone());
         let outcome = pass
             .prepare(&settings)

@@ -2,6 +2,7 @@
 
 use std::{
     fs,
+    iter::repeat,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -17,16 +18,20 @@ fn corpus(path: &str) -> PathBuf {
 }
 
 /// Runs in a folder of its own, where the files are `in.ll` and `my.rules`.
-fn combine(ir: &str, rules: &str, flags: &[&str]) -> Run {
+fn opt(ir: &str, rules: &str, flags: &[&str]) -> Run {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("in.ll"), ir).unwrap();
     fs::write(folder.path().join("my.rules"), format!("for W in 8\n{rules}")).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_lockstep"));
-    command.current_dir(&folder).args(["opt", "in.ll", "--passes=combine", "--rules=my.rules"]).args(flags);
+    command.current_dir(&folder).args(["opt", "in.ll", "--rules=my.rules"]).args(flags);
     let output = command.output().unwrap();
     let [printed, messages] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     let ir = fs::read_to_string(folder.path().join("out.ll")).unwrap_or(printed);
     Run { status: output.status.code(), ir, messages }
+}
+
+fn combine(ir: &str, rules: &str, flags: &[&str]) -> Run {
+    opt(ir, rules, &[&["--passes=combine"], flags].concat())
 }
 
 const SUB_ZERO: &str = "define i8 @f(i8 %x) { %r = sub i8 %x, 0  ret i8 %r }";
@@ -92,13 +97,29 @@ fn the_validator_turns_down_a_proposal_that_adds_poison() {
 #[test]
 fn llvm_accepts_the_output_for_every_kind_of_syntax() {
     let files = fs::read_dir(corpus("syntax")).unwrap().map(|entry| entry.unwrap().path());
-    for path in files.filter(|path| path.is_file()) {
-        let run = combine(&fs::read_to_string(&path).unwrap(), "", &[]);
+    let passes = lockstep_opt::PASSES.iter().map(|pass| format!("--passes={}", pass.name));
+    for (path, pass) in files.filter(|path| path.is_file()).flat_map(|path| repeat(path).zip(passes.clone())) {
+        let run = opt(&fs::read_to_string(&path).unwrap(), "", &[&pass]);
         assert_eq!(run.status, Some(0), "{}: {}", path.display(), run.messages);
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, run.ir).unwrap();
         let verified = Command::new("opt-22").args(["-passes=verify", "-disable-output"]).arg(file.path()).output();
         let verified = verified.expect("this test needs opt-22 on PATH");
         assert!(verified.status.success(), "{}: {}", path.display(), String::from_utf8_lossy(&verified.stderr));
+    }
+}
+
+#[test]
+fn each_level_runs_more_passes_and_each_is_proved() {
+    let ir = "define i8 @f(i8 %x, ptr %p) {
+                %slot = alloca i8  store i8 %x, ptr %slot  %a = load i8, ptr %slot
+                store i8 0, ptr %p  store i8 %a, ptr %p  %r = load i8, ptr %p  ret i8 %r }";
+    for (level, size) in [("-O0", 7), ("-O1", 4), ("-O2", 2)] {
+        let run = opt(ir, "", &[level, "--validate", "--stats"]);
+        assert_eq!(run.status, Some(0), "{}", run.messages);
+        assert!(run.messages.contains(&format!("7 instructions before, {size} after")), "{}", run.messages);
+    }
+    for flags in [&[][..], &["-O3"], &["-O1", "--passes=dce"]] {
+        assert_eq!(opt(ir, "", flags).status, Some(2));
     }
 }

@@ -1,7 +1,13 @@
-//! What is known about a value from the instructions that compute it. Each question looks only a few levels deep.
+//! What passes know about a function. [`Analysis`] tells about a value from the instructions that compute it, and each
+//! of its questions looks only a few levels deep.
 
+pub mod alias;
 mod bits;
+pub mod effects;
+pub mod loops;
+pub mod order;
 mod poison;
+pub mod stack;
 pub mod transfer;
 
 use crate::{Profile, editor::Editor};

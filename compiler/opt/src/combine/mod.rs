@@ -5,18 +5,16 @@ mod select;
 
 use crate::{
     Outcome, Pass, PassError, Profile, Settings, Transform, Validator,
-    analysis::Analysis,
+    analysis::{Analysis, effects::is_plainly_removable},
     editor::Editor,
     excerpt::{Obligation, Proposal},
-    fold::{evaluate, fold, inputs},
+    fold::{commuted, fold, inputs},
 };
 use cranelift_entity::EntitySet;
-use lockstep_ir::{
-    Constant, ConstantKind, Flags, Instruction, Module, Name, Opcode, Operand, Value, cfg::Loops, semantics::Folder,
-};
-use lockstep_rules::{Head, Operation, RuleIndex};
+use lockstep_ir::{Instruction, Module, Name, Operand, Value, cfg::Loops};
+use lockstep_rules::{Operation, RuleIndex};
 use rustc_hash::FxHashMap;
-use std::{collections::BTreeSet, sync::Arc};
+use std::collections::BTreeSet;
 
 pub const PASS: Pass = Pass {
     name: "combine",
@@ -29,6 +27,8 @@ pub const PASS: Pass = Pass {
         select::SHUFFLE,
         address::CONST_OFFSET,
     ],
+    steps: &[],
+    reads_profile: true,
     prepare,
 };
 
@@ -123,7 +123,7 @@ impl<'a> Run<'a, '_> {
         let instruction = &editor.body.values[value];
         if !editor.is_reachable(value) || instruction.ty == lockstep_ir::Type::Void {
             None
-        } else if editor.use_count(value) == 0 && is_removable(editor, instruction) {
+        } else if editor.use_count(value) == 0 && is_plainly_removable(editor, instruction) {
             editor.remove(value);
             Some(DEAD)
         } else if let Some(constant) = fold(editor, instruction) {
@@ -187,36 +187,7 @@ fn substitute(editor: &mut Editor<'_>, root: Value, drafts: &[(Value, Value)], r
     editor.replace(root, result);
 }
 
-/// Whether it has no effect but its result, undefined behaviour aside.
-fn is_removable(editor: &Editor<'_>, instruction: &Instruction) -> bool {
-    use Opcode::*;
-    match &instruction.opcode {
-        Load(access) => access.atomic.is_none() && !instruction.flags.contains(Flags::VOLATILE),
-        Alloca { .. } => instruction.flags.is_empty(),
-        // An intrinsic that the semantics can compute without a machine has no effects.
-        Call(_) if editor.module.called_intrinsic(instruction).is_some() => {
-            let zero = |input| Constant { ty: editor.body.type_of(input).clone(), kind: ConstantKind::Zero };
-            let zeros: Vec<_> = inputs(instruction).iter().map(zero).collect();
-            evaluate(editor.module, &mut Folder::default(), instruction, &zeros.iter().collect::<Vec<_>>()).is_some()
-        }
-        Phi | GetElementPtr(_) | ExtractElement | InsertElement | ShuffleVector | ExtractValue(_) | InsertValue(_) => {
-            true
-        }
-        _ => Head::of(editor.module, instruction).is_some(),
-    }
-}
-
 fn with_constant_on_the_right(module: &Module, instruction: &Instruction) -> Option<Instruction> {
-    let (head, [Operand::Constant(_), Operand::Local(_)]) = Head::of(module, instruction)? else { return None };
-    let mirrored = head.mirrored()?;
-    let mut commuted = instruction.clone();
-    let first = commuted.operands.len() - 2;
-    commuted.operands[first..].reverse();
-    match (&mut commuted.opcode, mirrored) {
-        (Opcode::ICmp(predicate), Head::ICmp(mirrored)) => *predicate = mirrored,
-        (Opcode::FCmp(predicate), Head::FCmp(mirrored)) => *predicate = mirrored,
-        (Opcode::Call(call), _) => Arc::make_mut(call).argument_attributes.reverse(),
-        _ => {}
-    }
-    Some(commuted)
+    let [Operand::Constant(_), Operand::Local(_)] = inputs(instruction) else { return None };
+    commuted(module, instruction)
 }

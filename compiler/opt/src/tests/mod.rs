@@ -1,6 +1,7 @@
 //! Tests that need the matcher or the combiner without the built-in rules.
 
 mod combiner;
+mod corpora;
 mod facts;
 mod matcher;
 

@@ -47,14 +47,14 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
             text: String::from_utf8_lossy(file.contents()).into(),
         });
         let fired = validate(session, pass, "corpus", corpus.collect(), &mut findings);
-        let generator = Generator::default().provable();
+        let generator = generator_for(pass);
         let random = RANDOM_SEEDS.map(|seed| Source {
             name: format!("seed {seed}"),
             text: generator.batch(seed, 0, FUNCTIONS_PER_SEED).module.to_string(),
         });
         validate(session, pass, "random", random.collect(), &mut findings);
 
-        for name in rules.iter().map(|name| &**name).chain(pass.validated_rewrites.iter().copied()) {
+        for name in rules.iter().map(|name| &**name).chain(pass.validated_rewrites.iter().chain(pass.steps).copied()) {
             let unused = || Verdict::Error(format!("it fires on no function of corpora/passes/{}", pass.name));
             findings.push(Finding::timed("fires", "", name, || {
                 if fired.contains(name) { Verdict::Proved } else { unused() }
@@ -63,6 +63,16 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
         session.conclude(pass.name, &findings)?;
     }
     Ok(())
+}
+
+/// Few functions would give these passes anything to do otherwise.
+fn generator_for(pass: &Pass) -> Generator {
+    let generator = Generator::default().provable();
+    match pass.name {
+        "mem2reg" | "gvn" | "dse" => generator.rich_in_stack_objects(),
+        "sccp" | "simplifycfg" | "dce" => generator.rich_in_branches(),
+        _ => generator,
+    }
 }
 
 fn prove_rules(session: &Session<'_>, names: &BTreeSet<Name>) -> Result<Vec<Finding>> {
@@ -81,7 +91,7 @@ fn prove_rules(session: &Session<'_>, names: &BTreeSet<Name>) -> Result<Vec<Find
     Ok(proofs.into_iter().map(finding).collect())
 }
 
-/// Runs the pass on each file under each profile, and checks what it changed. Gives the rewrites that fired.
+/// Runs the pass on each file under each profile that it can tell apart, and checks what it changed. Gives the rewrites that fired.
 fn validate(
     session: &Session<'_>,
     pass: &Pass,
@@ -90,7 +100,7 @@ fn validate(
     findings: &mut Vec<Finding>,
 ) -> BTreeSet<Name> {
     let mut fired = BTreeSet::new();
-    for &profile in PROFILES {
+    for &profile in if pass.reads_profile { PROFILES } else { &PROFILES[..1] } {
         let transform = pass.prepare(&Settings { profile, ..Settings::default() });
         let run = |file: &Source| {
             let label = format!("{} ({})", file.name, profile.name);

@@ -36,6 +36,8 @@ bitflags::bitflags! {
         const RULES = 1 << 26;
         /// Every parameter is `noundef`.
         const WELL_DEFINED = 1 << 27;
+        /// Most objects are on the stack. No function draws this; a generator may force it.
+        const STACK = 1 << 28;
     }
 }
 
@@ -73,7 +75,7 @@ const SHARES: [(Features, usize); 27] = [
 impl Features {
     pub fn random(dice: &mut Dice<'_>, generator: &Generator) -> Self {
         let features: Self = SHARES.iter().filter(|(_, share)| dice.below(12) >= 12 - share).map(|s| s.0).collect();
-        let mut features = features - generator.left_out;
+        let mut features = (features | generator.forced) - generator.left_out;
         let is_hard_with_undef = features.intersects(Self::MEMORY | Self::BRANCHES | Self::LOOPS | Self::VECTORS);
         features.set(Self::WELL_DEFINED, generator.stays_provable && is_hard_with_undef);
         features

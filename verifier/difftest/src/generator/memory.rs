@@ -117,7 +117,9 @@ impl Builder<'_, '_> {
             return self.dice.pick(&known).into();
         }
         match self.dice.below(4) {
-            0 if self.block == self.body.entry() => self.stack_object(),
+            kind if (kind == 0 || (kind < 3 && self.has(Features::STACK))) && self.block == self.body.entry() => {
+                self.stack_object()
+            }
             1 | 2 if self.has(Features::GLOBALS) => self.global(is_written),
             _ if self.has(Features::PROMISES) => {
                 let readable = Attributes::default().with("dereferenceable", AttributeValue::Int(OBJECT_BYTES));

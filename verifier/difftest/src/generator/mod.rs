@@ -27,6 +27,7 @@ use lockstep_rules::Rule;
 pub struct Generator {
     dialect: Dialect,
     left_out: Features,
+    forced: Features,
     stays_provable: bool,
     builtin_rules: Vec<Rule>,
     user_rules: Vec<Rule>,
@@ -54,13 +55,30 @@ impl Generator {
         let mut left_out = Features::empty();
         left_out.set(Features::UNDEF, !undef);
         left_out.set(Features::MEMORY, dialect < Dialect::OpaquePointers);
-        Self { dialect, left_out, stays_provable: false, builtin_rules: lockstep_rules::builtin(), user_rules }
+        Self {
+            dialect,
+            left_out,
+            forced: Features::empty(),
+            stays_provable: false,
+            builtin_rules: lockstep_rules::builtin(),
+            user_rules,
+        }
     }
 
     /// Without what often ends in another verdict than `proved`, for a gate that accepts no other.
     pub fn provable(self) -> Self {
         let hard = Features::LOOPS | Features::FLOATS | Features::WIDE | Features::UNDEF;
         Self { left_out: self.left_out | hard, stays_provable: true, ..self }
+    }
+
+    /// Each function may branch.
+    pub fn rich_in_branches(self) -> Self {
+        Self { forced: self.forced | Features::BRANCHES, ..self }
+    }
+
+    /// Each function may access memory, and mostly its own stack objects.
+    pub fn rich_in_stack_objects(self) -> Self {
+        Self { forced: self.forced | Features::MEMORY | Features::STACK, ..self }
     }
 
     /// The same seed and number give the same batch on any machine.
