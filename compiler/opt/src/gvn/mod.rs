@@ -32,11 +32,14 @@ const STORE: &str = "gvn.store";
 /// How many instructions with the same hash are compared.
 const MAX_CANDIDATES: usize = 16;
 
+/// The state of memory, the hash of the base, the offset, and what is loaded.
+type LoadKey = (Version, u64, i64, Type);
+
 struct Numbering {
     aliases: Aliases,
     writes: Writes,
     expressions: FxHashMap<u64, Scoped<Value>>,
-    loads: FxHashMap<(Version, u64, i64, Type), Scoped<(Operand, Value)>>,
+    loads: FxHashMap<LoadKey, Scoped<(Operand, Value)>>,
 }
 
 fn run(editor: &mut Editor<'_>, steps: &mut Steps) {

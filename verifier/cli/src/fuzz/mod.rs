@@ -152,8 +152,8 @@ impl Campaign<'_> {
         let arguments = self.arguments;
         let mut checker = Checker::new(arguments.selection.options(arguments.smt_to));
         let batches = arguments.functions.map_or(u64::MAX, |functions| functions.div_ceil(FUNCTIONS_PER_BATCH as u64));
-        while !self.is_late() && !self.interrupt.is_raised() && !(arguments.fail_fast && self.ledger().has_seen_a_bug())
-        {
+        let has_failed = || arguments.fail_fast && self.ledger().has_seen_a_bug();
+        while !(self.is_late() || self.interrupt.is_raised() || has_failed()) {
             let position = self.started.fetch_add(1, Ordering::Relaxed);
             let number = arguments.shard.nth(position);
             if number >= batches {

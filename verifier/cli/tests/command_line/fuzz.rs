@@ -76,17 +76,18 @@ fn a_resumed_campaign_and_its_shards_file_what_one_run_does() {
 #[test]
 fn a_campaign_of_the_first_format_goes_on() {
     let folder = Folder::with(&[]);
-    folder.run(BRIEFLY).exits(0);
+    let fuzz = || folder.run(&format!("{BRIEFLY} --pass=combine"));
+    fuzz().exits(0);
     let state = fs::read_dir(folder.path("out/campaigns")).unwrap().next().unwrap().unwrap().path();
     assert_eq!(state.file_name().unwrap(), "76bc85032f7e.json");
     let first = r#"{"version": 1, "campaign": "", "batches": 4, "seconds": 2.5, "totals": {"verdicts": {"proved": 1000},
         "planted": {}, "fired": {}, "unreduced": 0, "not_repeated": 0, "rejection": null}}"#;
     fs::write(&state, first).unwrap();
-    folder.run(BRIEFLY).exits(0).complains("going on after 1000 functions");
+    fuzz().exits(0).complains("going on after 1000 functions");
     fs::write(&state, r#"{"version": 2}"#).unwrap();
-    folder.run(BRIEFLY).exits(2).complains("format version 2");
+    fuzz().exits(2).complains("format version 2");
     fs::write(&state, "{").unwrap();
-    folder.run(BRIEFLY).exits(2).complains("is damaged");
+    fuzz().exits(2).complains("is damaged");
 }
 
 #[test]

@@ -10,6 +10,8 @@ use lockstep_ir::{
 /// Makes an instruction with a result of the given type, or declines to.
 pub(super) type Production<'a, 'd> = fn(&mut Builder<'a, 'd>, &Type) -> Option<Operand>;
 
+type Statement<'a, 'd> = fn(&mut Builder<'a, 'd>);
+
 const MAX_DEPTH: u32 = 4;
 
 pub(super) struct Builder<'a, 'd> {
@@ -118,7 +120,7 @@ impl<'a, 'd> Builder<'a, 'd> {
     pub fn statements(&mut self) {
         let most = if self.depth > 0 { u32::from(self.fuel > 0) } else { 2 };
         for _ in 0..self.dice.within(0..=most) {
-            let kinds: [(usize, fn(&mut Self)); 4] = [
+            let kinds: [(usize, Statement<'a, 'd>); 4] = [
                 (2, |_| ()),
                 (self.weight(Features::MEMORY, 6), Self::write_memory),
                 (self.weight(Features::CALLS, 1), Self::effectful_call),

@@ -31,6 +31,9 @@ pub struct Case {
     pub function: Option<Name>,
 }
 
+/// A fault, and the input that shows it.
+type Found = (Case, Fault);
+
 pub(crate) struct Examined {
     /// The worst of the stages.
     pub verdict: Verdict,
@@ -53,7 +56,7 @@ impl<'a> Oracles<'a> {
         &mut self,
         module: &Module,
         only: Option<&str>,
-    ) -> Result<(Option<(Case, Fault)>, Vec<Verdict>), Failure> {
+    ) -> Result<(Option<Found>, Vec<Verdict>), Failure> {
         let names = module.definitions().map(|id| module.globals[id].name.clone());
         let names: Vec<_> = names.filter(|name| only.is_none_or(|only| **name == *only)).collect();
         let (mut module, mut verdicts) = (module.clone(), Vec::new());

@@ -1,17 +1,19 @@
 //! What the validator proves piece by piece, or by induction, it must not refute when it goes the long way.
 
-use lockstep_difftest::{Compiler, Generator, Own};
+use lockstep_difftest::{Compiler, Dialect, Generator, Own};
 use lockstep_opt::{PASSES, Pass, Settings};
 use lockstep_refine::{Checker, Options, Subject, Verdict};
 use std::time::Duration;
 
-/// Rules that are right for plain values, and wrong for undef, for poison or for a freeze.
+/// Rules that compute the right bits, and are wrong about undef, poison or a freeze.
 const SUBTLY_WRONG: &str = "for W in 1..16
     twice: x + y => (x + y) + (y - y)
     thrice: x & y => (x & y) & y cost !const(y)
     split: x ^ y => (x | y) - (x & y)
     thaw: freeze(x) => x
     wrap: x - y => sub.nsw(x, y) cost !const(y)
+    carry: x + y => add.nuw(x, y)
+    apart: x | y => or.disjoint(x, y)
     arm: sel(c, x, y) => sel(c, x, sel(c, x, y))";
 
 #[test]
@@ -20,8 +22,8 @@ fn a_shortcut_proves_nothing_that_the_long_way_refutes() {
     let options = Options { time_limit: Duration::from_millis(60), ..Options::default() };
     let mut short = Checker::new(Options { piecewise_from: Some(0), ..options.clone() });
     let mut long = Checker::new(Options { piecewise_from: None, ..options });
-    let (generator, mut counts) = (Generator::default(), [0, 0]);
     let rules = lockstep_rules::read(SUBTLY_WRONG).unwrap();
+    let (generator, mut counts) = (Generator::new(Dialect::default(), true, rules.clone()), [0, 0]);
     for seed in 0..4 * scale {
         let source = generator.batch(seed, 0, 40).module;
         let mut targets = vec![
