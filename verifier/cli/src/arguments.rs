@@ -1,6 +1,6 @@
 //! The command line.
 
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, value_parser};
 use lockstep_refine::{MAX_UNROLL, Options, Strategy};
 use std::{num::NonZeroUsize, path::PathBuf, str::FromStr, time::Duration};
 
@@ -42,6 +42,7 @@ Examples:
   lockstep check pair.ll                        @src against @tgt
   lockstep check before.ll after.ll             functions of the same name
   lockstep check tests/ --passes=instcombine    what LLVM's opt makes of each file
+  lockstep check --dumps=build.log              each pass of a clang or rustc build
   lockstep check a.ll --transform='mycc {in} -o {out}'
 
 Exit status: 1 if anything is refuted; else 2 for bad usage or an error; else 3 if anything is undecided or nothing
@@ -56,10 +57,14 @@ Exit status: 0 if the program returns or exits; 1 for undefined behaviour or an 
 it reaches a limit or something unsupported.";
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("pipeline").args(["passes", "dumps"]))]
 pub struct Check {
     /// IR or bitcode files, folders of them, or - for standard input
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(required_unless_present = "dumps", value_name = "FILE")]
     pub files: Vec<PathBuf>,
+    /// Check the per-pass dumps of a build: LLVM's standard error, or its -ir-dump-directory (repeatable)
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["files", "compiler", "src_fn", "tgt_fn"])]
+    pub dumps: Vec<PathBuf>,
 
     /// Check only this function (repeatable)
     #[arg(long = "func", value_name = "NAME", value_parser = function_name)]
@@ -103,6 +108,9 @@ pub struct Check {
     /// Write a row for each function; with -, only the CSV goes to standard output
     #[arg(long, value_name = "PATH", help_heading = "Output")]
     pub csv: Option<PathBuf>,
+    /// With --passes or --dumps, give a row for each change that a pass makes to a function
+    #[arg(long, requires = "pipeline", help_heading = "Output")]
+    pub each_pass: bool,
     /// Write each query as SMT-LIB 2 into this folder
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     pub dump_smt: Option<PathBuf>,

@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod compiler;
+mod dumps;
 mod fuzz;
 mod gate;
 mod interrupt;

@@ -5,11 +5,11 @@ use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
 use std::{
     fs::File,
-    io::{Read, Seek, Write},
+    io::{BufRead, BufReader, Read, Seek, Write},
     ops::RangeInclusive,
     os::unix::process::CommandExt,
     path::PathBuf,
-    process::{Command, Output},
+    process::{Child, Command, Output, Stdio},
     sync::mpsc,
     time::{Duration, Instant},
 };
@@ -34,6 +34,24 @@ pub fn output_of(command: &mut Command, input: &[u8]) -> Result<Output> {
         bail!("{program} failed ({}): {}", output.status, complaint(&output));
     }
     Ok(output)
+}
+
+/// The standard error of a program, as it is written. The program is killed when this is dropped.
+pub fn errors_of(command: &mut Command, input: &[u8]) -> Result<impl BufRead + Send + use<>> {
+    struct Running(Child);
+    impl Read for Running {
+        fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+            self.0.stderr.as_mut().expect("a pipe").read(buffer)
+        }
+    }
+    impl Drop for Running {
+        fn drop(&mut self) {
+            self.0.kill().and_then(|()| self.0.wait()).ok();
+        }
+    }
+    let program = command.get_program().display().to_string();
+    let child = command.stdin(as_file(input)?).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
+    Ok(BufReader::with_capacity(1 << 16, Running(child.with_context(|| format!("cannot run {program}"))?)))
 }
 
 pub fn complaint(output: &Output) -> String {

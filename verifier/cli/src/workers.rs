@@ -35,11 +35,15 @@ impl Workers {
         self.checkers[rayon::current_thread_index().unwrap_or(0)].lock().expect("a check does not panic")
     }
 
-    /// Hands out the items one at a time, since their costs differ widely, and gives the results in order.
     pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+        self.map_owned(items.iter().collect(), work)
+    }
+
+    /// Hands out the items one at a time, since their costs differ widely, and gives the results in order.
+    pub fn map_owned<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
         let mut results: Vec<_> = self
             .pool
-            .install(|| items.iter().enumerate().par_bridge().map(|(index, item)| (index, work(item))).collect());
+            .install(|| items.into_iter().enumerate().par_bridge().map(|(index, item)| (index, work(item))).collect());
         results.sort_unstable_by_key(|(index, _)| *index);
         results.into_iter().map(|(_, result)| result).collect()
     }

@@ -1,8 +1,8 @@
 //! Cutting functions out of a module, with what they need.
 
 use lockstep_ir::{
-    Attachment, Constant, ConstantKind, Function, Global, GlobalId, GlobalKind, Metadata, Module, Name, Opcode,
-    Operand, Piece, Type, display_name,
+    Attachment, Constant, ConstantKind, Function, Global, GlobalId, GlobalKind, Linkage, Metadata, Module, Name,
+    Opcode, Operand, Piece, Type, display_name,
 };
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
@@ -50,6 +50,17 @@ pub fn reachable(module: &Module, function: GlobalId) -> BTreeSet<GlobalId> {
     let mut needs = Needs::of(module, [function]);
     needs.close();
     needs.globals
+}
+
+/// Whether nothing that must stay in the module leads to this global.
+pub fn is_dead(module: &Module, id: GlobalId) -> bool {
+    use Linkage::*;
+    let must_stay = |id: &GlobalId| {
+        !matches!(module.globals[*id].linkage, Private | Internal | Linkonce | LinkonceOdr | AvailableExternally)
+    };
+    let mut needs = Needs::of(module, module.order.iter().copied().filter(must_stay));
+    needs.close();
+    !needs.globals.contains(&id)
 }
 
 /// LLVM gives an intrinsic its attributes itself, and releases spell them differently.

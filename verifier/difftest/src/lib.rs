@@ -33,7 +33,7 @@ pub use compiler::{Compiled, Compiler, Failure, Identity, Stage};
 pub use dialect::Dialect;
 pub use dice::{Dice, draws};
 pub use generator::{Batch, Generator};
-pub use isolate::without_debug_info;
+pub use isolate::{is_dead, reachable, without_debug_info};
 pub use oracle::{Case, Fault, Oracles};
 pub use own::{Own, validator};
 pub use progress::{Progress, ProgressError, Totals};

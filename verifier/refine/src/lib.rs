@@ -31,6 +31,7 @@ mod tied_proof;
 mod transfer;
 mod verdict;
 
+pub use analysis::is_unchanged;
 pub use analysis::library::is_library_function;
 pub use checker::{Checker, INTERNAL_ERROR, MAX_UNROLL, Options, Subject, panic_message};
 pub use counterexample::{Counterexample, Step};

@@ -3,7 +3,10 @@
 use crate::{arguments::Reading, compiler::Compiler, load::Source};
 use anyhow::{Context, Result, bail};
 use lockstep_ir::Module;
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 use walkdir::WalkDir;
 
 pub struct Input {
@@ -14,9 +17,9 @@ pub struct Input {
 pub struct Modules {
     /// The text of the source.
     pub text: Source,
-    pub source: Module,
+    pub source: Arc<Module>,
     /// `None` if both sides are functions of one file.
-    pub target: Option<Module>,
+    pub target: Option<Arc<Module>>,
 }
 
 /// Without a compiler, two paths are a source and a target; two folders pair their files by name.
@@ -76,7 +79,7 @@ impl Input {
         if let Some(target) = &mut target {
             share_layout(&mut source, target);
         }
-        Ok(Modules { text, source, target })
+        Ok(Modules { text, source: source.into(), target: target.map(Arc::new) })
     }
 }
 

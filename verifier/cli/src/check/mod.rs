@@ -1,41 +1,55 @@
 //! `lockstep check`: files and functions are checked in parallel, and reported in order.
 
-mod blame;
+mod context;
 mod inputs;
 mod pairing;
+mod passes;
 mod report;
+mod steps;
 
 use crate::{Status, arguments::Check, compiler::Compiler, output::Evidence, workers::Workers};
 use anyhow::{Context, Result};
-use inputs::Modules;
+use context::Sight;
 pub use inputs::{Input, files_under};
-use lockstep_refine::Verdict;
-use pairing::FunctionPair;
+use lockstep_ir::Module;
+use lockstep_refine::Subject;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 pub use report::COLUMNS;
 use report::{Report, Row};
 use std::{
     sync::{Mutex, MutexGuard},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 struct Session<'a> {
     arguments: &'a Check,
+    inputs: &'a [Input],
     compiler: Option<Compiler>,
     workers: Workers,
     report: Mutex<Report<'a>>,
 }
 
+/// One function to check against another.
+struct Job<'a> {
+    file: usize,
+    /// Its place among the steps of a pipeline.
+    step: Option<usize>,
+    subjects: [Subject<'a>; 2],
+    sight: Sight,
+    time_limit: Duration,
+}
+
 pub fn check(arguments: &Check) -> Result<Status> {
     let compiler = Compiler::from_arguments(&arguments.outside)?;
-    let inputs = inputs::gather(&arguments.files, compiler.is_some())?;
+    let mut inputs = inputs::gather(&arguments.files, compiler.is_some())?;
+    inputs.extend(arguments.dumps.iter().map(|path| Input { source: path.clone(), target: None }));
     if let Some(folder) = &arguments.dump_smt {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
     }
     let workers = Workers::new(arguments.solving.jobs, &arguments.options())?;
-    let session = Session { arguments, compiler, workers, report: Mutex::new(Report::new(arguments, &inputs)?) };
-    let check_all =
-        || inputs.iter().enumerate().par_bridge().try_for_each(|(index, input)| session.check_input(index, input));
+    let report = Mutex::new(Report::new(arguments, &inputs)?);
+    let session = Session { arguments, inputs: &inputs, compiler, workers, report };
+    let check_all = || (0..inputs.len()).par_bridge().try_for_each(|file| session.check_input(file));
     session.workers.pool.install(check_all)?;
     session.report().finish()
 }
@@ -45,9 +59,21 @@ impl<'a> Session<'a> {
         self.report.lock().expect("reporting does not panic")
     }
 
-    fn check_input(&self, file: usize, input: &Input) -> Result<()> {
+    fn check_input(&self, file: usize) -> Result<()> {
+        let rows = match &self.compiler {
+            _ if !self.arguments.dumps.is_empty() => self.check_dumps(file),
+            Some(Compiler::Opt(opt)) if self.arguments.each_pass || !opt.is_one_pass() => self.check_passes(file, opt),
+            _ => return self.check_at_once(file),
+        };
+        match rows {
+            Ok(rows) => self.report().add_all(file, rows),
+            Err(error) => self.report().fail(file, error),
+        }
+    }
+
+    fn check_at_once(&self, file: usize) -> Result<()> {
         let shard = self.arguments.shard;
-        let modules = match input.load(&self.arguments.reading, self.compiler.as_ref()) {
+        let modules = match self.inputs[file].load(&self.arguments.reading, self.compiler.as_ref()) {
             Ok(modules) => modules,
             Err(error) => return self.report().fail(file, error),
         };
@@ -58,56 +84,58 @@ impl<'a> Session<'a> {
         self.report().note_found(pairs.iter().flat_map(|pair| pair.names));
         let pairs: Vec<_> =
             pairs.into_iter().enumerate().filter(|(index, _)| shard.has(file + index)).map(|(_, pair)| pair).collect();
-        let is_whole_module =
-            self.arguments.functions.is_empty() && self.arguments.src_fn.is_none() && self.arguments.tgt_fn.is_none();
-        let target = modules.target.as_ref().filter(|_| is_whole_module && shard.has(file));
-        let findings = target.map_or_else(Vec::new, |target| lockstep_refine::check_globals(&modules.source, target));
+        let findings = modules.target.iter().flat_map(|target| self.check_globals(file, &modules.source, target));
+        let findings: Vec<_> = findings.collect();
 
         self.report().expect(file, pairs.len() + findings.len())?;
-        for (index, (name, verdict)) in findings.into_iter().enumerate() {
-            self.report().add(file, pairs.len() + index, Row::new(name, verdict))?;
+        for (index, row) in findings.into_iter().enumerate() {
+            self.report().add(file, pairs.len() + index, row)?;
         }
         pairs.iter().enumerate().par_bridge().try_for_each(|(index, pair)| {
-            let row = self.check_pair(&modules, pair, input, file)?;
+            let mut row = self.check_function(&self.whole(file, pair.subjects, Sight::Function))?;
+            if let (true, Some(Compiler::Opt(opt))) = (row.is_refuted(), &self.compiler) {
+                row = passes::name_the_pass(opt, &modules.text.text, pair.subjects, row);
+            }
             self.report().add(file, index, row)
         })
     }
 
-    fn check_pair(&self, modules: &Modules, pair: &FunctionPair<'_>, input: &Input, file: usize) -> Result<Row> {
-        let mut checker = self.workers.checker();
-        let start = Instant::now();
-        let [source, target] = pair.subjects;
+    fn check_globals(&self, file: usize, source: &Module, target: &Module) -> Vec<Row> {
+        let Check { functions, src_fn, tgt_fn, shard, .. } = self.arguments;
+        let is_wanted = functions.is_empty() && src_fn.is_none() && tgt_fn.is_none() && shard.has(file);
+        let findings = is_wanted.then(|| lockstep_refine::check_globals(source, target));
+        findings.into_iter().flatten().map(|(name, verdict)| Row::new(name, verdict)).collect()
+    }
+
+    fn whole<'s>(&self, file: usize, subjects: [Subject<'s>; 2], sight: Sight) -> Job<'s> {
+        Job { file, step: None, subjects, sight, time_limit: Duration::from_millis(self.arguments.solving.smt_to) }
+    }
+
+    fn check_function(&self, job: &Job<'_>) -> Result<Row> {
+        let (mut checker, start, [source, target]) = (self.workers.checker(), Instant::now(), job.subjects);
+        checker.options.time_limit = job.time_limit;
         let verdict = if self.arguments.bidirectional {
             checker.check_both_ways(source, target)
         } else {
             checker.check(source, target)
         };
-        let mut row = Row { evidence: Evidence::of(&verdict, pair.subjects), ..Row::new(pair.names[0], verdict) };
-        let scripts = checker.take_scripts();
-        if let (Verdict::Refuted(_), Some(Compiler::Opt(opt))) = (&row.verdict, &self.compiler) {
-            blame::find_pass(opt, &modules.text, source, &mut checker, &mut row);
-            checker.take_scripts();
-        }
-        row.time = start.elapsed();
-        for (folder, (query, script)) in self
-            .arguments
-            .dump_smt
-            .iter()
-            .flat_map(|folder| scripts.iter().enumerate().map(move |script| (folder, script)))
-        {
-            let plain = |text: &str| {
-                text.chars().take(80).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect::<String>()
-            };
-            let stem = input.source.file_stem().unwrap_or_default().to_string_lossy();
-            let path = folder.join(format!(
-                "{}.{}.{}-{}-{query}.smt2",
-                plain(&stem),
-                plain(&row.function),
-                file,
-                pair.subjects[0].id.as_u32()
-            ));
-            std::fs::write(&path, script).with_context(|| format!("cannot write {}", path.display()))?;
-        }
-        Ok(row)
+        let (verdict, name) = (job.sight.temper(verdict, job.subjects), &source.module.globals[source.id].name);
+        let row =
+            Row { evidence: Evidence::of(&verdict, job.subjects), time: start.elapsed(), ..Row::new(name, verdict) };
+        self.write_scripts(job, name, checker.take_scripts()).map(|()| row)
+    }
+
+    fn write_scripts(&self, job: &Job<'_>, function: &str, scripts: Vec<String>) -> Result<()> {
+        let Some(folder) = &self.arguments.dump_smt else { return Ok(()) };
+        let plain = |text: &str| {
+            text.chars().take(80).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect::<String>()
+        };
+        let stem = plain(&self.inputs[job.file].source.file_stem().unwrap_or_default().to_string_lossy());
+        let step = job.step.map_or(String::new(), |step| format!("-step{step}"));
+        let prefix = format!("{stem}.{}.{}-{}{step}", plain(function), job.file, job.subjects[0].id.as_u32());
+        scripts.iter().enumerate().try_for_each(|(query, script)| {
+            let path = folder.join(format!("{prefix}-{query}.smt2"));
+            std::fs::write(&path, script).with_context(|| format!("cannot write {}", path.display()))
+        })
     }
 }

@@ -22,7 +22,7 @@ pub struct Row {
     /// Or another global. Empty if the file could not be checked at all.
     pub function: String,
     pub verdict: Verdict,
-    /// The first pass at fault.
+    /// The first pass with this verdict.
     pub pass: Option<String>,
     pub time: Duration,
     pub evidence: Evidence,
@@ -31,6 +31,10 @@ pub struct Row {
 impl Row {
     pub fn new(function: &str, verdict: Verdict) -> Self {
         Self { function: function.into(), verdict, pass: None, time: Duration::ZERO, evidence: Evidence::default() }
+    }
+
+    pub fn is_refuted(&self) -> bool {
+        matches!(self.verdict, Verdict::Refuted(_))
     }
 }
 
@@ -79,6 +83,17 @@ impl<'a> Report<'a> {
         self.waiting.insert((file, position), row);
         self.output.advance();
         self.drain()
+    }
+
+    pub fn add_all(&mut self, file: usize, rows: Vec<Row>) -> Result<()> {
+        self.expect(file, rows.len())?;
+        rows.into_iter().enumerate().try_for_each(|(position, row)| self.add(file, position, row))
+    }
+
+    /// Shows progress towards rows that are not known yet.
+    pub fn note_step(&self) {
+        self.output.expect(1);
+        self.output.advance();
     }
 
     /// The file as a whole could not be checked.

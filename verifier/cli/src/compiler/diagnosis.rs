@@ -1,6 +1,6 @@
 //! What it means when an outside compiler fails, from its exit status and what it printed.
 
-use super::dumps::short_name;
+use super::pipeline::short_name;
 use crate::tools;
 use lockstep_difftest::{Failure, Fault, report::Kind};
 use std::process::Output;

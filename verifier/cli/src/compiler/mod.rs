@@ -2,10 +2,10 @@
 
 mod diagnosis;
 mod dumps;
+pub mod pipeline;
 mod selection;
 mod under_test;
 
-pub use dumps::Dump;
 pub use selection::{Selected, Selection};
 
 use crate::{arguments::Outside, load::Source, tools};
@@ -14,6 +14,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::Command,
+    sync::OnceLock,
 };
 use tempfile::TempDir;
 
@@ -29,6 +30,14 @@ pub struct Opt {
     program: PathBuf,
     options: Vec<String>,
     passes: String,
+    learnt: Learnt,
+}
+
+/// What is asked of `opt` once for all files.
+#[derive(Clone, Default)]
+struct Learnt {
+    prints_after_numbers: OnceLock<bool>,
+    pass_by_pass: OnceLock<String>,
 }
 
 /// One run, which gets the module on standard input.
@@ -41,6 +50,14 @@ struct Invocation {
 const OUTPUT_FILE: &str = "out.ll";
 
 impl Opt {
+    pub fn passes(&self) -> &str {
+        &self.passes
+    }
+
+    fn with_passes(&self, passes: String) -> Self {
+        Self { passes, learnt: Learnt::default(), ..self.clone() }
+    }
+
     fn command(&self, extra: &[&str]) -> Command {
         let mut command = Command::new(&self.program);
         command.args(&self.options).arg(format!("-passes={}", self.passes)).args(extra);
@@ -71,7 +88,7 @@ impl Compiler {
     }
 
     pub fn opt(program: PathBuf, options: impl Iterator<Item = String>, passes: &str) -> Self {
-        Self::Opt(Opt { program, options: options.collect(), passes: passes.into() })
+        Self::Opt(Opt { program, options: options.collect(), passes: passes.into(), learnt: Learnt::default() })
     }
 
     /// The transformed module, as text or bitcode.

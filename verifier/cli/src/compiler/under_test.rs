@@ -1,6 +1,6 @@
 //! An outside compiler as the harness sees it: its failures are findings, and it is not waited for without end.
 
-use super::{Compiler, Opt, diagnosis::diagnose, dumps::short_name};
+use super::{Compiler, Opt, diagnosis::diagnose, pipeline::short_name};
 use crate::{arguments::Reading, interrupt::Interrupt, load::Source, tools};
 use anyhow::{Result, bail};
 use lockstep_difftest::{Compiled, Dialect, Failure, Fault, Identity, Stage, report::Kind};
@@ -41,7 +41,7 @@ impl UnderTest {
     }
 
     fn with_passes(&self, opt: &Opt, passes: String) -> Self {
-        Self { compiler: Compiler::Opt(Opt { passes, ..opt.clone() }), ..self.clone() }
+        Self { compiler: Compiler::Opt(opt.with_passes(passes)), ..self.clone() }
     }
 
     /// The newest syntax that it reads. Fails if it cannot compile even the simplest function.
@@ -96,7 +96,7 @@ impl lockstep_difftest::Compiler for UnderTest {
     fn identity(&self) -> Identity {
         let name = |program: &Path| program.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let (name, version, flags) = match &self.compiler {
-            Compiler::Opt(Opt { program, options, passes }) => {
+            Compiler::Opt(Opt { program, options, passes, .. }) => {
                 let is_on_path = which::which(name(program)).is_ok_and(|found| found == *program);
                 let opt = if is_on_path { name(program) } else { from_anywhere(&program.to_string_lossy()) };
                 let options = options.iter().map(|option| match option.split_once('=') {
@@ -131,8 +131,11 @@ impl lockstep_difftest::Compiler for UnderTest {
     fn steps<'a>(&'a self, module: &'a Module, function: &'a str) -> Box<dyn Iterator<Item = Stage> + 'a> {
         match &self.compiler {
             Compiler::Opt(opt) if !opt.is_one_pass() => {
-                let dumps = opt.dumps(&module.to_string(), function);
-                Box::new(dumps.map(|dump| Stage { pass: dump.pass, rule: String::new(), module: dump.module }))
+                let dumps = opt.dumps(&module.to_string(), &[function.into()]).into_iter().flatten();
+                Box::new(dumps.filter_map(|mut dump| {
+                    let module = Arc::unwrap_or_clone(dump.module);
+                    Some(Stage { pass: dump.titles.pop()?.pass, rule: String::new(), module })
+                }))
             }
             _ => Box::new(std::iter::empty()),
         }

@@ -4,7 +4,7 @@ use super::{Finding, Session, lit};
 use crate::{
     arguments::Outside,
     check::{Input, files_under},
-    compiler::Compiler,
+    compiler::{Compiler, pipeline},
     load::{Source, display_path},
 };
 use anyhow::{Result, bail};
@@ -31,10 +31,11 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
             files_under(root)?.into_iter().map(|path| (display_path(path.strip_prefix(base).unwrap_or(&path)), path)),
         );
     }
-    let mut passes: Vec<(String, Vec<Job<'_>>)> =
-        pipelines(arguments.transform.as_ref().map(|_| TRANSFORM).or(arguments.passes.as_deref()).unwrap_or_default())
-            .map(|pass| (pass.into(), Vec::new()))
-            .collect();
+    let mut passes: Vec<(String, Vec<Job<'_>>)> = pipeline::parts(
+        arguments.transform.as_ref().map(|_| TRANSFORM).or(arguments.passes.as_deref()).unwrap_or_default(),
+    )
+    .map(|pass| (pass.into(), Vec::new()))
+    .collect();
     let mut without_runs = 0;
     for (label, path) in &files {
         if !arguments.lit {
@@ -94,14 +95,4 @@ fn validate(session: &Session<'_>, job: &Job<'_>, compiler: &Compiler) -> Vec<Fi
             .map(|(name, verdict)| Finding::timed("global", &job.label, name, || verdict)),
     );
     findings
-}
-
-/// Splits at the commas that are outside any brackets.
-fn pipelines(list: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0;
-    let is_separator = move |c: char| {
-        depth += i32::from(matches!(c, '(' | '<')) - i32::from(matches!(c, ')' | '>'));
-        c == ',' && depth == 0
-    };
-    list.split(is_separator).map(str::trim).filter(|pass| !pass.is_empty())
 }

@@ -14,7 +14,8 @@ pub(crate) use claims::Claim;
 pub(crate) use library::is_library_function;
 pub(crate) use loop_writes::loop_writes;
 pub(crate) use objects::{OBJECT_WIDTH, Object, ObjectKind, Objects, Reach};
-pub(crate) use unchanged::{Comparison, is_unchanged};
+pub(crate) use unchanged::Comparison;
+pub use unchanged::is_unchanged;
 
 use crate::{Side, Subject, Verdict};
 use lockstep_ir::{

@@ -8,7 +8,7 @@ use lockstep_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Whether the two are the same apart from local names and debug information, and so is all that they name.
-pub(crate) fn is_unchanged(source: Subject<'_>, target: Subject<'_>) -> bool {
+pub fn is_unchanged(source: Subject<'_>, target: Subject<'_>) -> bool {
     let mut comparison = Comparison::new(source.module, target.module);
     let (Some(old), Some(new)) = (&source.function.body, &target.function.body) else { return false };
     let [before, after] = [source, target].map(|subject| &subject.module.globals[subject.id]);
