@@ -117,8 +117,8 @@ define <vscale x 2 x i8> @tgt_scalable(<vscale x 2 x i8> %x) {
   ret <vscale x 2 x i8> %x
 }
 
-; Right, but with x undef no single choice of a NaN's sign gives every NaN.
-; expect: unknown computed from undef
+; With x undef, one choice must pass on every NaN.
+; expect: proved
 define float @src_minnum_of_nan(float %x) {
   %r = call float @llvm.minnum.f32(float %x, float 0x7FF8000000000000)
   ret float %r

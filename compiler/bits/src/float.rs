@@ -4,7 +4,7 @@ use crate::{Bits, Word};
 use num_bigint::{BigInt, BigUint};
 use rustc_apfloat::{
     Float, FloatConvert, Round,
-    ieee::{BFloat, Double, Half, Quad, Single},
+    ieee::{BFloat, Double, Half, IeeeFloat, Quad, Semantics, Single},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,7 +14,18 @@ pub enum FloatFormat {
     Single,
     Double,
     Quad,
+    /// The numbers of the x87, in 79 bits: without their explicit leading bit.
+    Extended,
 }
+
+struct ExtendedLayout;
+
+impl Semantics for ExtendedLayout {
+    const BITS: usize = 79;
+    const EXP_BITS: usize = 15;
+}
+
+type Extended = IeeeFloat<ExtendedLayout>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rounding {
@@ -54,7 +65,7 @@ pub enum FloatOp {
 /// Runs `$body` with `$float` naming the soft-float type of `$format`.
 macro_rules! with_format {
     ($format:expr, $float:ident => $body:expr) => {
-        with_format!(@arms $format, $float, $body, Half BFloat Single Double Quad)
+        with_format!(@arms $format, $float, $body, Half BFloat Single Double Quad Extended)
     };
     (@arms $format:expr, $float:ident, $body:expr, $($name:ident)*) => {
         match $format {

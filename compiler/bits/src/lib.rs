@@ -6,6 +6,7 @@
 mod bits;
 mod float;
 mod op;
+pub mod soft;
 mod word;
 
 pub use bits::Bits;

@@ -145,6 +145,25 @@ impl Type {
         }
     }
 
+    /// The type with `replace` applied to it or else to its parts, down to the few levels at which it matters.
+    pub fn replaced(&self, replace: &dyn Fn(&Type) -> Option<Type>) -> Type {
+        self.replaced_within(4, replace)
+    }
+
+    fn replaced_within(&self, levels: u32, replace: &dyn Fn(&Type) -> Option<Type>) -> Type {
+        let part = |ty: &Type| ty.replaced_within(levels - 1, replace);
+        replace(self).unwrap_or_else(|| match self {
+            _ if levels == 0 => self.clone(),
+            Type::Vector(vector) => Type::Vector(Arc::new(VectorType { element: part(&vector.element), ..**vector })),
+            Type::Array(array) => Type::Array(Arc::new(ArrayType { element: part(&array.element), ..**array })),
+            Type::Struct(structure) => {
+                let fields = structure.fields.iter().map(part).collect();
+                Type::Struct(Arc::new(StructType { name: structure.name.clone(), fields, ..**structure }))
+            }
+            _ => self.clone(),
+        })
+    }
+
     /// The number of members of a struct, array or vector.
     pub fn member_count(&self) -> Option<u64> {
         match self {

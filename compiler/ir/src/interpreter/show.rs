@@ -40,6 +40,7 @@ fn show(
         Type::Ptr(_) => show_pointer(lane.provenance().value.low_u64(), bits),
         Type::Float(format) if bits.is_nan(*format).is_one() => format!("NaN (0x{bits:x})"),
         Type::Float(format) => format.to_decimal(bits),
+        Type::X86Fp80 => format!("0xK{:0>20}", format!("{bits:x}").to_uppercase()),
         _ if bits.significant_bits() > 16 && bits.neg().significant_bits() > 16 => format!("{bits} (0x{bits:x})"),
         _ => bits.to_string(),
     };

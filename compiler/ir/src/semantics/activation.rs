@@ -3,7 +3,7 @@
 use super::{
     Fault, Lanes, Machine, Semantics, Unsupported, attributes::Constraints, lanes::lane_count, opaque::is_opaque,
 };
-use crate::{AttributeValue, Block, Body, ConstantKind, Function, Module, Opcode, Operand, Type, Value, cfg::Loops};
+use crate::{Block, Body, ConstantKind, Function, Module, Opcode, Operand, Type, Value, cfg::Loops};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lockstep_bits::{Bits, Word};
 use smallvec::{SmallVec, smallvec};
@@ -27,7 +27,7 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(module: &'a Module, function: &'a Function) -> Result<Self, Unsupported> {
         let body = function.body.as_ref().ok_or_else(|| Unsupported::new("function without a body"))?;
-        reject_float_environment(function, body)?;
+        super::float_environment::reject_float_environment(module, function, body)?;
         let loops = Loops::new(body);
         let mut home = SecondaryMap::new();
         for &block in &body.order {
@@ -97,26 +97,6 @@ fn underlying_cast(body: &Body, mut value: Value) -> Value {
         }
     }
     value
-}
-
-/// The attribute, if any, by which floats in this function are not plain IEEE 754.
-pub fn float_environment(function: &Function) -> Option<&crate::Attribute> {
-    function.attributes.iter().find(|attribute| match &attribute.value {
-        AttributeValue::String(Some(value)) if attribute.name.starts_with("denormal-fp-math") => {
-            value.split(',').any(|mode| mode != "ieee")
-        }
-        AttributeValue::String(Some(value)) => attribute.name.ends_with("-fp-math") && &**value == "true",
-        _ => &*attribute.name == "strictfp",
-    })
-}
-
-fn reject_float_environment(function: &Function, body: &Body) -> Result<(), Unsupported> {
-    let has_floats =
-        || body.values.values().any(|instruction| matches!(instruction.ty.scalar(), crate::Type::Float(_)));
-    match float_environment(function) {
-        Some(attribute) if has_floats() => Err(Unsupported(format!("attribute {attribute}"))),
-        _ => Ok(()),
-    }
 }
 
 /// How a block ends.

@@ -99,8 +99,10 @@ impl<M: Machine> Semantics<'_, M> {
                         lane.poison_if(&self.any(ranges.iter().map(inside)).not());
                     }
                 }
-                Type::Float(format) if constraints.excluded_classes != 0 => {
-                    lane.poison_if(&in_class(&bits, *format, constraints.excluded_classes));
+                _ if constraints.excluded_classes != 0
+                    && let Some((format, bits)) = super::long_double::classified(scalar, &bits)? =>
+                {
+                    lane.poison_if(&in_class(&bits, format, constraints.excluded_classes));
                 }
                 Type::Ptr(space) => {
                     if constraints.non_null {

@@ -100,16 +100,23 @@ fn significance(position: usize, len: usize, big_endian: bool) -> u32 {
     (if big_endian { len - 1 - position } else { position }) as u32
 }
 
+/// The integer that a vector lies in memory as, if its elements are not whole bytes.
+pub(super) fn packed_as(ty: &Type) -> Option<Type> {
+    let (&Type::Int(width), Some((len, false))) = (ty.scalar(), ty.vector_shape()) else { return None };
+    (!width.is_multiple_of(8)).then(|| Type::Int(width.saturating_mul(len)))
+}
+
 impl<M: Machine> Semantics<'_, M> {
     pub(super) fn store_size(&self, ty: &Type) -> Result<u64, Unsupported> {
         self.module.layout.store_size(ty).ok_or_else(|| Unsupported(format!("type {ty} in memory")))
     }
 
-    /// The offset and type of each lane.
+    /// The offset and type of each lane, or of each vector whose lanes are packed.
     fn lane_offsets<'t>(&self, ty: &'t Type, base: u64, out: &mut Vec<(usize, &'t Type)>) -> Result<(), Unsupported> {
         match (lane_count(ty)?, ty.member_count()) {
             (0, _) => {}
             (_, None) => out.push((base as usize, ty)),
+            _ if let Some(integer) = packed_as(ty) => lane_count(&integer).map(|_| out.push((base as usize, ty)))?,
             (_, Some(count)) => {
                 for index in 0..count {
                     let member = ty.member(index).expect("a counted member");
@@ -134,7 +141,18 @@ impl<M: Machine> Semantics<'_, M> {
         let mut offsets = Vec::new();
         self.lane_offsets(ty, 0, &mut offsets)?;
         let mut bytes = Vec::new();
-        for ((offset, _), lane) in offsets.into_iter().zip(lanes) {
+        let mut rest = lanes;
+        for (offset, leaf) in offsets {
+            let parts = rest.split_off(..lane_count(leaf)?).expect("the lanes of the type");
+            let lane = &match packed_as(leaf) {
+                Some(integer) => {
+                    let is_mixed = self.any(parts.iter().map(|part| part.poison.xor(&parts[0].poison)));
+                    self.machine
+                        .inexact_if(&is_mixed, "how far poison spreads in a packed vector in memory is not settled");
+                    self.bitcast(&integer, parts)?.remove(0)
+                }
+                None => parts[0].clone(),
+            };
             bytes.resize_with(offset, || self.undef_byte());
             let odd_bits = lane.bits.width() % 8;
             if odd_bits != 0 && self.module.layout.is_big_endian() {
@@ -165,7 +183,7 @@ impl<M: Machine> Semantics<'_, M> {
     pub(super) fn decode(&self, ty: &Type, bytes: &[Byte<M::Word>]) -> Result<Lanes<M::Word>, Unsupported> {
         let mut offsets = Vec::new();
         self.lane_offsets(ty, 0, &mut offsets)?;
-        let lane = |(offset, scalar): (usize, &Type)| {
+        let lane = |offset: usize, scalar: &Type| {
             let width = self.module.layout.lane_width(scalar);
             let bytes = &bytes[offset..offset + width.div_ceil(8) as usize];
             let bits = Byte::join(bytes, self.module.layout.is_big_endian()).resize(width);
@@ -180,6 +198,13 @@ impl<M: Machine> Semantics<'_, M> {
             }
             lane
         };
-        Ok(offsets.into_iter().map(lane).collect())
+        let mut lanes = Lanes::new();
+        for (offset, leaf) in offsets {
+            match packed_as(leaf) {
+                Some(integer) => lanes.extend(self.bitcast(leaf, &[lane(offset, &integer)])?),
+                None => lanes.push(lane(offset, leaf)),
+            }
+        }
+        Ok(lanes)
     }
 }

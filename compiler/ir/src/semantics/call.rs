@@ -125,7 +125,11 @@ impl<M: Machine> Semantics<'_, M> {
         if let Some((_, function)) = site.direct {
             self.machine.undefined_if(self.truth(function.convention != call.convention), Fault::BadCallee);
         }
+        let constrained = self.module.called_intrinsic(instruction).and_then(super::constrained::constrained_operation);
         for index in 0..site.arguments.len() {
+            if constrained.is_some() && *site.argument_types[index] == Type::Metadata {
+                continue;
+            }
             let mut constraints = Constraints::default();
             site.argument_attributes(index).for_each(|attributes| constraints.add_attributes(attributes));
             self.constrain(&constraints, site.argument_types[index], &mut site.arguments[index])?;
@@ -141,6 +145,10 @@ impl<M: Machine> Semantics<'_, M> {
                 let result = self.machine.call(site)?;
                 self.flagged_value(instruction.flags, &instruction.ty, result)?
             }
+            Some(_) if let Some(operation) = constrained => {
+                self.constrained(operation, instruction, site.argument_types, &site.arguments)?
+            }
+            Some(name) if name.starts_with("is.constant") => self.is_constant(instruction)?,
             Some(name) => {
                 if name.starts_with("mem") && instruction.flags.intersects(Flags::TAIL | Flags::MUSTTAIL) {
                     for object in site.arguments.iter().flatten().filter_map(|lane| lane.object.as_ref()) {

@@ -73,10 +73,10 @@ impl<M: Machine> Semantics<'_, M> {
     }
 
     /// A new lane is poison if any old lane that it overlaps is.
-    fn bitcast(&mut self, to: &Type, operand: &Lanes<M::Word>) -> Result<Lanes<M::Word>, Unsupported> {
+    pub(super) fn bitcast(&self, to: &Type, operand: &[Lane<M::Word>]) -> Result<Lanes<M::Word>, Unsupported> {
         let count = leaf_types(to)?.len() as u32;
         if count as usize == operand.len() {
-            return Ok(operand.clone());
+            return Ok(operand.into());
         }
         let big_endian = self.module.layout.is_big_endian();
         let mut old: Vec<_> = operand.iter().collect();

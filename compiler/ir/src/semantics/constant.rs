@@ -90,7 +90,7 @@ impl<M: Machine> Semantics<'_, M> {
             ConstantKind::Bytes(bytes) => {
                 memory.iter_mut().zip(bytes.iter()).for_each(|(slot, &byte)| *slot = Some(self.plain_byte(byte)));
             }
-            ConstantKind::Aggregate(members) => {
+            ConstantKind::Aggregate(members) if super::bytes::packed_as(&constant.ty).is_none() => {
                 for (index, member) in members.iter().enumerate() {
                     let offset = self.member_offset(&constant.ty, index as u64)? as usize;
                     self.place(member, &mut memory[offset..])?;

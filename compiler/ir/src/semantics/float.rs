@@ -49,7 +49,9 @@ impl<M: Machine> Semantics<'_, M> {
         self.float_math(flags, format, format, operands, |machine, x| {
             let product = M::Word::float(FloatOp::Mul(format), &[&x[0], &x[1]]);
             let separate = M::Word::float(FloatOp::Add(format), &[&product, &x[2]]);
-            machine.choice(1).ite(&M::Word::float(FloatOp::MulAdd(format), &[&x[0], &x[1], &x[2]]), &separate)
+            machine
+                .choice_for(Purpose::Fusion, 1)
+                .ite(&M::Word::float(FloatOp::MulAdd(format), &[&x[0], &x[1], &x[2]]), &separate)
         })
     }
 
@@ -61,21 +63,29 @@ impl<M: Machine> Semantics<'_, M> {
         format: FloatFormat,
         operands: &[Lane<M::Word>],
     ) -> Lane<M::Word> {
-        self.float_math(flags, format, format, operands, |machine, x| {
-            let (a, b) = (&x[0], &x[1]);
-            let (a_nan, b_nan) = (a.is_nan(format), b.is_nan(format));
-            let ordered = if maximum { precedes(a, b).ite(b, a) } else { precedes(a, b).ite(a, b) };
-            let propagate = match rule {
-                NanRule::Propagate => a_nan.or(&b_nan),
-                NanRule::Ignore => a_nan.and(&b_nan),
-                NanRule::IgnoreQuiet => {
-                    let signalling = in_class(a, format, 1).or(&in_class(b, format, 1));
-                    machine.inexact_if(&signalling, "what minnum and maxnum make of a signalling NaN is not settled");
-                    a_nan.and(&b_nan).or(&machine.choice(1).and(&signalling))
-                }
-            };
-            propagate.ite(&a.constant(format.nan()), &a_nan.ite(b, &b_nan.ite(a, &ordered)))
-        })
+        let (inputs, poison) = self.flagged_inputs(flags, format, operands);
+        let better = |a: M::Word, b: &M::Word| {
+            let ordered = if maximum { precedes(&a, b).ite(b, &a) } else { precedes(&a, b).ite(&a, b) };
+            a.is_nan(format).ite(b, &b.is_nan(format).ite(&a, &ordered))
+        };
+        let nans = || inputs.iter().map(|input| input.is_nan(format));
+        let propagate = match rule {
+            NanRule::Propagate => self.any(nans()),
+            NanRule::Ignore => self.truth(true).and_all(nans()),
+            NanRule::IgnoreQuiet => {
+                let signalling = self.any(inputs.iter().map(|input| in_class(input, format, 1)));
+                self.machine.inexact_if(&signalling, "what minnum and maxnum make of a signalling NaN is not settled");
+                self.truth(true).and_all(nans()).or(&self.machine.choice(1).and(&signalling))
+            }
+        };
+        let mut result = inputs[1..].iter().fold(inputs[0].clone(), better);
+        if flags.contains(Flags::NNAN) {
+            return self.flagged(flags, format, &Lane::new(result, poison));
+        }
+        self.note_choice(&propagate);
+        let by_size = operands.len() == 2 && matches!(rule, NanRule::Propagate);
+        result = propagate.ite(&self.any_nan(format, format, operands, by_size), &result);
+        self.flagged(flags, format, &Lane::new(result, poison))
     }
 
     /// An operation that only moves bits, such as `fneg`, so that a NaN keeps its payload.
@@ -90,7 +100,7 @@ impl<M: Machine> Semantics<'_, M> {
         self.flagged(flags, format, &Lane::new(compute(&inputs), poison))
     }
 
-    fn float_math(
+    pub(super) fn float_math(
         &mut self,
         flags: Flags,
         from: FloatFormat,
@@ -99,7 +109,20 @@ impl<M: Machine> Semantics<'_, M> {
         compute: impl FnOnce(&mut M, &[M::Word]) -> M::Word,
     ) -> Lane<M::Word> {
         let (inputs, poison) = self.flagged_inputs(flags, from, operands);
-        let mut result = compute(self.machine, &inputs);
+        let exact = Lane::new(compute(self.machine, &inputs), poison);
+        self.float_result(flags, from, to, operands, exact)
+    }
+
+    /// What the flags and the freedom of NaNs make of an exact result.
+    pub(super) fn float_result(
+        &mut self,
+        flags: Flags,
+        from: FloatFormat,
+        to: FloatFormat,
+        operands: &[Lane<M::Word>],
+        exact: Lane<M::Word>,
+    ) -> Lane<M::Word> {
+        let Lane { bits: mut result, poison, .. } = exact;
         if REWRITE_FLAGS.iter().any(|&flag| flags.contains(flag)) {
             self.machine.inexact("fast-math flags allow rewrites that change the result");
             let allowed = REWRITE_FLAGS.iter().fold(0, |mask, &flag| mask << 1 | u64::from(flags.contains(flag)));
@@ -107,21 +130,25 @@ impl<M: Machine> Semantics<'_, M> {
             result = used.equals_zero().ite(&result, &self.machine.approximate(&used, &result));
         }
         if !flags.contains(Flags::NNAN) {
-            let operands: Vec<_> = operands.iter().map(|lane| lane.bits.clone()).collect();
             self.note_choice(&result.is_nan(to));
-            result = result.is_nan(to).ite(&self.any_nan(from, to, &operands), &result);
+            result = result.is_nan(to).ite(&self.any_nan(from, to, operands, operands.len() == 2), &result);
         }
         self.flagged(flags, to, &Lane::new(result, poison))
     }
 
-    fn flagged_inputs(
+    pub(super) fn flagged_inputs(
         &mut self,
         flags: Flags,
         format: FloatFormat,
         operands: &[Lane<M::Word>],
     ) -> (Vec<M::Word>, M::Word) {
-        let lanes: Vec<_> =
-            operands.iter().zip(1..).map(|(lane, position)| self.flagged_at(position, flags, format, lane)).collect();
+        let lanes: Vec<_> = operands
+            .iter()
+            .zip(1..)
+            .map(|(lane, position): (_, usize)| {
+                self.flagged_at(position.min(u8::MAX.into()) as u8, flags, format, lane)
+            })
+            .collect();
         let poison = self.any(lanes.iter().map(|lane| lane.poison.clone()));
         (lanes.into_iter().map(|lane| lane.bits).collect(), poison)
     }
@@ -151,18 +178,21 @@ impl<M: Machine> Semantics<'_, M> {
     }
 
     /// Any NaN that an operation on `operands` may give. With every choice zero, a NaN operand passes unchanged.
-    fn any_nan(&mut self, from: FloatFormat, to: FloatFormat, operands: &[M::Word]) -> M::Word {
+    /// Picking one of two `by_size`, and not by position, gives `a + b` and `b + a` the same term.
+    fn any_nan(&mut self, from: FloatFormat, to: FloatFormat, operands: &[Lane<M::Word>], by_size: bool) -> M::Word {
         let preferred = self.machine.constant(to.nan());
         let mut nan = preferred.clone();
-        if let [a, b] = operands {
-            // Picking by size, not by position, lets `a + b` and `b + a` choose alike.
-            let (a_is_nan, b_is_nan) = (a.is_nan(from), b.is_nan(from));
-            let prefers_b = self.machine.choice_for(Purpose::WhichNan, 1).ite(&a.ult(b), &b.ult(a));
-            let picked = b_is_nan.and(&a_is_nan.implies(&prefers_b)).ite(b, a);
-            nan =
-                a_is_nan.or(&b_is_nan).and(&self.machine.choice_for(Purpose::PreferredNan, 1).not()).ite(&picked, &nan);
+        if by_size {
+            let (a, b) = (&operands[0].bits, &operands[1].bits);
+            let smaller = self.machine.choice_for(Purpose::WhichNan, 1);
+            let if_picked = |x: &M::Word, other: &M::Word| {
+                let yields = other.is_nan(from).and(&smaller.ite(&other.ult(x), &x.ult(other)));
+                x.is_nan(from).and(&yields.not()).ite(x, &x.number(0))
+            };
+            let passes = self.machine.choice_for(Purpose::PreferredNan, 1).not();
+            nan = a.is_nan(from).or(&b.is_nan(from)).and(&passes).ite(&if_picked(a, b).or(&if_picked(b, a)), &nan);
         } else {
-            for operand in operands.iter().rev() {
+            for Lane { bits: operand, .. } in operands.iter().rev() {
                 let taken = operand.is_nan(from).and(&self.machine.choice_for(Purpose::PreferredNan, 1).not());
                 nan = taken.ite(&convert_nan(operand, from, to), &nan);
             }
@@ -191,8 +221,13 @@ pub(super) fn negate<W: Word>(float: &W) -> W {
     float.flip_sign(&float.truth(true))
 }
 
+pub(super) fn quieted<W: Word>(lane: &Lane<W>, format: FloatFormat) -> Lane<W> {
+    let quiet = lane.bits.or(&lane.bits.constant(format.nan()));
+    Lane::new(lane.bits.is_nan(format).ite(&quiet, &lane.bits), lane.poison.clone())
+}
+
 /// Poison, or ruled out by `nnan` or `ninf`.
-fn excluded<W: Word>(flags: Flags, format: FloatFormat, lane: &Lane<W>) -> W {
+pub(super) fn excluded<W: Word>(flags: Flags, format: FloatFormat, lane: &Lane<W>) -> W {
     let nan = flags.contains(Flags::NNAN).then(|| lane.bits.is_nan(format));
     let infinite = flags.contains(Flags::NINF).then(|| lane.bits.is_infinite(format));
     lane.poison.or_any(nan.into_iter().chain(infinite))

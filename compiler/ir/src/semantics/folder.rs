@@ -1,6 +1,6 @@
 //! The machine for folding constants: no memory, and every free choice is zero.
 
-use super::{Domain, Fault, Lane, Machine};
+use super::{Domain, Fault, Lane, Machine, Unsupported};
 use lockstep_bits::Bits;
 
 #[derive(Default)]
@@ -8,6 +8,8 @@ pub struct Folder {
     pub is_undefined: bool,
     /// The result stands for a set of values, of which it is only one.
     pub has_read_undef: bool,
+    /// Only whether an operation has a model is asked, so an unknown function may give zero.
+    pub(super) is_probe: bool,
 }
 
 impl Domain for Folder {
@@ -34,5 +36,9 @@ impl Domain for Folder {
 impl Machine for Folder {
     fn undefined_if(&mut self, condition: Bits, _: Fault) {
         self.is_undefined |= condition.is_one();
+    }
+
+    fn uninterpreted(&mut self, name: &str, width: u32, _: &[Bits]) -> Result<Bits, Unsupported> {
+        self.is_probe.then(|| Bits::zero(width)).ok_or_else(|| Unsupported::new(name))
     }
 }

@@ -93,6 +93,9 @@ impl<M: Machine> Semantics<'_, M> {
         operands: &[Lanes<M::Word>],
     ) -> Result<Lanes<M::Word>, Unsupported> {
         match opcode {
+            _ if super::long_double::is_long_double_operation(opcode, ty, types) => {
+                self.long_double(opcode, flags, ty, types, operands)
+            }
             Opcode::Binary(op) => across(operands, |x| Ok(self.binary(*op, flags, &x[0], &x[1]))),
             Opcode::ICmp(predicate) => across(operands, |x| {
                 let compared = |lane: &Lane<M::Word>| match types[0].scalar() {
@@ -111,12 +114,13 @@ impl<M: Machine> Semantics<'_, M> {
             Opcode::Cast(op) => self.cast(*op, flags, types[0], ty, &operands[0]),
             Opcode::Select if operands[1].is_empty() => Ok(Lanes::new()),
             Opcode::Select => {
-                let selected = across(operands, |x| {
+                // Each arm has its own sign of zero, since a condition that is undef may take either.
+                let mut flagged = |arm: usize| self.flagged_value(flags, ty, operands[arm].clone());
+                across(&[operands[0].clone(), flagged(1)?, flagged(2)?], |x| {
                     let mut lane = Lane::select(&x[0].bits, &x[1], &x[2]);
                     lane.poison_if(&x[0].poison);
                     Ok(lane)
-                })?;
-                self.flagged_value(flags, ty, selected)
+                })
             }
             Opcode::Freeze => Ok(self.freeze(operands[0].clone())),
             Opcode::ExtractElement => Ok(smallvec![vector::extract_element(&operands[0], &operands[1][0])]),
@@ -162,8 +166,10 @@ impl<M: Machine> Semantics<'_, M> {
     ) -> Result<Lanes<M::Word>, Unsupported> {
         if flags.intersects(Flags::NNAN | Flags::NINF | Flags::NSZ) {
             for (lane, scalar) in lanes.iter_mut().zip(leaf_types(ty)?) {
-                if let Type::Float(format) = scalar {
-                    *lane = self.flagged(flags, *format, lane);
+                if let Some((format, bits)) = super::long_double::classified(scalar, &lane.bits)? {
+                    let flagged = self.flagged(flags, format, &Lane::new(bits, lane.poison.clone()));
+                    let kept = flagged.bits.sign().concat(&lane.bits.magnitude());
+                    *lane = if *scalar == Type::X86Fp80 { Lane::new(kept, flagged.poison) } else { flagged };
                 }
             }
         }

@@ -122,6 +122,18 @@ pub(super) fn saturating<W: Word>(op: BinaryOp, signed: bool, a: &W, b: &W) -> L
     Lane::new(overflows(op, signed, a, b).ite(&limit, &wrapping(op, a, b)), poison)
 }
 
+/// The nearest number of a narrower type to a signed one.
+pub(super) fn clamp<W: Word>(wide: &W, width: u32, signed: bool) -> W {
+    let (low, high) = if signed {
+        (Bits::signed_min(width), Bits::signed_max(width))
+    } else {
+        (Bits::zero(width), Bits::ones(width))
+    };
+    let (too_low, too_high) = (low.resize_signed(wide.width()), high.resize(wide.width()));
+    let not_too_low = wide.constant(too_high).slt(wide).ite(&wide.constant(high), &wide.resize(width));
+    wide.slt(&wide.constant(too_low)).ite(&wide.constant(low), &not_too_low)
+}
+
 /// The operations that `llvm.vector.reduce.*` can fold with, by name.
 pub(super) fn associative<W: Word>(name: &str, a: &W, b: &W) -> Option<W> {
     Some(match name {

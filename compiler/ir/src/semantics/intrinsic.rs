@@ -1,15 +1,11 @@
 //! Intrinsics: which name and types mean which operation. A call with other types is unsupported.
 
 use super::{
-    CallSite, Fault, Lane, Lanes, Machine, Semantics, Unsupported,
-    float::{self, NanRule},
-    instruction::across,
-    integer,
-    memory::Target,
+    CallSite, Fault, Lane, Lanes, Machine, Semantics, Unsupported, instruction::across, integer, memory::Target,
     pointer::with_address,
 };
-use crate::{BinaryOp, Flags, Type};
-use lockstep_bits::{FloatFormat, FloatOp, Op, Rounding, Word};
+use crate::{BinaryOp, ConstantKind, Flags, Instruction, Operand, Type};
+use lockstep_bits::{Op, Word};
 use smallvec::smallvec;
 
 /// `llvm.sadd.sat.v2i8` is `sadd.sat`. `None` if the name is not that of an intrinsic.
@@ -25,6 +21,10 @@ pub fn intrinsic_name(full: &str) -> Option<&str> {
     Some(name)
 }
 
+fn unsupported(name: &str) -> Unsupported {
+    Unsupported(format!("intrinsic llvm.{name}"))
+}
+
 impl<M: Machine> Semantics<'_, M> {
     pub(super) fn intrinsic(
         &mut self,
@@ -32,65 +32,56 @@ impl<M: Machine> Semantics<'_, M> {
         flags: Flags,
         site: &CallSite<'_, M::Word>,
     ) -> Result<Lanes<M::Word>, Unsupported> {
-        let (types, ty, arguments) = (site.argument_types, &site.call.signature.result, &site.arguments[..]);
-        let uniform = types.iter().all(|argument| *argument == ty);
+        match &site.call.signature.result {
+            Type::Void => self.effect(name, site)?.then(Lanes::new).ok_or_else(|| unsupported(name)),
+            ty => self.value_intrinsic(name, flags, ty, site.argument_types, &site.arguments),
+        }
+    }
+
+    pub(super) fn value_intrinsic(
+        &mut self,
+        name: &str,
+        flags: Flags,
+        ty: &Type,
+        types: &[&Type],
+        arguments: &[Lanes<M::Word>],
+    ) -> Result<Lanes<M::Word>, Unsupported> {
+        let expected = super::lanes::lane_count(ty)?;
         let result = match (ty.scalar(), types.first().map(|first| first.scalar())) {
-            (Type::Void, _) => self.effect(name, site)?.then(Lanes::new),
-            (&Type::Float(format), _) if uniform => {
-                across(arguments, |lanes| self.float_intrinsic(name, flags, format, lanes).ok_or(())).ok()
+            _ if name == "ssa.copy" && types == [ty] => Some(self.flagged_value(flags, ty, arguments[0].clone())?),
+            _ if arguments.iter().any(Lanes::is_empty) => None,
+            _ if let Some(lanes) = self.vector_intrinsic(name, ty, types, arguments) => {
+                Some(self.flagged_value(flags, ty, lanes)?)
             }
-            (Type::Int(1), Some(&Type::Float(format))) if name == "is.fpclass" && types[1..] == [&Type::Int(32)] => {
-                arguments[1][0].bits.known().map(|mask| {
-                    let test = |lane: &Lane<M::Word>| {
-                        Lane::new(float::in_class(&lane.bits, format, mask.low_u64()), lane.poison.clone())
-                    };
-                    arguments[0].iter().map(test).collect()
-                })
+            _ if let Some(name) = name.strip_prefix("x86.") => self.x86_intrinsic(name, ty, types, arguments),
+            (_, Some(Type::Float(_) | Type::X86Fp80)) => {
+                let sets_only_sign = matches!(name, "fabs" | "copysign" | "arithmetic.fence");
+                Some(self.as_ieee(sets_only_sign, ty, types, arguments, |this, ty, types, arguments| {
+                    this.float_intrinsic(name, flags, ty, types, arguments).ok_or_else(|| unsupported(name))
+                })?)
+            }
+            (Type::Int(_), _) if name.contains(".fix") && types == [ty, ty, &Type::Int(32)] => {
+                across(arguments, |lanes| self.fixed_point(name, lanes).ok_or(())).ok()
             }
             (_, Some(Type::Int(_))) => integer_intrinsic(name, ty, types, arguments),
             (&Type::Ptr(space), Some(_)) if types[0] == ty => self.pointer_intrinsic(name, space, types, arguments),
             _ => None,
         };
-        let expected = super::lanes::lane_count(ty)?;
-        result.filter(|lanes| lanes.len() == expected).ok_or_else(|| Unsupported(format!("intrinsic llvm.{name}")))
+        result.filter(|lanes| lanes.len() == expected).ok_or_else(|| unsupported(name))
     }
 
-    fn float_intrinsic(
-        &mut self,
-        name: &str,
-        flags: Flags,
-        format: FloatFormat,
-        lanes: &[Lane<M::Word>],
-    ) -> Option<Lane<M::Word>> {
-        let round = |rounding| FloatOp::RoundToIntegral(format, rounding);
-        let maximum = name.starts_with("max");
-        let op = match (name, lanes.len()) {
-            ("fabs", 1) => {
-                return Some(self.float_bitwise(flags, format, lanes, |x| x[0].truth(false).concat(&x[0].magnitude())));
+    /// True of a number that is written out. Of anything else, it depends on what the optimiser finds.
+    pub(super) fn is_constant(&mut self, call: &Instruction) -> Result<Lanes<M::Word>, Unsupported> {
+        let answer = match (&call.ty, &call.operands[..]) {
+            (Type::Int(1), [_, Operand::Constant(c)])
+                if matches!(c.kind, ConstantKind::Bits(_) | ConstantKind::Zero) =>
+            {
+                self.truth(true)
             }
-            ("copysign", 2) => {
-                return Some(self.float_bitwise(flags, format, lanes, |x| x[1].sign().concat(&x[0].magnitude())));
-            }
-            ("fmuladd", 3) => return Some(self.maybe_fused(flags, format, lanes)),
-            ("minnum" | "maxnum", 2) => {
-                return Some(self.float_extremum(maximum, NanRule::IgnoreQuiet, flags, format, lanes));
-            }
-            ("minimum" | "maximum", 2) => {
-                return Some(self.float_extremum(maximum, NanRule::Propagate, flags, format, lanes));
-            }
-            ("minimumnum" | "maximumnum", 2) => {
-                return Some(self.float_extremum(maximum, NanRule::Ignore, flags, format, lanes));
-            }
-            ("fma", 3) => FloatOp::MulAdd(format),
-            ("sqrt", 1) => FloatOp::Sqrt(format),
-            ("floor", 1) => round(Rounding::Down),
-            ("ceil", 1) => round(Rounding::Up),
-            ("trunc", 1) => round(Rounding::TowardZero),
-            ("round", 1) => round(Rounding::NearestAway),
-            ("roundeven" | "rint" | "nearbyint", 1) => round(Rounding::NearestEven),
-            _ => return None,
+            (Type::Int(1), [_, _]) => self.machine.choice(1),
+            _ => return Err(unsupported("is.constant")),
         };
-        Some(self.float_primitive(op, flags, lanes))
+        Ok(smallvec![Lane::plain(answer)])
     }
 
     fn pointer_intrinsic(

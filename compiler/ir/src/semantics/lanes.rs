@@ -85,7 +85,7 @@ pub(super) fn lane_count(ty: &Type) -> Result<usize, Unsupported> {
         Type::Int(width) if *width > MAX_WIDTH => {
             return Err(Unsupported(format!("integer wider than {MAX_WIDTH} bits")));
         }
-        Type::Int(_) | Type::Float(_) | Type::Ptr(_) => 1,
+        Type::Int(_) | Type::Float(_) | Type::X86Fp80 | Type::PpcFp128 | Type::Ptr(_) => 1,
         Type::Vector(vector) if vector.scalable => return Err(Unsupported::new("scalable vector")),
         Type::Vector(vector) => u64::from(vector.len) * lane_count(&vector.element)? as u64,
         // An empty member counts against the limit too, since walking it takes time.
@@ -124,10 +124,8 @@ impl DataLayout {
     /// If the type is not one that [`leaf_types`] gives.
     pub fn lane_width(&self, scalar: &Type) -> u32 {
         match scalar {
-            Type::Int(width) => *width,
-            Type::Float(format) => format.width(),
             Type::Ptr(space) => self.pointer_width(*space),
-            _ => panic!("{scalar} is not the type of a lane"),
+            _ => scalar.number_width().unwrap_or_else(|| panic!("{scalar} is not the type of a lane")),
         }
     }
 }

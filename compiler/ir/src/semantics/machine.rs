@@ -2,7 +2,7 @@
 
 use super::{Byte, CallSite, Lane, Lanes};
 use crate::{GlobalId, Type, Value};
-use lockstep_bits::{Bits, Word};
+use lockstep_bits::{Bits, Rounding, Word};
 
 /// A construct without a model, named for the user.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,6 +22,10 @@ pub enum Fault {
     DivisionByZero,
     #[error("signed division overflows")]
     DivisionOverflow,
+    #[error("fixed-point arithmetic overflows")]
+    FixedPointOverflow,
+    #[error("the rounding mode is not the one that is assumed")]
+    RoundingMode,
     #[error("branch on poison or undef")]
     Branch,
     #[error("reached `unreachable`")]
@@ -69,6 +73,7 @@ pub enum Purpose {
     PreferredNan,
     QuietNan,
     SignOfNan,
+    Fusion,
 }
 
 impl Purpose {
@@ -79,7 +84,8 @@ impl Purpose {
             Purpose::PreferredNan => 1,
             Purpose::QuietNan => 2,
             Purpose::SignOfNan => 3,
-            Purpose::SignOfZero(position) => 4 + u32::from(position),
+            Purpose::Fusion => 4,
+            Purpose::SignOfZero(position) => 5 + u32::from(position),
         }
     }
 }
@@ -186,6 +192,16 @@ pub trait Machine: Domain {
     /// What a set of rewrite-based fast-math flags may make of an exact result.
     fn approximate(&mut self, _flags: &Self::Word, exact: &Self::Word) -> Self::Word {
         exact.clone()
+    }
+
+    /// A function of the operands of which only the name is known.
+    fn uninterpreted(&mut self, name: &str, _width: u32, _operands: &[Self::Word]) -> Result<Self::Word, Unsupported> {
+        Err(Unsupported::new(name))
+    }
+
+    /// The mode in force, as [`Rounding::word`] numbers it.
+    fn rounding_mode(&mut self) -> Self::Word {
+        Rounding::NearestEven.word(&self.constant(Bits::from_bool(false)))
     }
 
     /// The address of a variable or function.

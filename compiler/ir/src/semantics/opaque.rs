@@ -38,6 +38,7 @@ pub(super) fn is_opaque(module: &Module, body: &Body, instruction: &Instruction)
                 {
                     false
                 }
+                Some(name) if name.starts_with("is.constant") => false,
                 Some(name) => !is_modelled(module, body, name, instruction, arguments),
             }
         }
@@ -47,7 +48,7 @@ pub(super) fn is_opaque(module: &Module, body: &Body, instruction: &Instruction)
 
 /// Whether the semantics can run the intrinsic, found by running it on zeros.
 fn is_modelled(module: &Module, body: &Body, name: &str, call: &Instruction, arguments: &[Operand]) -> bool {
-    let mut semantics = Semantics { module, machine: &mut Folder::default() };
+    let mut semantics = Semantics { module, machine: &mut Folder { is_probe: true, ..Folder::default() } };
     let types: Vec<_> = arguments.iter().map(|argument| body.type_of(argument)).collect();
     let zeros: Result<Vec<Lanes<_>>, _> =
         types.iter().map(|ty| semantics.constant(&ConstantKind::Zero.of(ty))).collect();

@@ -46,28 +46,28 @@ pub(super) fn member_lanes(mut ty: &Type, path: &[u32]) -> Result<Range<usize>, 
 }
 
 impl<M: Machine> Semantics<'_, M> {
-    /// Each lane of the result is a read of its own, so copies of an undef lane are independent.
     pub(super) fn shuffle(
         &mut self,
         first: &[Lane<M::Word>],
         second: &[Lane<M::Word>],
         mask: &[Lane<M::Word>],
     ) -> Lanes<M::Word> {
-        let mut result = Lanes::new();
-        for selector in mask {
+        let pick = |selector: &Lane<M::Word>| {
             // The choices of an undef selector are unknown here, and it counts as poison.
             let index = selector.bits.known().and_then(Bits::to_u64).filter(|_| selector.poison.is_false());
-            let mut lane = [match index.and_then(|index| first.iter().chain(second).nth(index as usize)) {
-                Some(lane) => lane.clone(),
-                None => self.poison_like(&first[0]),
-            }];
-            self.machine.reread(&mut lane);
-            result.extend(lane);
-        }
-        result
+            let lane = index.and_then(|index| first.iter().chain(second).nth(index as usize));
+            lane.cloned().unwrap_or_else(|| self.poison_like(&first[0]))
+        };
+        self.read_each(mask.iter().map(pick).collect())
     }
 
-    fn poison_like(&self, lane: &Lane<M::Word>) -> Lane<M::Word> {
+    /// Each lane of the result is a read of its own, so copies of an undef lane are independent.
+    pub(super) fn read_each(&mut self, mut lanes: Vec<Lane<M::Word>>) -> Lanes<M::Word> {
+        lanes.chunks_mut(1).for_each(|lane| self.machine.reread(lane));
+        lanes.into()
+    }
+
+    pub(super) fn poison_like(&self, lane: &Lane<M::Word>) -> Lane<M::Word> {
         Lane { bits: lane.bits.number(0), poison: self.truth(true), object: lane.object.as_ref().map(|o| o.number(0)) }
     }
 }

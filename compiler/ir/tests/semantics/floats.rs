@@ -10,12 +10,13 @@ struct Format {
     format: FloatFormat,
 }
 
-const FORMATS: [Format; 5] = [
+const FORMATS: [Format; 6] = [
     Format { ty: "half", suffix: "f16", format: FloatFormat::Half },
     Format { ty: "bfloat", suffix: "bf16", format: FloatFormat::BFloat },
     Format { ty: "float", suffix: "f32", format: FloatFormat::Single },
     Format { ty: "double", suffix: "f64", format: FloatFormat::Double },
     Format { ty: "fp128", suffix: "f128", format: FloatFormat::Quad },
+    Format { ty: "x86_fp80", suffix: "f80", format: FloatFormat::Extended },
 ];
 
 impl Format {
@@ -30,6 +31,12 @@ impl Format {
     }
 
     fn constant(self, bits: &Bits) -> String {
+        let bits = match self.format {
+            FloatFormat::Extended => {
+                bits.extract(63, 16).concat(&bits.extract(63, 15).equals_zero().not()).concat(&bits.resize(63))
+            }
+            _ => bits.clone(),
+        };
         format!("bitcast (i{} {bits} to {})", bits.width(), self.ty)
     }
 
@@ -40,7 +47,7 @@ impl Format {
 
     /// The result as an integer, so that a NaN's sign and payload count.
     fn bits_of(self, instruction: &str) -> Case {
-        let integer = format!("i{}", self.format.width());
+        let integer = format!("i{}", self.format.width().next_multiple_of(8));
         Case::new(&integer, format!("%v = {instruction} | %r = bitcast {} %v to {integer}", self.ty))
     }
 }
@@ -97,7 +104,7 @@ fn sign_operations_keep_every_other_bit() {
 #[test]
 fn rounding_and_square_roots() {
     for name in ["floor", "ceil", "trunc", "round", "roundeven", "rint", "nearbyint"] {
-        on_values(&FORMATS, |f, a| Case::of(f.ty, f.call(name, &[a])));
+        on_values(&FORMATS[..5], |f, a| Case::of(f.ty, f.call(name, &[a])));
     }
     on_values(&[FORMATS[0], FORMATS[2], FORMATS[3]], |f, a| {
         Case::new(f.ty, format!("%a = {} | %r = {}", f.call("fabs", &[a]), f.call("sqrt", &["%a"])))
@@ -163,6 +170,67 @@ fn conversions_to_and_from_integers() {
                     .poison_if(&unsigned, &format!("%bad = icmp slt i{width} {a}, 0"));
                 [nneg, Case::of(ty, unsigned), Case::of(ty, signed)]
             })
+        }));
+    }
+}
+
+#[test]
+fn saturating_conversions() {
+    for (name, to) in [("fptosi", "i8"), ("fptoui", "i8"), ("fptosi", "i1"), ("fptosi", "i64"), ("fptoui", "i64")] {
+        on_values(&FORMATS, |f, a| Case::of(to, format!("call {to} @llvm.{name}.sat.{to}.{}({} {a})", f.suffix, f.ty)));
+    }
+}
+
+#[test]
+fn exponents() {
+    for power in ["0", "1", "-1", "-24", "127", "-1074", "20000", "-2147483648"] {
+        on_values(&FORMATS, |f, a| {
+            Case::of(f.ty, format!("call {0} @llvm.ldexp.{1}.i32({0} {a}, i32 {power})", f.ty, f.suffix))
+        });
+    }
+    on_values(&FORMATS, |f, a| {
+        let pair = format!("{{ {}, i32 }}", f.ty);
+        Case::of(&pair, format!("call {pair} @llvm.frexp.{}.i32({} {a})", f.suffix, f.ty))
+    });
+}
+
+#[test]
+fn parts_and_rounded_integers() {
+    on_values(&FORMATS[..4], |f, a| {
+        let (ty, pair, whole) = (f.ty, format!("{{ {0}, {0} }}", f.ty), f.call("trunc", &[a]));
+        Case::of(&pair, format!("call {pair} @llvm.modf.{}({ty} {a})", f.suffix)).equal_to(format!(
+            "%w = {whole} | %d = frem {ty} {a}, 1.0 | %i = call i1 @llvm.is.fpclass.{}({ty} {a}, i32 516) \
+             | %m = select i1 %i, {ty} 0.0, {ty} %d | %f = {} \
+             | %p = insertvalue {pair} poison, {ty} %f, 0 | %r = insertvalue {pair} %p, {ty} %w, 1",
+            f.suffix,
+            f.call("copysign", &["%m", a])
+        ))
+    });
+    for (name, rounding) in [("lround", "round"), ("lrint", "rint"), ("llround", "round"), ("llrint", "rint")] {
+        on_values(&FORMATS[..4], |f, a| {
+            let reference =
+                format!("%v = {} | %i = fptosi {} %v to i64 | %r = freeze i64 %i", f.call(rounding, &[a]), f.ty);
+            Case::of("i64", format!("call i64 @llvm.{name}.i64.{}({} {a})", f.suffix, f.ty)).equal_to(reference)
+        });
+    }
+    on_values(&FORMATS, |f, a| Case::of(f.ty, f.call("canonicalize", &[a])));
+}
+
+#[test]
+fn reductions_go_from_the_first_lane_to_the_last() {
+    let f = FORMATS[2];
+    for (name, step) in [("fmin", "minnum"), ("fmax", "maxnum"), ("fminimum", "minimum"), ("fmaximum", "maximum")] {
+        compare(pairs(&f.values(&[])).into_iter().map(|(a, b)| {
+            let vector = format!("<3 x float> <float {a}, float {b}, float {a}>");
+            Case::of("float", format!("call float @llvm.vector.reduce.{name}.v3f32({vector})"))
+                .equal_to(format!("%r = {}", f.call(step, &[&a, &b])))
+        }));
+    }
+    for op in ["fadd", "fmul"] {
+        compare(pairs(&f.values(&[])).into_iter().map(|(a, b)| {
+            let operands = format!("float {a}, <2 x float> <float {b}, float -2.5>");
+            Case::of("float", format!("call float @llvm.vector.reduce.{op}.v2f32({operands})"))
+                .equal_to(format!("%v = {op} float {a}, {b} | %r = {op} float %v, -2.5"))
         }));
     }
 }

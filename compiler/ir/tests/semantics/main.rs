@@ -1,5 +1,6 @@
 //! The meaning of each instruction, as the interpreter shows it, against LLVM 22's constant folder and its manual.
 
+mod fixed_point;
 mod floats;
 mod integers;
 mod memory;
@@ -7,3 +8,5 @@ mod oracle;
 mod programs;
 mod undefined;
 mod vectors;
+#[cfg(target_arch = "x86_64")]
+mod x86;

@@ -86,6 +86,7 @@ fn outcome(module: &Module, name: &str) -> Result<Vec<String>, Stop> {
     let shown = lanes.iter().zip(types).map(|(lane, ty)| match ty {
         _ if lane.poison.is_true() => "poison".into(),
         Type::Float(format) if lane.bits.is_nan(*format).is_true() => "NaN".into(),
+        Type::X86Fp80 if lane.bits.extract(64, 15).not().is_false() && !lane.bits.resize(63).is_false() => "NaN".into(),
         _ => lane.bits.known().map_or("undef".into(), |bits| format!("0x{bits:x}")),
     });
     Ok(shown.collect())

@@ -107,3 +107,37 @@ fn a_bitcast_spreads_poison_to_the_lanes_that_overlap() {
         ],
     );
 }
+
+#[test]
+fn intrinsics_that_move_lanes() {
+    let (four, two) = ("<4 x i8> <i8 1, i8 2, i8 poison, i8 4>", "<2 x i8> <i8 7, i8 8>");
+    let halves = "{ <2 x i8>, <2 x i8> }";
+    let rows = [
+        ("<4 x i8>", format!("vector.reverse.v4i8({four})"), "<4, poison, 2, 1>"),
+        ("<2 x i8>", format!("vector.extract.v2i8.v4i8({four}, i64 2)"), "<poison, 4>"),
+        ("<4 x i8>", format!("vector.insert.v4i8.v2i8({four}, {two}, i64 2)"), "<1, 2, 7, 8>"),
+        ("<3 x i8>", format!("vector.splice.left.v3i8({LEFT}, {RIGHT}, i32 1)"), "<poison, -128, 4>"),
+        ("<3 x i8>", format!("vector.splice.right.v3i8({LEFT}, {RIGHT}, i32 1)"), "<-128, 4, 9>"),
+        ("<3 x i8>", format!("vector.splice.v3i8({LEFT}, {RIGHT}, i32 -1)"), "<-128, 4, 9>"),
+        ("<6 x i8>", format!("vector.interleave2.v6i8({LEFT}, {RIGHT})"), "<1, 4, poison, 9, -128, -1>"),
+        (halves, format!("vector.deinterleave2.v4i8({four})"), "{ <1, poison>, <2, 4> }"),
+        ("<3 x i8>", "stepvector.v3i8()".into(), "<0, 1, 2>"),
+    ];
+    for (ty, call, value) in rows {
+        expect_values("", &[(ty, &format!("%r = call {ty} @llvm.{call}"), value)]);
+    }
+}
+
+#[test]
+fn lanes_that_are_not_whole_bytes_lie_in_memory_as_their_bitcast() {
+    for order in ["e", "E"] {
+        let cases = ["<24 x i1>", "<6 x i4>", "<2 x i12>"].into_iter().flat_map(|ty| {
+            let vector = format!("bitcast i24 1193046 to {ty}");
+            let stored =
+                format!("%p = alloca i32 | %v = {vector} | store {ty} %v, ptr %p, align 1 | %r = load i24, ptr %p");
+            let loaded = format!("%p = alloca i32 | store i24 1193046, ptr %p | %r = load {ty}, ptr %p, align 1");
+            [Case::new("i24", stored), Case::new(ty, loaded)]
+        });
+        compare_with(&format!("target datalayout = \"{order}\""), cases);
+    }
+}

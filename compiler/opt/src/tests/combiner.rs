@@ -90,8 +90,8 @@ fn effects_and_unmodelled_code_stay() {
          %c = atomicrmw add ptr %p, i8 1 seq_cst
          %d = call i8 asm sideeffect \"nop\", \"=r\"()
          %e = call i64 @llvm.readcyclecounter()
-         %g = fadd x86_fp80 0xK3FFF8000000000000000, 0xK3FFF8000000000000000
-         store x86_fp80 %g, ptr %p
+         %g = fadd ppc_fp128 0xM3FF00000000000000000000000000000, 0xM3FF00000000000000000000000000000
+         store ppc_fp128 %g, ptr %p
          ret i8 %x",
     );
     assert_becomes("", &text, &text);

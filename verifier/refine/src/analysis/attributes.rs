@@ -51,6 +51,7 @@ const HINTS: &[&str] = &[
     "ssp",
     "sspreq",
     "sspstrong",
+    "strictfp",
     "uwtable",
     "vscale_range",
 ];

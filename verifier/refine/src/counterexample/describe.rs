@@ -241,6 +241,14 @@ impl Scene<'_, '_, '_, '_> {
         for (symbol, point, value) in used.entries() {
             let at: Vec<_> = point.iter().map(Bits::low_u64).collect();
             match (unknowns.get(&symbol), &at[..]) {
+                (Some(Unknown::RoundingMode), &[calls]) => {
+                    let modes = ["to nearest", "to nearest, ties away", "upward", "downward"];
+                    let moment = if calls == 0 { "on entry".into() } else { format!("after call {calls}") };
+                    lines.push(format!(
+                        "{moment}, floats round {}",
+                        modes.get(value.low_u64() as usize).unwrap_or(&"toward zero")
+                    ))
+                }
                 (Some(Unknown::Dead), &[object]) if value.is_one() => {
                     lines.push(format!("{} has been freed", self.object(object)))
                 }

@@ -298,6 +298,15 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
         self.world.unknown(Unknown::Approximation, exact.width(), &[flags.clone(), exact.clone()])
     }
 
+    fn uninterpreted(&mut self, name: &str, width: u32, operands: &[B::Word]) -> Result<B::Word, Unsupported> {
+        Ok(self.world.unknown(Unknown::Operation(name.into()), width, operands))
+    }
+
+    fn rounding_mode(&mut self) -> B::Word {
+        let calls = std::slice::from_ref(&self.state.calls);
+        self.world.unknown(Unknown::RoundingMode, lockstep_bits::soft::MODE_WIDTH, calls)
+    }
+
     fn global(&mut self, id: GlobalId) -> Result<Lane<B::Word>, Unsupported> {
         self.pointer_to(self.world.pair.objects.global(self.side, id))
     }

@@ -69,6 +69,10 @@ pub(crate) enum Unknown {
     ObjectAt(u32),
     /// By the fast-math flags in use and the exact result.
     Approximation,
+    /// An operation that has no model, by its operands.
+    Operation(Rc<str>),
+    /// By the number of calls so far.
+    RoundingMode,
     Cast {
         from: u32,
         to: u32,

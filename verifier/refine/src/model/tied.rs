@@ -28,6 +28,12 @@ impl<B: Backend> Execution<'_, '_, B> {
         self.current().map(|value| &self.plan().body.values[value].opcode)
     }
 
+    fn is_byte_shuffle(&self) -> bool {
+        let name =
+            self.current().and_then(|value| self.plan().module.called_intrinsic(&self.plan().body.values[value]));
+        name.is_some_and(|name| name.contains("pshuf.b"))
+    }
+
     fn copy_reads(&self, lanes: &mut [Lane<B::Word>], copy: Reread) {
         let backend = &self.world.backend;
         backend.reread(lanes, |earlier| backend.names().copy_of(earlier, copy));
@@ -76,7 +82,9 @@ impl<B: Backend> Execution<'_, '_, B> {
 
     /// Only an instruction that puts one lane in several places needs more than [`Self::separate_reads`].
     pub(super) fn tied_reread(&mut self, lanes: &mut [Lane<B::Word>]) {
-        if self.ties.has_operands && matches!(self.opcode(), Some(Opcode::ShuffleVector | Opcode::GetElementPtr(_))) {
+        if self.ties.has_operands && matches!(self.opcode(), Some(Opcode::ShuffleVector | Opcode::GetElementPtr(_)))
+            || self.ties.has_operands && self.is_byte_shuffle()
+        {
             let site = self.next_site();
             self.copy_reads(lanes, Reread::Lane(site));
         }

@@ -1,0 +1,223 @@
+; Float intrinsics, rounding modes, exceptions and `long double`.
+
+; expect: proved
+define float @src_same_sine(float noundef %x) {
+  %a = call float @llvm.sin.f32(float %x)
+  %b = call float @llvm.sin.f32(float %x)
+  %c = fcmp olt float %a, %b
+  %r = select i1 %c, float 1.0, float 2.0
+  ret float %r
+}
+define float @tgt_same_sine(float noundef %x) {
+  ret float 2.0
+}
+
+; expect: unknown @llvm.sin
+define float @src_sine_is_no_cosine(float noundef %x) {
+  %r = call float @llvm.sin.f32(float %x)
+  ret float %r
+}
+define float @tgt_sine_is_no_cosine(float noundef %x) {
+  %r = call float @llvm.cos.f32(float %x)
+  ret float %r
+}
+
+; expect: proved
+define i8 @src_saturation_is_defined(half %x) {
+  %r = fptosi half %x to i8
+  ret i8 %r
+}
+define i8 @tgt_saturation_is_defined(half %x) {
+  %r = call i8 @llvm.fptosi.sat.i8.f16(half %x)
+  ret i8 %r
+}
+
+; expect: refuted poison
+define i8 @src_saturation_dropped(half %x) {
+  %r = call i8 @llvm.fptosi.sat.i8.f16(half %x)
+  ret i8 %r
+}
+define i8 @tgt_saturation_dropped(half %x) {
+  %r = fptosi half %x to i8
+  ret i8 %r
+}
+
+; expect: proved
+define float @src_scale_by_one(float %x) {
+  %r = call float @llvm.ldexp.f32.i32(float %x, i32 0)
+  ret float %r
+}
+define float @tgt_scale_by_one(float %x) {
+  ret float %x
+}
+
+; expect: refuted value
+define float @src_canonical_is_quiet(float noundef %x) {
+  %r = call float @llvm.canonicalize.f32(float %x)
+  ret float %r
+}
+define float @tgt_canonical_is_quiet(float noundef %x) {
+  ret float %x
+}
+
+; expect: proved
+define float @src_minus_zero_upward(float noundef %x) strictfp {
+  %r = call float @llvm.experimental.constrained.fsub.f32(float %x, float 0.0, metadata !"round.upward", metadata !"fpexcept.ignore") strictfp
+  ret float %r
+}
+define float @tgt_minus_zero_upward(float noundef %x) strictfp {
+  ret float %x
+}
+
+; expect: refuted value
+define float @src_minus_zero_in_any_mode(float noundef %x) strictfp {
+  %r = call float @llvm.experimental.constrained.fsub.f32(float %x, float 0.0, metadata !"round.dynamic", metadata !"fpexcept.ignore") strictfp
+  ret float %r
+}
+define float @tgt_minus_zero_in_any_mode(float noundef %x) strictfp {
+  ret float %x
+}
+
+; expect: proved
+define float @src_third_rounds_down() strictfp {
+  %r = call float @llvm.experimental.constrained.fdiv.f32(float 1.0, float 3.0, metadata !"round.downward", metadata !"fpexcept.ignore") strictfp
+  ret float %r
+}
+define float @tgt_third_rounds_down() strictfp {
+  ret float 0x3FD5555540000000
+}
+
+; expect: refuted value
+define float @src_third_depends_on_the_mode() strictfp {
+  %r = call float @llvm.experimental.constrained.fdiv.f32(float 1.0, float 3.0, metadata !"round.dynamic", metadata !"fpexcept.ignore") strictfp
+  ret float %r
+}
+define float @tgt_third_depends_on_the_mode() strictfp {
+  ret float 0x3FD5555560000000
+}
+
+; expect: refuted value
+define float @src_a_call_may_set_the_mode(float noundef %x) strictfp {
+  call void @other() strictfp
+  %r = call float @llvm.experimental.constrained.rint.f32(float %x, metadata !"round.dynamic", metadata !"fpexcept.ignore") strictfp
+  ret float %r
+}
+define float @tgt_a_call_may_set_the_mode(float noundef %x) strictfp {
+  %r = call float @llvm.experimental.constrained.rint.f32(float %x, metadata !"round.dynamic", metadata !"fpexcept.ignore") strictfp
+  call void @other() strictfp
+  ret float %r
+}
+
+; expect: unknown exceptions
+define float @src_exception_dropped(float noundef %x) strictfp {
+  %r = call float @llvm.experimental.constrained.fmul.f32(float %x, float %x, metadata !"round.dynamic", metadata !"fpexcept.strict") strictfp
+  ret float %x
+}
+define float @tgt_exception_dropped(float noundef %x) strictfp {
+  ret float %x
+}
+
+; expect: unknown exceptions
+define float @src_exception_added(float noundef %x) strictfp {
+  ret float %x
+}
+define float @tgt_exception_added(float noundef %x) strictfp {
+  %r = call float @llvm.experimental.constrained.fmul.f32(float %x, float %x, metadata !"round.dynamic", metadata !"fpexcept.maytrap") strictfp
+  ret float %x
+}
+
+; expect: proved
+define float @src_exception_kept() strictfp {
+  %r = call float @llvm.experimental.constrained.fadd.f32(float 1.0, float 2.0, metadata !"round.dynamic", metadata !"fpexcept.strict") strictfp
+  ret float %r
+}
+define float @tgt_exception_kept() strictfp {
+  %r = call float @llvm.experimental.constrained.fadd.f32(float 1.0, float 2.0, metadata !"round.dynamic", metadata !"fpexcept.strict") strictfp
+  ret float 3.0
+}
+
+; expect: unsupported strictfp
+define float @src_unconstrained_in_strictfp(float noundef %x) strictfp {
+  ret float %x
+}
+define float @tgt_unconstrained_in_strictfp(float noundef %x) strictfp {
+  %r = fmul float %x, %x
+  ret float %x
+}
+
+; expect: unsupported denormal
+define float @src_flushed_denormals(float %x) "denormal-fp-math"="preserve-sign" {
+  %r = fadd float %x, -0.0
+  ret float %r
+}
+define float @tgt_flushed_denormals(float %x) "denormal-fp-math"="preserve-sign" {
+  ret float %x
+}
+
+; expect: proved
+define x86_fp80 @src_extended_in_memory(x86_fp80 %x, ptr %p) {
+  store x86_fp80 %x, ptr %p
+  %v = load x86_fp80, ptr %p
+  %n = fneg x86_fp80 %v
+  %r = fneg x86_fp80 %n
+  ret x86_fp80 %r
+}
+define x86_fp80 @tgt_extended_in_memory(x86_fp80 %x, ptr %p) {
+  store x86_fp80 %x, ptr %p
+  ret x86_fp80 %x
+}
+
+; expect: proved
+define x86_fp80 @src_extended_constant() {
+  %a = sitofp i32 3 to x86_fp80
+  %r = fmul x86_fp80 %a, 0xK3FFE8000000000000000
+  ret x86_fp80 %r
+}
+define x86_fp80 @tgt_extended_constant() {
+  ret x86_fp80 0xK3FFFC000000000000000
+}
+
+; expect: refuted value
+define i1 @src_extended_has_64_digits(i64 noundef %x) {
+  %a = uitofp i64 %x to x86_fp80
+  %r = fcmp oeq x86_fp80 %a, 0xK403DFFFFFFFFFFFFFFFE
+  ret i1 %r
+}
+define i1 @tgt_extended_has_64_digits(i64 noundef %x) {
+  %a = uitofp i64 %x to double
+  %r = fcmp oeq double %a, 0x43E0000000000000
+  ret i1 %r
+}
+
+; expect: refuted poison
+define x86_fp80 @src_extended_flag_added(x86_fp80 %x, i1 %c) {
+  %r = select i1 %c, x86_fp80 %x, x86_fp80 zeroinitializer
+  ret x86_fp80 %r
+}
+define x86_fp80 @tgt_extended_flag_added(x86_fp80 %x, i1 %c) {
+  %r = select ninf i1 %c, x86_fp80 %x, x86_fp80 zeroinitializer
+  ret x86_fp80 %r
+}
+
+; expect: proved
+define i1 @src_double_double_reused(ppc_fp128 noundef %x) {
+  %a = fcmp olt ppc_fp128 %x, %x
+  %b = fcmp olt ppc_fp128 %x, %x
+  %r = xor i1 %a, %b
+  ret i1 %r
+}
+define i1 @tgt_double_double_reused(ppc_fp128 noundef %x) {
+  ret i1 false
+}
+
+; expect: unknown ppc_fp128
+define ppc_fp128 @src_double_double_changed(ppc_fp128 noundef %x) {
+  %r = fadd ppc_fp128 %x, %x
+  ret ppc_fp128 %r
+}
+define ppc_fp128 @tgt_double_double_changed(ppc_fp128 noundef %x) {
+  %r = fmul ppc_fp128 %x, %x
+  ret ppc_fp128 %r
+}
+
+declare void @other()
