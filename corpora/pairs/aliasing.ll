@@ -45,7 +45,7 @@ define i32 @tgt_tbaa_general(ptr noundef %p, ptr noundef %q) {
   ret i32 %r
 }
 
-; expect: unknown not seen to follow
+; expect: refuted promised not to
 define i32 @src_tbaa_specific(ptr noundef %p, ptr noundef %q) {
   store i32 1, ptr %p, !tbaa !4
   store float 0.0, ptr %q, !tbaa !6
@@ -62,7 +62,7 @@ define i32 @tgt_tbaa_specific(ptr noundef %p, ptr noundef %q) {
 }
 
 ; Right only because of the tags, and so no fault.
-; expect: unknown may contradict
+; expect: proved
 define i32 @src_tbaa_used(ptr noundef %p, ptr noundef %q) {
   store i32 1, ptr %p, !tbaa !4
   store float 0.0, ptr %q, !tbaa !5
@@ -91,7 +91,7 @@ define i32 @tgt_tbaa_fault(ptr noundef %p, ptr noundef %q) {
   store i32 1, ptr %p, !tbaa !4
   store float 0.0, ptr %q, !tbaa !5
   %v = load i32, ptr %p, !tbaa !4
-  %r = add i32 %v, 1
+  %r = add i32 %v, 2
   ret i32 %r
 }
 
@@ -127,7 +127,7 @@ define i32 @tgt_scopes_kept(ptr noundef %p, ptr noundef %q) {
   ret i32 %r
 }
 
-; expect: unknown not seen to follow
+; expect: refuted promised not to
 define i32 @src_scopes_gained(ptr noundef %p, ptr noundef %q) {
   store i32 1, ptr %p, !alias.scope !12
   store float 0.0, ptr %q
@@ -143,7 +143,7 @@ define i32 @tgt_scopes_gained(ptr noundef %p, ptr noundef %q) {
   ret i32 %r
 }
 
-; expect: unknown may contradict
+; expect: proved
 define i32 @src_scopes_used(ptr noundef %p, ptr noundef %q) {
   store i32 1, ptr %p, !alias.scope !12
   store float 0.0, ptr %q, !noalias !12
@@ -193,7 +193,7 @@ define i32 @tgt_noalias_kept(ptr noalias noundef %p, ptr noundef %q) {
 }
 
 ; The new load may meet the store.
-; expect: unknown not seen to follow
+; expect: refuted promised not to
 define i32 @src_noalias_broken(ptr noalias noundef %p, ptr dereferenceable(4) align 4 %q) {
   store i32 1, ptr %p
   ret i32 0

@@ -123,7 +123,7 @@ define i8 @tgt_private_slot() {
   ret i8 1
 }
 
-; expect: unknown stack object
+; expect: refuted value
 define i8 @src_escaped_slot() {
   %slot = alloca i8
   call void @take(ptr %slot)
@@ -160,7 +160,7 @@ define void @tgt_call_gains_promise() {
   ret void
 }
 
-; expect: unsupported not seen to keep
+; expect: refuted forbid
 define void @src_breaks_readonly(ptr %p) {
   store i8 0, ptr %p
   ret void
@@ -212,7 +212,7 @@ define i8 @tgt_loses_extension(i8 %x) {
 }
 
 ; Right, by a choice of the source that the replay does not follow.
-; expect: unknown body of @seven
+; expect: proved
 define i8 @src_body_behind_freeze() {
   %c = freeze i1 poison
   br i1 %c, label %call, label %done

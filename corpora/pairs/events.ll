@@ -130,7 +130,7 @@ define i8 @tgt_long_fill(ptr noundef %p, i8 noundef %x) {
   ret i8 %y
 }
 
-; expect: unknown llvm.memset
+; expect: refuted
 define i8 @src_other_length(ptr noundef %p, i8 noundef %x) {
   %y = add i8 %x, %x
   call void @llvm.memset.p0.i8(ptr %p, i8 0, i8 %y, i1 false)

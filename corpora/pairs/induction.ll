@@ -147,7 +147,7 @@ exit:
 }
 
 ; The sides differ only from iteration 64.
-; expect: bounded
+; expect: refuted 64 in the source
 define i8 @src_late_value(i8 noundef %n, i8 noundef %x) {
 entry:
   br label %loop

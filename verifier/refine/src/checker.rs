@@ -3,9 +3,10 @@
 use crate::{
     Verdict,
     analysis::{Pair, is_unchanged},
+    expansion::{Expanded, call_counts, expand},
     proof::Proof,
 };
-use lockstep_ir::{Function, GlobalId, Module};
+use lockstep_ir::{Effect, Function, Global, GlobalId, Module};
 use lockstep_smt::{Budget, Exhausted, Graph, Strategy, Z3, within_budget};
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -123,10 +124,51 @@ impl Checker {
         if is_unchanged(source, target) {
             return Ok(Verdict::Proved);
         }
-        let pair = Pair::new(source, target)?;
+        let [before, after] = [source, target].map(call_counts);
+        let lost_calls = |callee: &Global| before.get(&*callee.name) > after.get(&*callee.name);
+        let has_effects = |callee: &Function| {
+            callee.attributes.memory().anywhere().contains(Effect::WRITE) || !callee.attributes.has("willreturn")
+        };
+        // A call that has effects can only have gone by inlining, and so can those that its copy would bring.
+        let was_inlined = |callee: &Global| {
+            callee.function().is_some_and(|it| it.body.is_some() && has_effects(it))
+                && (lost_calls(callee) || !(before.contains_key(&*callee.name) || after.contains_key(&*callee.name)))
+        };
+        let inlined = [source, target].map(|subject| expand(subject, was_inlined));
+        let first = fenced(|| self.prove([source, target], inlined, budget)).unwrap_or_else(|verdict| verdict);
+        if !matches!(first, Verdict::Unknown(_) | Verdict::Unsupported(_)) {
+            return Ok(first);
+        }
+        let expanded = [source, target].map(|subject| expand(subject, |_| true));
+        if expanded.iter().all(Option::is_none) {
+            return Ok(first);
+        }
+        Ok(match fenced(|| self.prove([source, target], expanded, budget)).unwrap_or_else(|verdict| verdict) {
+            Verdict::Unknown(_) | Verdict::Unsupported(_) | Verdict::Timeout => first,
+            decided => decided,
+        })
+    }
+
+    fn prove(
+        &mut self,
+        sides: [Subject<'_>; 2],
+        expanded: [Option<Expanded>; 2],
+        budget: Budget,
+    ) -> Result<Verdict, Verdict> {
+        let [source, target] = [0, 1].map(|side| {
+            expanded[side].as_ref().map_or(sides[side], |it| Subject { function: &it.function, ..sides[side] })
+        });
+        let mut pair = Pair::new(source, target)?;
+        pair.library_blocks =
+            expanded.each_ref().map(|it| it.as_ref().map(|it| it.library_blocks.clone()).unwrap_or_default());
+        let [old_loss, new_loss] = expanded.each_ref().map(|it| {
+            Some(format!("some attributes of @{} are not modelled in its body", it.as_ref()?.loosened.as_ref()?))
+        });
+        pair.promises.doubt = pair.promises.doubt.take().or(old_loss);
         let graph = Graph::new(budget, self.options.strategy == Strategy::Ladder);
         let verdict = Proof::new(&graph, &pair, &self.options, &mut self.z3, &mut self.scripts).run()?;
-        Ok(pair.changed_constant().map_or(verdict, |name| Verdict::Unknown(format!("the contents of {name} changed"))))
+        let obstacle = new_loss.or_else(|| Some(format!("the contents of {} changed", pair.changed_constant()?)));
+        Ok(obstacle.filter(|_| !matches!(verdict, Verdict::Refuted(_))).map_or(verdict, Verdict::Unknown))
     }
 }
 

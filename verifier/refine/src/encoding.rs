@@ -9,7 +9,8 @@ use crate::{
 };
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{Block, semantics::Unsupported};
-use lockstep_smt::{Level, Query, Term};
+use lockstep_smt::{Declaration, Level, Query, Term, substitute};
+use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 
 pub(crate) struct Encoding<'a, 'g> {
@@ -25,6 +26,8 @@ pub(crate) struct Encoding<'a, 'g> {
     pub claims_in_doubt: Term<'g>,
     /// With loops cut, when the target's phi at a position is not what was guessed. `mismatch` leaves these out.
     pub links: Vec<(Header, usize, Term<'g>)>,
+    /// The same for the contents of a private object, by its number.
+    pub privates: Vec<(Header, u64, Term<'g>)>,
     /// All that depends on what the sides do, without the conditions on addresses.
     pub behaviour: [Term<'g>; 2],
     pub visits: [Vec<(Block, Term<'g>)>; 2],
@@ -65,23 +68,26 @@ impl<'a, 'g> Encoding<'a, 'g> {
         let (source, before) = run(Side::Source)?;
         let mut defined: Vec<_> = source.faults.iter().map(|(happens, ..)| happens.not()).collect();
         let runs_well = graph.all(&defined);
-        for (number, object) in pair.objects.iter() {
+        for (number, object) in world.named() {
             let extent = world.named_extent(number, object);
             if Bits::new(64, object.size).significant_bits() >= extent.start.width() {
                 return Err(Unsupported(format!("{}, which is too large for its address space", object.name)));
             }
             let large_enough =
                 extent.start.constant(Bits::new(extent.start.width(), object.size)).ule(&extent.end.sub(&extent.start));
-            defined.push(extent.is_possible(world.null_is_valid(object.space)).and(&large_enough));
+            defined.push(extent.is_possible(object.space != 0).and(&large_enough));
         }
         matcher.inspect(|matcher| matcher.borrow_mut().assume(graph.all(&defined)));
         let (target, after) = run(Side::Target)?;
         let found = mismatches([&source, &target], [before.outcome.as_ref(), after.outcome.as_ref()])?;
-        let (mut links, mut others) = (Vec::new(), Vec::new());
+        let (mut links, mut privates, mut others) = (Vec::new(), Vec::new(), Vec::new());
         for mismatch in found {
             match mismatch.observed {
                 Observed::Argument { calls, argument, .. } if let Some(header) = source.events[calls[0]].header => {
                     links.push((header, argument, mismatch.condition));
+                }
+                Observed::Private { calls, number } if let Some(header) = source.events[calls[0]].header => {
+                    privates.push((header, number, mismatch.condition));
                 }
                 _ => others.push(mismatch.condition),
             }
@@ -89,7 +95,7 @@ impl<'a, 'g> Encoding<'a, 'g> {
         let mismatch = graph.any(&others);
         let behaviour = [runs_well, mismatch];
         let (unbacked, has_calls) =
-            (graph.any(&target.unbacked_accesses(&source)), !source.events.is_empty() || !target.events.is_empty());
+            (graph.any(&target.unbacked_accesses(&source)), source.may_free() || target.may_free());
         let claims_in_doubt = if inputs.is_tied { graph.truth(false) } else { source.claims_in_doubt() };
         let inexact_paths = source.inexact_paths.clone();
         drop((source, target));
@@ -98,6 +104,7 @@ impl<'a, 'g> Encoding<'a, 'g> {
             cut: before.cut.or(&after.cut),
             mismatch,
             links,
+            privates,
             unbacked,
             claims_in_doubt,
             behaviour,
@@ -113,25 +120,37 @@ impl<'a, 'g> Encoding<'a, 'g> {
         Query { assumption: self.defined.and(&self.cut.not()), goal: self.mismatch }
     }
 
+    /// The same, wherever the source puts the objects that only it has. It may even overlap some of the caller's.
+    pub fn for_any_placement(&self) -> Query<'g> {
+        let (world, mut moved) = (&self.world, FxHashMap::default());
+        let mut is_valid = self.separation().certain;
+        for (number, object) in world.named().filter(|(_, object)| object.is_only_in_source()) {
+            let old = world.named_extent(number, object);
+            let [place] = old.start.variables(&[Level::Input])[..] else { continue };
+            moved.insert(place, world.backend.graph.variable(Declaration::new("place", place.width(), Level::Reply)));
+            let mut start = [old.start];
+            substitute(&mut start, |_| true, |term, _| moved.get(&term).copied());
+            moved.extend(object.may_be_larger.then(|| (old.end, start[0].add(&old.end.sub(&old.start)))));
+            is_valid = is_valid.and(&old.is_possible(false));
+        }
+        let Query { assumption, goal } = self.query();
+        let mut both = [assumption, goal].map(|part| is_valid.implies(&part));
+        substitute(&mut both, |_| true, |term, _| moved.get(&term).copied());
+        Query { assumption: both[0], goal: both[1] }
+    }
+
     pub fn separation(&self) -> Separation<'g> {
         let (world, graph) = (&self.world, self.world.backend.graph);
-        let named =
-            world.pair.objects.iter().map(|(number, object)| (world.object(number), object.space, Some(object)));
+        let named = world.named().map(|(number, object)| (world.object(number), object.space, Some(object)));
         let located = world.located.borrow().clone();
-        let is_named = |object: Term<'g>| {
-            object.known().is_some_and(|number| world.pair.objects.numbered(number.low_u64()).is_some())
-        };
+        let is_named =
+            |object: Term<'g>| object.known().is_some_and(|number| world.numbered(number.low_u64()).is_some());
         // An assumption cannot speak of the target's reads.
         let others = located.into_iter().filter(|(object, _)| !is_named(*object) && !object.mentions(&[Level::Probe]));
         let all: Vec<_> = named.chain(others.map(|(object, space)| (object, space, None))).collect();
         let occupies = |object: Term<'g>, space: u32, named: Option<&Object>| {
             let extent = world.extent(&object, space);
-            let is_unnamed = world.by_object(
-                &object,
-                |_, _| graph.truth(false),
-                || graph.truth(true),
-                |is_it, a, b| is_it.ite(&a, &b),
-            );
+            let is_unnamed = world.is_named(&object, |_| true).not();
             let counts = if named.is_some() {
                 graph.truth(true)
             } else {
@@ -146,10 +165,14 @@ impl<'a, 'g> Encoding<'a, 'g> {
                 let apart =
                     a_counts.and(&b_counts).and(&a.differs(&b)).implies(&x.end.ule(&y.start).or(&y.end.ule(&x.start)));
                 let always = match (a_named, b_named) {
+                    _ if a_named.into_iter().chain(b_named).any(Object::is_only_in_source) => true,
+                    (Some(a), Some(b)) if a.can_be_freed() && b.can_be_freed() => !self.has_calls,
                     (Some(a), Some(b)) => {
                         (a.stands_apart && b.stands_apart)
+                            || a.can_be_freed() != b.can_be_freed()
                             || (a.kind == ObjectKind::Stack) != (b.kind == ObjectKind::Stack)
                     }
+                    (Some(named), None) | (None, Some(named)) if named.can_be_freed() => !self.has_calls,
                     // An outside pointer to a read-only object is modelled as one to another object in its place.
                     (Some(named), None) | (None, Some(named)) => {
                         named.stands_apart && (named.reach != Reach::Nobody || named.kind == ObjectKind::Stack)

@@ -14,14 +14,16 @@
 //! # Ok::<(), lockstep_ir::ReadError>(())
 //! ```
 //!
-//! Callees are unknown functions, even where their bodies are at hand, and one thread is assumed.
+//! A callee that both modules define is taken to be refined too, and one thread is assumed.
 
 mod analysis;
 mod checker;
 mod counterexample;
 mod encoding;
+mod expansion;
 mod globals;
 mod induction;
+mod library;
 mod matcher;
 mod merger;
 mod model;
@@ -32,10 +34,10 @@ mod transfer;
 mod verdict;
 
 pub use analysis::is_unchanged;
-pub use analysis::library::is_library_function;
 pub use checker::{Checker, INTERNAL_ERROR, MAX_UNROLL, Options, Subject, panic_message};
 pub use counterexample::{Counterexample, Step};
 pub use globals::check_globals;
+pub use library::is_library_function;
 pub use lockstep_smt::Strategy;
 pub use rules::RuleProof;
 pub use transfer::Claim;

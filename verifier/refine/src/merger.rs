@@ -1,17 +1,19 @@
 //! The driver that runs all paths at once, unrolling loops and merging states where paths join.
 
 use crate::{
-    induction::Cuts,
+    induction::{Cuts, Survey},
     model::{Execution, Outcome, State, Symbolic},
 };
 use cranelift_entity::SecondaryMap;
 use lockstep_bits::Word;
 use lockstep_ir::{
     Block, Value,
-    semantics::{Activation, Flow, Lane, Lanes, Unsupported},
+    semantics::{Activation, Fault, Flow, Lane, Lanes, Machine, Unsupported},
 };
 use lockstep_smt::{Graph, Term};
 use std::ops::Range;
+
+const MAX_FREE_ROUNDS: u32 = 1024;
 
 pub(crate) type Encoder<'w, 'a, 'g> = Execution<'w, 'a, Symbolic<'a, 'g>>;
 
@@ -22,6 +24,8 @@ pub(crate) enum Repeats<'c, 'g> {
     AtMost(u32),
     /// Each runs once, from any state that it may be in. The run must be tied.
     Cut(&'c Cuts<'c, 'g>),
+    /// Each runs twice, and what its phis get is noted.
+    Surveyed(&'c Survey<'c, 'g>),
 }
 
 /// A side after all its paths have run.
@@ -104,6 +108,7 @@ impl<'g> Merger<'_, '_, '_, 'g> {
         let blocks = &plan.loops.order[range.clone()];
         match self.repeats {
             Repeats::AtMost(repeats) => self.unroll(range, repeats)?,
+            Repeats::Surveyed(survey) => self.survey(range, survey)?,
             Repeats::Cut(cuts) => self.run_any_iteration(range, cuts)?,
         }
         for &value in blocks
@@ -118,10 +123,18 @@ impl<'g> Merger<'_, '_, '_, 'g> {
 
     fn unroll(&mut self, range: Range<usize>, repeats: u32) -> Result<(), Unsupported> {
         let blocks = &self.execution.plan().loops.order[range.clone()];
-        for _ in 0..=repeats {
-            if blocks.iter().all(|&block| self.waiting_at(block).is_empty()) {
+        let pair = self.execution.world.pair;
+        let is_library = pair.library_blocks[self.execution.side as usize].contains(blocks[0]);
+        let (mut left, mut paths) =
+            (1 + if is_library { repeats.max(pair.longest_string()) } else { repeats }, Vec::new());
+        for round in 0.. {
+            // In the library, a round that every path makes is free.
+            let waiting = self.waiting_at(blocks[0]).iter().map(|it| it.branches.clone()).collect();
+            let is_free = std::mem::replace(&mut paths, waiting) == paths && is_library && round < MAX_FREE_ROUNDS;
+            if blocks.iter().all(|&block| self.waiting_at(block).is_empty()) || (left == 0 && !is_free) {
                 break;
             }
+            left -= u32::from(!is_free);
             self.run_block(blocks[0])?;
             self.run_range(range.start + 1..range.end)?;
         }
@@ -131,16 +144,50 @@ impl<'g> Merger<'_, '_, '_, 'g> {
         Ok(())
     }
 
+    fn survey(&mut self, range: Range<usize>, survey: &Survey<'_, 'g>) -> Result<(), Unsupported> {
+        let header = self.execution.plan().loops.order[range.start];
+        for round in 0..3 {
+            let Some(arrival) = self.resume_at(header) else { break };
+            survey.note(self.execution, &self.activation, header, &arrival.values)?;
+            if round < 2 {
+                self.run_from(header, arrival)?;
+                self.run_range(range.start + 1..range.end)?;
+            }
+        }
+        Ok(())
+    }
+
     fn run_any_iteration(&mut self, range: Range<usize>, cuts: &Cuts<'_, 'g>) -> Result<(), Unsupported> {
         let header = self.execution.plan().loops.order[range.start];
-        let Some(Arrival { branches, values: initial, .. }) = self.resume_at(header) else { return Ok(()) };
-        let values = cuts.enter(self.execution, &self.activation, header, &initial)?;
-        let arrival = Arrival { branches, state: self.execution.state.clone(), values };
-        self.waiting_at(header).push(arrival);
-        self.run_block(header)?;
+        let rotated_to = cuts.rotated_to(self.execution.side, header);
+        let Some(entry) = self.reach_cut(header, rotated_to)? else { return Ok(()) };
+        let values = cuts.enter(self.execution, &self.activation, header, &entry.values)?;
+        let arrival = Arrival { branches: entry.branches, state: self.execution.state.clone(), values };
+        match rotated_to {
+            None => self.run_from(header, arrival)?,
+            // Each arrival has passed the test, so the state of any iteration has too.
+            Some(next) => {
+                let Some(Flow::Branch(edges)) = self.run_instructions(header, arrival.values)? else { return Ok(()) };
+                let leaves = edges.iter().filter(|(_, to)| *to != next).map(|(condition, _)| *condition);
+                self.execution.undefined_if(self.graph.any(&leaves.collect::<Vec<_>>()), Fault::Assumption);
+                let values = self.activation.cross(self.execution, header, next)?;
+                let arrival = Arrival { state: self.execution.state.clone(), values, ..arrival };
+                self.waiting_at(next).push(arrival);
+            }
+        }
         self.run_range(range.start + 1..range.end)?;
-        let Some(back) = self.resume_at(header) else { return Ok(()) };
-        cuts.come_back(self.execution, &self.activation, header, [&back.values, &initial])
+        let Some(back) = self.reach_cut(header, rotated_to)? else { return Ok(()) };
+        cuts.come_back(self.execution, &self.activation, header, &back.values)
+    }
+
+    /// Takes the paths at a header to where its loop is cut. The values stay those of the header's phis.
+    fn reach_cut(&mut self, header: Block, rotated_to: Option<Block>) -> Result<Option<Arrival<'g>>, Unsupported> {
+        let arrival = self.resume_at(header);
+        let (Some(next), Some(values)) = (rotated_to, arrival.as_ref().map(|it| it.values.clone())) else {
+            return Ok(arrival);
+        };
+        self.run_from(header, arrival.expect("it has values"))?;
+        Ok(self.resume_at(next).map(|inside| Arrival { values, ..inside }))
     }
 
     /// Joins the paths that wait at a block, and starts a new visit from there.
@@ -154,9 +201,28 @@ impl<'g> Merger<'_, '_, '_, 'g> {
     }
 
     fn run_block(&mut self, block: Block) -> Result<(), Unsupported> {
-        let Some(Arrival { branches, state, values }) = self.resume_at(block) else { return Ok(()) };
-        let (plan, path) = (self.execution.plan(), state.path);
-        let flow = self.activation.run(self.execution, block, values)?;
+        self.resume_at(block).map_or(Ok(()), |arrival| self.run_from(block, arrival))
+    }
+
+    fn run_instructions(
+        &mut self,
+        block: Block,
+        phis: Vec<Lanes<Term<'g>>>,
+    ) -> Result<Option<Flow<Term<'g>>>, Unsupported> {
+        let (plan, path) = (self.execution.plan(), self.execution.state.path);
+        let flow = self.activation.run(self.execution, block, phis)?;
+        let leaving =
+            plan.body.blocks[block].instructions.iter().filter(|&&value| flow.is_some() && plan.leaves_loop(value));
+        for &value in leaving {
+            let (new, old) = (&self.activation.values[value], &self.latest[value]);
+            self.latest[value] = if old.is_empty() { new.clone() } else { Lane::select_all(&path, new, old) };
+        }
+        Ok(flow)
+    }
+
+    /// The execution must be in the arrival's state.
+    fn run_from(&mut self, block: Block, Arrival { branches, values, .. }: Arrival<'g>) -> Result<(), Unsupported> {
+        let flow = self.run_instructions(block, values)?;
         let state = self.execution.state.clone();
         let edges = match flow {
             Some(Flow::Branch(edges)) => edges,
@@ -166,10 +232,6 @@ impl<'g> Merger<'_, '_, '_, 'g> {
             }
             None => return Ok(()),
         };
-        for &value in plan.body.blocks[block].instructions.iter().filter(|&&value| plan.leaves_loop(value)) {
-            let (new, old) = (&self.activation.values[value], &self.latest[value]);
-            self.latest[value] = if old.is_empty() { new.clone() } else { Lane::select_all(&path, new, old) };
-        }
         for (condition, successor) in edges.into_iter().filter(|(condition, _)| !branches.contains(&condition.not())) {
             let values = self.activation.cross(self.execution, block, successor)?;
             let is_new = !condition.is_true() && !branches.contains(&condition);

@@ -3,7 +3,7 @@
 use crate::{
     Options, Side, Verdict,
     analysis::Pair,
-    counterexample::{replay, simplest},
+    counterexample::{long_run, replay, simplest},
     encoding::Encoding,
     induction::Induction,
     merger::Repeats,
@@ -38,25 +38,32 @@ impl<'a, 'g> Proof<'a, 'g> {
     /// An error is a verdict that ends the check early.
     pub fn run(mut self) -> Result<Verdict, Verdict> {
         let names = Names::new(&self.graph.symbols);
-        let Some(mut induction) = self.options.piecewise_from.and_then(|_| Induction::new(self.pair)) else {
-            return self.unrolled(&names);
-        };
-        // Unrolling comes between the two attempts, so that a hard proof cannot hide an easy refutation.
-        let quick = self.by_induction(&mut induction, &names, false)?;
-        if matches!(quick, Attempt::Proved) {
-            return Ok(Verdict::Proved);
+        // Unrolling comes between the quick and the thorough attempt, so that a hard proof cannot hide an easy refutation.
+        let mut promising = None;
+        for mut induction in Induction::variants(self.pair).filter(|_| self.options.piecewise_from.is_some()) {
+            match self.by_induction(&mut induction, &names, false)? {
+                Attempt::Proved => return Ok(Verdict::Proved),
+                Attempt::TooHard => promising = promising.or(Some(induction)),
+                Attempt::Failed => {}
+            }
         }
         let unrolled = match within_budget(|| self.unrolled(&names)) {
             Err(Exhausted::Time) => Verdict::Timeout,
             Err(limit) => Verdict::Unknown(limit.to_string()),
             Ok(Ok(verdict) | Err(verdict)) => verdict,
         };
-        let is_open = matches!((quick, &unrolled), (Attempt::TooHard, Verdict::Bounded { .. } | Verdict::Unknown(_)));
-        Ok(if is_open && matches!(self.by_induction(&mut induction, &names, true)?, Attempt::Proved) {
-            Verdict::Proved
-        } else {
-            unrolled
-        })
+        if !matches!(unrolled, Verdict::Bounded(_) | Verdict::Unknown(_)) {
+            return Ok(unrolled);
+        }
+        let has_loops = Side::BOTH.iter().any(|&side| !self.pair.plan(side).loops.is_empty());
+        if has_loops && self.options.source_unroll.or(self.options.target_unroll).is_none() {
+            let search = || long_run::search(&names, self.pair, self.inputs(false), self.graph.budget);
+            if let Ok(Some(counterexample)) = within_budget(search) {
+                return Ok(Verdict::Refuted(Box::new(counterexample)));
+            }
+        }
+        let thorough = promising.map(|mut induction| self.by_induction(&mut induction, &names, true)).transpose()?;
+        Ok(if thorough == Some(Attempt::Proved) { Verdict::Proved } else { unrolled })
     }
 
     fn by_induction<'n>(
@@ -73,23 +80,33 @@ impl<'a, 'g> Proof<'a, 'g> {
     }
 
     fn inputs(&self, undef: bool) -> Inputs {
-        Inputs { undef: undef && self.options.undef_inputs, poison: self.options.poison_inputs, is_tied: false }
+        Inputs {
+            undef: undef && self.options.undef_inputs,
+            poison: self.options.poison_inputs,
+            is_tied: false,
+            is_precise: true,
+            is_long: false,
+        }
     }
 
     /// Tries to prove a large function piece by piece. Gives whether it also ends within the bounds.
     fn piecewise(&mut self, names: &Names<'g>, repeats: [u32; 2]) -> Result<Option<bool>, Verdict> {
-        let is_large = self
-            .options
-            .piecewise_from
-            .is_some_and(|size| self.pair.plan(Side::Source).body.instructions().nth(size).is_some());
-        if !is_large || self.options.strategy == Strategy::Z3 || self.options.keep_scripts {
+        let Some(size) = self.options.piecewise_from else { return Ok(None) };
+        let is_large = self.pair.plan(Side::Source).body.instructions().nth(size).is_some();
+        let rewards_precision = self.pair.rewards_precision();
+        if !(is_large || rewards_precision) || self.options.strategy == Strategy::Z3 || self.options.keep_scripts {
             return Ok(None);
         }
         let (backend, inputs) = (Symbolic { names, graph: self.graph }, self.inputs(true));
         let attempt = || {
-            let mut proof =
-                TiedProof::new(&mut self.solver, backend, self.pair, inputs, repeats.map(Repeats::AtMost), false)?;
-            Ok((proof.exclude_differences()? == Attempt::Proved).then(|| proof.encoding.cut.is_false()))
+            for is_precise in [false, true].into_iter().take(1 + usize::from(rewards_precision)) {
+                let (inputs, repeats) = (Inputs { is_precise, ..inputs }, repeats.map(Repeats::AtMost));
+                let mut proof = TiedProof::new(&mut self.solver, backend, self.pair, inputs, repeats, false)?;
+                if proof.exclude_differences()? == Attempt::Proved {
+                    return Ok(Some(proof.encoding.cut.is_false()));
+                }
+            }
+            Ok(None)
         };
         within_budget(attempt).unwrap_or(Ok(None))
     }
@@ -108,11 +125,14 @@ impl<'a, 'g> Proof<'a, 'g> {
         let asked = [self.options.source_unroll, self.options.target_unroll];
         let mut repeats = [0; 2];
         for default in DEFAULT_REPEATS {
-            let bounds = asked.map(|asked| asked.unwrap_or(default));
-            if std::mem::replace(&mut repeats, bounds) == bounds && default != DEFAULT_REPEATS[0] {
-                break;
+            let is_first = default == DEFAULT_REPEATS[0];
+            // A bound within which nothing finishes says nothing, so it is raised even if the user gave it.
+            let bounds =
+                asked.map(|asked| asked.map_or(default, |asked| if is_first { asked } else { asked.max(default) }));
+            if std::mem::replace(&mut repeats, bounds) == bounds && !is_first {
+                continue;
             }
-            let ends = if default == DEFAULT_REPEATS[0] { self.piecewise(names, repeats)? } else { None };
+            let ends = if is_first { self.piecewise(names, repeats)? } else { None };
             if ends == Some(true) {
                 return Ok(Verdict::Proved);
             }
@@ -120,7 +140,7 @@ impl<'a, 'g> Proof<'a, 'g> {
             let plain = encode(false, repeats)?;
             let finishes = plain.cut.is_false() || self.some_execution_finishes(&plain)?;
             if finishes && ends.is_some() && !self.is_exhaustive(&plain)? {
-                return Ok(Verdict::Bounded { source: repeats[0], target: repeats[1] });
+                return Ok(Verdict::within(repeats));
             } else if !finishes && !self.is_exhaustive(&plain)? {
                 continue;
             }
@@ -145,7 +165,7 @@ impl<'a, 'g> Proof<'a, 'g> {
             if full.cut.is_false() || self.is_exhaustive(&full)? {
                 return Ok(Verdict::Proved);
             } else if finishes {
-                return Ok(Verdict::Bounded { source: repeats[0], target: repeats[1] });
+                return Ok(Verdict::within(repeats));
             }
         }
         Err(Verdict::Unknown(format!(
@@ -192,14 +212,16 @@ impl<'a, 'g> Proof<'a, 'g> {
             let lawful = Query { assumption: query.assumption.and(&encoding.claims_in_doubt.not()), ..query };
             (query, model) = self.find(&lawful)?.map_or((query, model), |found| (lawful, found));
         }
-        let found = replay(encoding, &model);
-        let unknowns = encoding.world.backend.names.unknowns();
+        let found = replay(&mut self.solver, encoding, &model);
+        let unknowns = encoding.world.backend.names.unknowns().clone();
         let is_stored_pointer = |symbol| {
             matches!(unknowns.get(&symbol), Some(Unknown::Initial(Part::Object) | Unknown::AfterCall(Part::Object)))
         };
         let simpler = simplest(&mut self.solver, &is_stored_pointer, query, &model);
-        let counterexample =
-            within_budget(|| replay(encoding, &simpler)).ok().and_then(Result::ok).map_or(found, Ok)?;
+        let counterexample = within_budget(|| replay(&mut self.solver, encoding, &simpler))
+            .ok()
+            .and_then(Result::ok)
+            .map_or(found, Ok)?;
         Err(Verdict::Refuted(Box::new(counterexample)))
     }
 

@@ -77,9 +77,9 @@ impl<'a, 's, 'g, 'z> TiedProof<'a, 's, 'g, 'z> {
         self.exclude(self.encoding.mismatch.or(&self.encoding.unbacked))
     }
 
-    pub fn script(&self) -> String {
-        let Encoding { mismatch, unbacked, links, .. } = &self.encoding;
-        let failure = mismatch.or(unbacked).or_any(links.iter().map(|link| link.2));
+    /// `claims` are when each part of a loop's relation fails.
+    pub fn script(&self, claims: Vec<Term<'g>>) -> String {
+        let failure = self.encoding.mismatch.or(&self.encoding.unbacked).or_any(claims);
         let goal = failure.and(&self.encoding.query().assumption).and(&self.encoding.separation().certain);
         script(&Query { assumption: goal.truth(true), goal })
     }

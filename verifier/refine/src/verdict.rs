@@ -7,11 +7,8 @@ use std::fmt;
 pub enum Verdict {
     /// For every input and any number of loop iterations.
     Proved,
-    /// For executions in which no loop repeats more often than this, and there is such an execution.
-    Bounded {
-        source: u32,
-        target: u32,
-    },
+    /// For executions within the stated bounds, and there is such an execution.
+    Bounded(String),
     Refuted(Box<Counterexample>),
     Timeout,
     Unknown(String),
@@ -33,6 +30,14 @@ impl Verdict {
     /// From the best to the worst.
     pub const NAMES: [&'static str; 7] = ["proved", "bounded", "unknown", "timeout", "unsupported", "error", "refuted"];
 
+    /// For executions in which no loop of the source, and of the target, repeats more often than this.
+    pub(crate) fn within([source, target]: [u32; 2]) -> Self {
+        Verdict::Bounded(match source == target {
+            true => format!("each loop repeats at most {source} times"),
+            false => format!("each loop repeats at most {source} times in the source and {target} in the target"),
+        })
+    }
+
     pub fn name(&self) -> &'static str {
         Self::NAMES[self.severity()]
     }
@@ -41,15 +46,12 @@ impl Verdict {
     pub fn reason(&self) -> String {
         match self {
             Verdict::Proved => String::new(),
-            Verdict::Bounded { source, target } if source == target => {
-                format!("each loop repeats at most {source} times")
-            }
-            Verdict::Bounded { source, target } => {
-                format!("each loop repeats at most {source} times in the source and {target} in the target")
-            }
             Verdict::Refuted(counterexample) => format!("{}: {}", counterexample.difference, counterexample.summary),
             Verdict::Timeout => "no answer within the time limit".into(),
-            Verdict::Unknown(reason) | Verdict::Unsupported(reason) | Verdict::Error(reason) => reason.clone(),
+            Verdict::Bounded(reason)
+            | Verdict::Unknown(reason)
+            | Verdict::Unsupported(reason)
+            | Verdict::Error(reason) => reason.clone(),
         }
     }
 

@@ -55,6 +55,17 @@ impl MemoryEffects {
         Self { argument: effect, inaccessible: effect, errno: effect, target: [effect; 2], other: effect }
     }
 
+    /// What both allow.
+    pub fn within(self, other: Self) -> Self {
+        Self {
+            argument: self.argument & other.argument,
+            inaccessible: self.inaccessible & other.inaccessible,
+            errno: self.errno & other.errno,
+            target: [0, 1].map(|index| self.target[index] & other.target[index]),
+            other: self.other & other.other,
+        }
+    }
+
     /// What may happen to any location.
     pub fn anywhere(self) -> Effect {
         self.argument | self.inaccessible | self.errno | self.target[0] | self.target[1] | self.other
@@ -88,6 +99,14 @@ impl Attributes {
     pub fn int(&self, name: &str) -> Option<u64> {
         match self.get(name) {
             Some(AttributeValue::Int(value)) => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// What stands between an attribute's parentheses, or the value of a string attribute.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        match &self.iter().find(|attribute| &*attribute.name == name)?.value {
+            AttributeValue::Text(text) | AttributeValue::String(Some(text)) => Some(text),
             _ => None,
         }
     }

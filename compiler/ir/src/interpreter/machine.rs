@@ -315,7 +315,8 @@ impl Machine for Interpreter<'_> {
         }
     }
 
-    fn allocate(&mut self, _: Value, size: u64, align: u64, space: u32) -> Result<Lane<Concrete>, Unsupported> {
+    fn allocate(&mut self, _: Value, size: &Concrete, align: u64, space: u32) -> Result<Lane<Concrete>, Unsupported> {
+        let size = size.value.to_u64().unwrap_or(u64::MAX);
         let pointer = self.heap.allocate(size, align, self.module.layout.pointer_width(space), Region::Stack)?;
         self.frames.last_mut().expect("a running function").locals.push(pointer.provenance().clone());
         Ok(pointer)

@@ -3,9 +3,10 @@
 use super::{
     Fault, Lanes, Machine, Semantics, Unsupported, attributes::Constraints, lanes::lane_count, opaque::is_opaque,
 };
-use crate::{Block, Body, ConstantKind, Function, Module, Opcode, Operand, Type, Value, cfg::Loops};
+use crate::{Block, Body, ConstantKind, Function, GlobalId, Module, Opcode, Operand, Type, Value, cfg::Loops};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lockstep_bits::{Bits, Word};
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use std::cell::OnceCell;
 
@@ -15,6 +16,8 @@ pub struct Plan<'a> {
     pub function: &'a Function,
     pub body: &'a Body,
     pub loops: Loops,
+    /// What is known of some callees, in the place of what the module says of them.
+    pub declarations: FxHashMap<GlobalId, Function>,
     /// Values that are read at most once for each time they are computed, so that the read needs no new choices.
     read_once: EntitySet<Value>,
     /// Values that are read outside the innermost loop that computes them.
@@ -54,7 +57,16 @@ impl<'a> Plan<'a> {
         }
         let mut read_once = EntitySet::new();
         read_once.extend(body.values.keys().filter(|&value| reads[value] == 1));
-        Ok(Self { module, function, body, loops, read_once, leave_loop, start_dead, opaque: OnceCell::new() })
+        let (declarations, opaque) = Default::default();
+        Ok(Self { module, function, body, loops, declarations, read_once, leave_loop, start_dead, opaque })
+    }
+
+    /// The function that a call names, if it has the call's type.
+    pub fn callee(&self, instruction: &crate::Instruction) -> Option<(GlobalId, &Function)> {
+        let (Opcode::Call(call) | Opcode::Invoke(call)) = &instruction.opcode else { return None };
+        let id = super::called_global(instruction)?;
+        let function = self.declarations.get(&id).or(self.module.globals[id].function())?;
+        (function.signature == call.signature).then_some((id, function))
     }
 
     pub fn leaves_loop(&self, value: Value) -> bool {
@@ -216,7 +228,7 @@ impl<'a, W: Word> Activation<'a, W> {
                 return Ok((!machine.halted()).then_some(flow));
             }
             let types: SmallVec<[_; 4]> = instruction.operands.iter().map(|operand| body.type_of(operand)).collect();
-            let mut lanes = self.semantics(machine).execute(value, instruction, &types, operands, is_opaque)?;
+            let mut lanes = self.semantics(machine).execute(self.plan, value, &types, operands, is_opaque)?;
             if is_invoke {
                 let unwinds = machine.catch();
                 machine.defined(value, &mut lanes);
@@ -252,8 +264,17 @@ impl<'a, W: Word> Activation<'a, W> {
         let always = semantics.truth(true);
         if instruction.opcode == Opcode::Ret {
             let mut result = operands.pop().unwrap_or_default();
+            let position = function.param_attributes.iter().position(|attributes| attributes.has("returned"));
+            if let Some(param) = position.map(|position| self.plan.body.params[position])
+                && instruction.operands != [Operand::Local(param)]
+                && self.plan.body.values[param].ty == function.signature.result
+            {
+                for (lane, promised) in result.iter_mut().zip(&self.values[param]) {
+                    lane.poison_if(&promised.poison.or(&promised.bits.differs(&lane.bits)));
+                }
+            }
             let mut constraints = Constraints::default();
-            constraints.add_attributes(&function.result_attributes);
+            constraints.add_attributes(self.plan.module, &function.result_attributes);
             constraints.leaves_frame = true;
             semantics.constrain(&constraints, &function.signature.result, &mut result)?;
             machine.undefined_if(always.truth(function.attributes.has("noreturn")), Fault::NoReturn);

@@ -8,6 +8,9 @@ use lockstep_bits::{Bits, Word};
 const UNMODELLED_METADATA: &[&str] =
     &["invariant.group", "llvm.access.group", "llvm.mem.parallel_loop_access", "fpmath", "captures", "nofree"];
 
+/// The kind of metadata that makes a `bitcast` a copy to which the metadata after it applies. No text can spell it.
+pub const PROMISES: &str = "";
+
 /// Whether the semantics gives this attribute of a parameter or result its whole meaning.
 pub fn is_modelled_value_attribute(name: &str) -> bool {
     matches!(
@@ -34,17 +37,21 @@ pub(super) struct Constraints {
     dereferenceable: u64,
     dereferenceable_or_null: u64,
     no_undef: bool,
+    is_writable: bool,
     /// The value is being returned, so the function's stack objects are about to go.
     pub leaves_frame: bool,
 }
 
 impl Constraints {
-    pub(super) fn add_attributes(&mut self, attributes: &Attributes) {
+    pub(super) fn add_attributes(&mut self, module: &crate::Module, attributes: &Attributes) {
         for attribute in attributes.iter() {
             match &attribute.value {
                 AttributeValue::Range(low, high) => self.ranges.push(vec![(low.clone(), high.clone())]),
                 AttributeValue::Int(number) => self.add(&attribute.name, *number),
                 AttributeValue::None => self.add(&attribute.name, 0),
+                AttributeValue::Type(pointee) if matches!(&*attribute.name, "sret" | "byref") => {
+                    self.add("dereferenceable", module.layout.store_size(pointee).unwrap_or(0));
+                }
                 _ => {}
             }
         }
@@ -74,6 +81,7 @@ impl Constraints {
             "dereferenceable" => self.dereferenceable = self.dereferenceable.max(number),
             "dereferenceable_or_null" => self.dereferenceable_or_null = self.dereferenceable_or_null.max(number),
             "noundef" => self.no_undef = true,
+            "writable" => self.is_writable = true,
             _ => {}
         }
     }
@@ -123,6 +131,10 @@ impl<M: Machine> Semantics<'_, M> {
                 let excused = if or_null { lane.bits.equals_zero() } else { self.truth(false) };
                 let holds = self.dereferenceable(lane, *space, len, constraints.leaves_frame).or(&excused);
                 self.machine.undefined_if(holds.not(), Fault::NotDereferenceable);
+                if constraints.is_writable {
+                    let may_write = self.machine.access(lane.provenance()).writable.or(&excused);
+                    self.machine.undefined_if(may_write.not(), Fault::ReadOnly);
+                }
             }
         }
         Ok(())
@@ -148,19 +160,27 @@ impl<M: Machine> Semantics<'_, M> {
                 number(1).filter(|&len| len > 0)
             }
             ("align", [Type::Ptr(_), Type::Int(_)] | [Type::Ptr(_), Type::Int(_), Type::Int(_)]) => {
-                number(1).filter(|align| align.is_power_of_two())
+                self.assume_aligned(operands);
+                return Ok(());
             }
             _ => None,
         };
         let mut constraints = Constraints { no_undef: true, ..Constraints::default() };
         constraints
             .add(tag, amount.ok_or_else(|| Unsupported(format!("operand bundle \"{tag}\" with these operands")))?);
-        if let [pointer, _, offset] = operands {
-            let width = pointer[0].bits.width();
-            pointer[0].bits = pointer[0].bits.sub(&offset[0].bits.resize_signed(width));
-            pointer[0].poison_if(&offset[0].poison);
-        }
         self.constrain(&constraints, types[0], &mut operands[0])
+    }
+
+    /// A pointer, an alignment and perhaps an offset. Only null has an alignment that is not a power of two.
+    fn assume_aligned(&mut self, operands: &mut [Lanes<M::Word>]) {
+        operands.iter_mut().for_each(|lanes| self.require_well_defined(lanes, Fault::NoUndef));
+        let (pointer, align) = (&operands[0][0].bits, &operands[1][0].bits);
+        let address =
+            operands.get(2).map_or(pointer.clone(), |by| pointer.sub(&by[0].bits.resize_signed(pointer.width())));
+        let mask = align.sub(&align.number(1));
+        let is_power = align.equals_zero().not().and(&align.and(&mask).equals_zero());
+        let holds = is_power.ite(&address.and(&mask.resize(address.width())).equals_zero(), &pointer.equals_zero());
+        self.machine.undefined_if(holds.not(), Fault::Assumption);
     }
 
     pub(super) fn apply_attributes(
@@ -170,7 +190,7 @@ impl<M: Machine> Semantics<'_, M> {
         lanes: &mut [Lane<M::Word>],
     ) -> Result<(), Unsupported> {
         let mut constraints = Constraints::default();
-        constraints.add_attributes(attributes);
+        constraints.add_attributes(self.module, attributes);
         self.constrain(&constraints, ty, lanes)
     }
 }

@@ -1,10 +1,11 @@
 //! What a call does before and after the callee runs.
 
-use super::{Fault, Lane, Lanes, Machine, Semantics, Unsupported, attributes::Constraints, intrinsic_name};
+use super::{Fault, Lane, Lanes, Machine, Plan, Semantics, Unsupported, attributes::Constraints, intrinsic_name};
 use crate::{
-    Attribute, Attributes, Call, Constant, ConstantKind, Flags, Function, FunctionType, GlobalId, Instruction, Module,
-    Opcode, Operand, Type,
+    Attribute, Attributes, Call, Constant, ConstantKind, Flags, Function, FunctionType, GlobalId, Instruction,
+    Metadata, Module, Opcode, Operand, Type,
 };
+use lockstep_bits::Word;
 
 /// A call as the machine sees it, after the attributes of its arguments have been applied.
 pub struct CallSite<'a, W> {
@@ -14,6 +15,8 @@ pub struct CallSite<'a, W> {
     pub direct: Option<(GlobalId, &'a Function)>,
     pub argument_types: &'a [&'a Type],
     pub arguments: Vec<Lanes<W>>,
+    /// The operands of its bundles.
+    pub bundled: Vec<(Type, Lanes<W>)>,
 }
 
 impl<'a, W> CallSite<'a, W> {
@@ -65,6 +68,13 @@ impl Module {
     pub fn called_intrinsic(&self, instruction: &Instruction) -> Option<&str> {
         intrinsic_name(&self.globals[called_global(instruction)?].name)
     }
+
+    /// The functions of a call's `!callees`.
+    pub fn listed_callees<'a>(&'a self, call: &'a Instruction) -> Option<impl Iterator<Item = &'a Constant>> {
+        let list = call.metadata.iter().find(|attached| &*attached.kind == "callees")?;
+        let Metadata::Tuple { items, .. } = self.resolve(&list.node) else { return None };
+        Some(items.iter().filter_map(|item| if let Metadata::Constant(callee) = item { Some(callee) } else { None }))
+    }
 }
 
 impl<M: Machine> Semantics<'_, M> {
@@ -90,38 +100,40 @@ impl<M: Machine> Semantics<'_, M> {
             bundles,
         };
         let callee = Lane::plain(self.truth(false));
-        self.intrinsic(name, flags, &CallSite { call: &call, callee, direct: None, argument_types: types, arguments })
+        let site =
+            CallSite { call: &call, callee, direct: None, argument_types: types, arguments, bundled: Vec::new() };
+        self.intrinsic(name, flags, &site)
     }
 
     pub(super) fn call(
         &mut self,
+        plan: &Plan<'_>,
         instruction: &Instruction,
         call: &Call,
         types: &[&Type],
         mut operands: Vec<Lanes<M::Word>>,
         is_opaque: bool,
     ) -> Result<Lanes<M::Word>, Unsupported> {
-        let mut bundled = 1 + call.argument_attributes.len();
+        let intrinsic = self.module.called_intrinsic(instruction);
+        let first_bundled = 1 + call.argument_attributes.len();
+        let mut next = first_bundled;
         for bundle in &call.bundles {
-            if self.module.called_intrinsic(instruction) != Some("assume") {
+            let range = next..next + bundle.operand_count;
+            next = range.end;
+            if intrinsic == Some("assume") {
+                self.assume_bundle(&bundle.tag, &types[range.clone()], &mut operands[range])?;
+            } else if !M::HAS_EVENTS || (intrinsic.is_some() && !is_opaque) {
                 return Err(Unsupported(format!("operand bundle \"{}\"", bundle.tag)));
             }
-            let range = bundled..bundled + bundle.operand_count;
-            bundled = range.end;
-            self.assume_bundle(&bundle.tag, &types[range.clone()], &mut operands[range])?;
         }
-        operands.truncate(1 + call.argument_attributes.len());
-        let named = called_global(instruction).and_then(|id| Some((id, self.module.globals[id].function()?)));
+        let bundled = types[first_bundled..].iter().copied().cloned().zip(operands.split_off(first_bundled)).collect();
         let arguments = operands.split_off(1);
         let mut callee = operands.remove(0);
         self.require_well_defined(&mut callee, Fault::BadCallee);
-        let mut site = CallSite {
-            call,
-            callee: callee.remove(0),
-            direct: named.filter(|(_, function)| function.signature == call.signature),
-            argument_types: call.arguments(types),
-            arguments,
-        };
+        let callee = callee.remove(0);
+        self.require_listed(instruction, &callee)?;
+        let direct = plan.callee(instruction);
+        let mut site = CallSite { call, callee, direct, argument_types: call.arguments(types), arguments, bundled };
         if let Some((_, function)) = site.direct {
             self.machine.undefined_if(self.truth(function.convention != call.convention), Fault::BadCallee);
         }
@@ -131,19 +143,24 @@ impl<M: Machine> Semantics<'_, M> {
                 continue;
             }
             let mut constraints = Constraints::default();
-            site.argument_attributes(index).for_each(|attributes| constraints.add_attributes(attributes));
+            site.argument_attributes(index).for_each(|attributes| constraints.add_attributes(self.module, attributes));
             self.constrain(&constraints, site.argument_types[index], &mut site.arguments[index])?;
         }
         let mut constraints = Constraints::default();
-        site.result_attributes().for_each(|attributes| constraints.add_attributes(attributes));
+        site.result_attributes().for_each(|attributes| constraints.add_attributes(self.module, attributes));
         constraints.add_metadata(self.module, &instruction.metadata);
-        let intrinsic = self.module.called_intrinsic(instruction);
+        let is_returned = |index: &usize| {
+            *site.argument_types[*index] == instruction.ty
+                && site.argument_attributes(*index).any(|a| a.has("returned"))
+        };
+        let mut returned = (0..site.arguments.len()).find(is_returned).map(|index| site.arguments[index].clone());
         let never_returns = site.has("noreturn") || matches!(intrinsic, Some("trap" | "ubsantrap"));
 
         let mut result = match intrinsic.filter(|_| !is_opaque) {
             Some("trap" | "ubsantrap" | "debugtrap") | None => {
                 let result = self.machine.call(site)?;
-                self.flagged_value(instruction.flags, &instruction.ty, result)?
+                returned.iter_mut().for_each(|lanes| self.machine.reread(lanes));
+                self.flagged_value(instruction.flags, &instruction.ty, returned.unwrap_or(result))?
             }
             Some(_) if let Some(operation) = constrained => {
                 self.constrained(operation, instruction, site.argument_types, &site.arguments)?
@@ -162,5 +179,18 @@ impl<M: Machine> Semantics<'_, M> {
         self.machine.undefined_if(self.truth(never_returns), Fault::NoReturn);
         self.constrain(&constraints, &instruction.ty, &mut result)?;
         Ok(result)
+    }
+
+    /// `!callees`.
+    fn require_listed(&mut self, instruction: &Instruction, callee: &Lane<M::Word>) -> Result<(), Unsupported> {
+        let module = self.module;
+        let Some(listed) = module.listed_callees(instruction) else { return Ok(()) };
+        let mut is_listed = self.truth(false);
+        for function in listed.filter(|function| matches!(function.ty, Type::Ptr(_))) {
+            is_listed =
+                is_listed.or(&self.constant(function)?[0].bits.resize(callee.bits.width()).equals(&callee.bits));
+        }
+        self.machine.undefined_if(is_listed.not(), Fault::BadCallee);
+        Ok(())
     }
 }

@@ -1,14 +1,14 @@
 //! From an opcode to its meaning, for everything but control flow.
 
 use super::{
-    Lane, Lanes, Machine, Semantics, Unsupported,
+    Fault, Lane, Lanes, Machine, PROMISES, Plan, Semantics, Unsupported,
     attributes::{Constraints, reject_unmodelled_metadata},
     float, integer,
     lanes::lane_count,
     leaf_types, vector,
 };
-use crate::{Flags, Instruction, Opcode, Type, Value};
-use lockstep_bits::{Bits, FloatFormat, Word};
+use crate::{CastOp, Flags, Instruction, Opcode, Type, Value};
+use lockstep_bits::{FloatFormat, Word};
 use smallvec::smallvec;
 
 /// Applies `compute` to the first lanes of the operands, then to the second ones, and so on. A scalar goes with every lane.
@@ -37,17 +37,18 @@ impl<M: Machine> Semantics<'_, M> {
     /// Runs an instruction that is neither a phi nor a terminator on operands that have been read.
     pub(super) fn execute(
         &mut self,
+        plan: &Plan<'_>,
         value: Value,
-        instruction: &Instruction,
         types: &[&Type],
         operands: Vec<Lanes<M::Word>>,
         is_opaque: bool,
     ) -> Result<Lanes<M::Word>, Unsupported> {
+        let instruction = &plan.body.values[value];
         let Instruction { opcode, flags, ty, metadata, .. } = instruction;
         lane_count(ty)?;
         reject_unmodelled_metadata(metadata)?;
         match opcode {
-            Opcode::Call(call) | Opcode::Invoke(call) => self.call(instruction, call, types, operands, is_opaque),
+            Opcode::Call(call) | Opcode::Invoke(call) => self.call(plan, instruction, call, types, operands, is_opaque),
             _ if is_opaque || matches!(opcode, Opcode::Load(_)) => {
                 let mut lanes = match opcode {
                     Opcode::Load(access) if !is_opaque => {
@@ -69,17 +70,26 @@ impl<M: Machine> Semantics<'_, M> {
             }
             Opcode::Alloca { .. } if !flags.is_empty() => Err(Unsupported::new("inalloca or swifterror")),
             Opcode::Alloca { element, align } => {
-                let known = |count: &Lane<M::Word>| {
-                    count.bits.known().and_then(Bits::to_u64).filter(|_| count.poison.is_false())
-                };
-                let count = operands.first().map_or(Some(1), |count| known(&count[0]));
-                let element_size = self.alloc_size(element)?;
-                let size = count.and_then(|count| count.checked_mul(element_size));
-                let size = size.ok_or_else(|| Unsupported::new("alloca of variable size"))?;
+                let mut count = operands.into_iter().next().unwrap_or_else(|| smallvec![Lane::plain(self.word(64, 1))]);
+                self.require_well_defined(&mut count, Fault::IllDefinedAddress);
+                let width = count[0].bits.width().max(64);
+                let (count, element_size) = (count[0].bits.resize(width), self.word(width, self.alloc_size(element)?));
+                let size = count.umul_overflows(&element_size).ite(&count.number(-1), &count.mul(&element_size));
                 let align = align.unwrap_or_else(|| self.module.layout.preferred_align(element));
-                Ok(smallvec![self.machine.allocate(value, size, align, space_of(ty))?])
+                Ok(smallvec![self.machine.allocate(value, &size, align, space_of(ty))?])
             }
-            _ => self.compute(opcode, *flags, ty, types, &operands),
+            Opcode::Cast(CastOp::Bitcast) if metadata.first().is_some_and(|first| &*first.kind == PROMISES) => {
+                let (mut constraints, mut lanes) = (Constraints::default(), operands[0].clone());
+                constraints.add_metadata(self.module, metadata);
+                self.constrain(&constraints, ty, &mut lanes)?;
+                Ok(lanes)
+            }
+            _ => {
+                if *opcode == Opcode::Cast(CastOp::PtrToInt) {
+                    operands[0].iter().for_each(|lane| self.machine.expose(lane.provenance()));
+                }
+                self.compute(opcode, *flags, ty, types, &operands)
+            }
         }
     }
 

@@ -1,8 +1,7 @@
 //! Intrinsics: which name and types mean which operation. A call with other types is unsupported.
 
 use super::{
-    CallSite, Fault, Lane, Lanes, Machine, Semantics, Unsupported, instruction::across, integer, memory::Target,
-    pointer::with_address,
+    CallSite, Lane, Lanes, Machine, Semantics, Unsupported, instruction::across, integer, pointer::with_address,
 };
 use crate::{BinaryOp, ConstantKind, Flags, Instruction, Operand, Type};
 use lockstep_bits::{Op, Word};
@@ -103,43 +102,6 @@ impl<M: Machine> Semantics<'_, M> {
             }
             _ => None,
         }
-    }
-
-    /// Runs an intrinsic without a result; false if there is none of this name and type.
-    fn effect(&mut self, name: &str, site: &CallSite<'_, M::Word>) -> Result<bool, Unsupported> {
-        let argument = |index: usize| &site.arguments[index][0];
-        let target = |index: usize, space: u32| {
-            let align = site.argument_attributes(index).filter_map(|attributes| attributes.int("align")).max();
-            Target { pointer: argument(index), space, align: align.unwrap_or(1) }
-        };
-        match (name.strip_suffix(".inline").unwrap_or(name), site.argument_types) {
-            ("donothing", []) => {}
-            ("assume", [Type::Int(1)]) => {
-                let mut condition = [argument(0).clone()];
-                self.require_well_defined(&mut condition, Fault::Assumption);
-                self.machine.undefined_if(condition[0].bits.not(), Fault::Assumption);
-            }
-            // Before LLVM 22 a size came first.
-            ("lifetime.start" | "lifetime.end", [Type::Ptr(_)] | [Type::Int(64), Type::Ptr(_)]) => {
-                let pointer = argument(site.arguments.len() - 1);
-                if !pointer.poison.is_true() {
-                    self.machine.set_alive(pointer.provenance(), name == "lifetime.start")?;
-                }
-            }
-            ("memset" | "memcpy" | "memmove", [_, _, _, Type::Int(1)]) if !argument(3).bits.is_false() => {
-                return Err(Unsupported::new("volatile access"));
-            }
-            ("memset", [Type::Ptr(space), Type::Int(8), Type::Int(_), Type::Int(1)]) => {
-                let len = self.bulk_length(argument(2))?;
-                self.fill(&target(0, *space), argument(1), len);
-            }
-            ("memcpy" | "memmove", [Type::Ptr(to), Type::Ptr(from), Type::Int(_), Type::Int(1)]) => {
-                let len = self.bulk_length(argument(2))?;
-                self.copy(&target(0, *to), &target(1, *from), len, name == "memmove")?;
-            }
-            _ => return Ok(false),
-        }
-        Ok(true)
     }
 }
 

@@ -62,6 +62,10 @@ pub enum Fault {
     WillReturn,
     #[error("`free` of a pointer that is not a live heap allocation")]
     BadFree,
+    #[error("an access that the function's attributes forbid")]
+    Forbidden,
+    #[error("accesses overlap that are promised not to")]
+    Aliasing,
 }
 
 /// What a float operation chooses.
@@ -135,6 +139,7 @@ pub trait Domain {
 }
 
 /// The addresses of an object, at the index width of one address space.
+#[derive(Clone)]
 pub struct Extent<W> {
     /// If true, `start <= end`, and the size fits a signed index.
     pub exists: W,
@@ -159,6 +164,16 @@ pub struct Place<W> {
     pub align: u64,
 }
 
+/// What a range of memory is given.
+pub enum Bulk<W> {
+    Fill(Byte<W>),
+    /// A stack object outside its lifetime reads as poison.
+    Copy {
+        source: Place<W>,
+        is_expired: W,
+    },
+}
+
 fn no_memory<T>() -> Result<T, Unsupported> {
     Err(Unsupported::new("memory or a call, where only values are modelled"))
 }
@@ -167,7 +182,7 @@ fn no_memory<T>() -> Result<T, Unsupported> {
 pub trait Machine: Domain {
     /// The width of the number that identifies an object. Numbers below [`super::FIRST_OBJECT`] are reserved.
     const OBJECT_WIDTH: u32 = 8;
-    /// The most bytes that one `memset`, `memcpy` or `memmove` may touch.
+    /// A longer `memset`, `memcpy` or `memmove` goes to [`Machine::write_many`].
     const MAX_ACCESS: u64 = 0;
     /// The most bytes in the initialiser of a global.
     const MAX_INITIALIZER: u64 = 0;
@@ -235,7 +250,7 @@ pub trait Machine: Domain {
     fn allocate(
         &mut self,
         _site: Value,
-        _size: u64,
+        _size: &Self::Word,
         _align: u64,
         _space: u32,
     ) -> Result<Lane<Self::Word>, Unsupported> {
@@ -252,6 +267,22 @@ pub trait Machine: Domain {
     }
 
     fn write(&mut self, _place: &Place<Self::Word>, _bytes: Vec<Byte<Self::Word>>) {}
+
+    /// Writes `len` bytes, which may be none. The place matters only if there are some.
+    fn write_many(
+        &mut self,
+        _place: &Place<Self::Word>,
+        _len: &Self::Word,
+        _contents: Bulk<Self::Word>,
+    ) -> Result<(), Unsupported> {
+        match self.halted() {
+            true => Ok(()),
+            false => Err(Unsupported(format!("access of more than {} bytes", Self::MAX_ACCESS))),
+        }
+    }
+
+    /// The address of an object becomes an integer, from which anyone may make a pointer to it.
+    fn expose(&mut self, _object: &Self::Word) {}
 
     /// Calls anything but a modelled intrinsic. The result matters only if the callee returns.
     fn call(&mut self, _call: CallSite<'_, Self::Word>) -> Result<Lanes<Self::Word>, Unsupported> {

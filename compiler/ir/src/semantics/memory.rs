@@ -1,8 +1,8 @@
 //! The rules for a memory access.
 
-use super::{Byte, Fault, Lane, Lanes, Machine, Place, Semantics, Unsupported, bytes::Padding};
+use super::{Byte, Extent, Fault, Lane, Lanes, Machine, Place, Semantics, Unsupported, bytes::Padding};
 use crate::{Access, Flags, Type};
-use lockstep_bits::{Bits, Word};
+use lockstep_bits::Word;
 
 /// A pointer, with what its type and its use say of it.
 pub(super) struct Target<'a, W> {
@@ -11,7 +11,7 @@ pub(super) struct Target<'a, W> {
     pub align: u64,
 }
 
-type Read<W> = (Place<W>, Vec<Byte<W>>);
+pub(super) type Read<W> = (Place<W>, Vec<Byte<W>>);
 
 pub(super) fn misaligned<W: Word>(address: &W, align: u64) -> W {
     match align.trailing_zeros().min(address.width()) {
@@ -39,24 +39,44 @@ impl<M: Machine> Semantics<'_, M> {
     }
 
     /// Checks an access of at least one byte. Also gives whether it is to a stack object outside its lifetime.
-    fn check_access(&mut self, target: &Target<'_, M::Word>, len: u64, writes: bool) -> (Place<M::Word>, M::Word) {
+    pub(super) fn check_access(
+        &mut self,
+        target: &Target<'_, M::Word>,
+        len: u64,
+        writes: bool,
+    ) -> (Place<M::Word>, M::Word) {
+        self.check_range(target, &self.truth(true), writes, |extent, address| extent.contains(address, len))
+    }
+
+    /// As [`Self::check_access`], for one that `happens` only sometimes.
+    pub(super) fn check_range(
+        &mut self,
+        target: &Target<'_, M::Word>,
+        happens: &M::Word,
+        writes: bool,
+        is_inside: impl FnOnce(Extent<M::Word>, &M::Word) -> M::Word,
+    ) -> (Place<M::Word>, M::Word) {
         let mut pointer = [target.pointer.clone()];
-        self.require_well_defined(&mut pointer, Fault::IllDefinedAddress);
+        self.require_well_defined_if(happens, &mut pointer, Fault::IllDefinedAddress);
         let (object, address) = (pointer[0].provenance().clone(), self.address(&pointer[0], target.space));
-        let inside = self.machine.extent(&object, target.space).contains(&address, len);
-        self.machine.undefined_if(inside.not(), Fault::OutOfBounds);
+        let inside = is_inside(self.machine.extent(&object, target.space), &address);
+        self.machine.undefined_if(happens.and(&inside.not()), Fault::OutOfBounds);
         let access = self.machine.access(&object);
         let reachable = if writes { access.alive.clone() } else { access.alive.or(&access.on_stack) };
-        self.machine.undefined_if(reachable.not(), Fault::Dead);
-        self.machine.undefined_if(misaligned(&address, target.align), Fault::Misaligned);
+        self.machine.undefined_if(happens.and(&reachable.not()), Fault::Dead);
+        self.machine.undefined_if(happens.and(&misaligned(&address, target.align)), Fault::Misaligned);
         if writes {
-            self.machine.undefined_if(access.writable.not(), Fault::ReadOnly);
+            self.machine.undefined_if(happens.and(&access.writable.not()), Fault::ReadOnly);
         }
         (Place { object, address, space: target.space, align: target.align }, access.on_stack.and(&access.alive.not()))
     }
 
     /// The checked place and its bytes. A stack object reads as poison outside its lifetime.
-    fn read_checked(&mut self, target: &Target<'_, M::Word>, len: u64) -> Result<Read<M::Word>, Unsupported> {
+    pub(super) fn read_checked(
+        &mut self,
+        target: &Target<'_, M::Word>,
+        len: u64,
+    ) -> Result<Read<M::Word>, Unsupported> {
         let (place, expired) = self.check_access(target, len, false);
         let mut bytes = self.machine.read(&place, len)?;
         for byte in &mut bytes {
@@ -71,8 +91,19 @@ impl<M: Machine> Semantics<'_, M> {
             len => self.read_checked(target, len)?.1,
         };
         let mut lanes = self.decode(ty, &bytes)?;
+        if M::HAS_EVENTS && lanes.iter().any(|lane| lane.object.is_none()) {
+            bytes.iter().for_each(|byte| self.machine.expose(&byte.object));
+        }
         self.machine.reread(&mut lanes);
         Ok(lanes)
+    }
+
+    /// What a load would give if it were allowed. It has no effect.
+    pub fn peek(&mut self, ty: &Type, pointer: &Lane<M::Word>, space: u32) -> Result<Lanes<M::Word>, Unsupported> {
+        let place =
+            Place { object: pointer.provenance().clone(), address: self.address(pointer, space), space, align: 1 };
+        let bytes = self.machine.read(&place, self.store_size(ty)?)?;
+        self.decode(ty, &bytes)
     }
 
     pub(super) fn store(
@@ -86,68 +117,11 @@ impl<M: Machine> Semantics<'_, M> {
         Ok(())
     }
 
-    fn write_checked(&mut self, target: &Target<'_, M::Word>, bytes: Vec<Byte<M::Word>>) {
+    pub(super) fn write_checked(&mut self, target: &Target<'_, M::Word>, bytes: Vec<Byte<M::Word>>) {
         if !bytes.is_empty() {
             let (place, _) = self.check_access(target, bytes.len() as u64, true);
             self.machine.write(&place, bytes);
         }
-    }
-
-    /// The length of a bulk operation, which must be known.
-    pub(super) fn bulk_length(&mut self, length: &Lane<M::Word>) -> Result<u64, Unsupported> {
-        let mut length = [length.clone()];
-        self.require_well_defined(&mut length, Fault::IllDefinedAddress);
-        let known = length[0].bits.known().and_then(Bits::to_u64);
-        match known.ok_or_else(|| Unsupported::new("memset, memcpy or memmove of variable length"))? {
-            len if len > M::MAX_ACCESS => Err(Unsupported(format!("access of more than {} bytes", M::MAX_ACCESS))),
-            len => Ok(len),
-        }
-    }
-
-    pub(super) fn fill(&mut self, target: &Target<'_, M::Word>, value: &Lane<M::Word>, len: u64) {
-        let byte = Byte::new(value.bits.clone(), value.poison.clone(), self.word(M::OBJECT_WIDTH, 0));
-        self.write_checked(target, vec![byte; len as usize]);
-    }
-
-    pub(super) fn copy(
-        &mut self,
-        to: &Target<'_, M::Word>,
-        from: &Target<'_, M::Word>,
-        len: u64,
-        may_overlap: bool,
-    ) -> Result<(), Unsupported> {
-        if len == 0 {
-            return Ok(());
-        }
-        if to.space != from.space && !may_overlap {
-            return Err(Unsupported::new("memcpy between address spaces"));
-        }
-        let (source, mut bytes) = self.read_checked(from, len)?;
-        let (destination, _) = self.check_access(to, len, true);
-        if !may_overlap {
-            let (distance, len) = (destination.address.sub(&source.address), self.word(source.address.width(), len));
-            let near = distance.ult(&len).or(&distance.neg().ult(&len)).and(&distance.equals_zero().not());
-            self.machine.undefined_if(source.object.equals(&destination.object).and(&near), Fault::Overlap);
-        }
-        // The copy is a read of its own: its undef bits are independent of the original's.
-        Byte::as_lanes(&mut bytes, |lanes| self.machine.reread(lanes));
-        self.machine.write(&destination, bytes);
-        Ok(())
-    }
-
-    /// The callee's own copy of a `byval` argument.
-    pub fn copy_to_stack(
-        &mut self,
-        site: crate::Value,
-        pointer: &Lane<M::Word>,
-        pointee: &Type,
-        align: u64,
-        space: u32,
-    ) -> Result<Lane<M::Word>, Unsupported> {
-        let size = self.alloc_size(pointee)?;
-        let copy = self.machine.allocate(site, size, align, space)?;
-        self.copy(&Target { pointer: &copy, space, align }, &Target { pointer, space, align: 1 }, size, true)?;
-        Ok(copy)
     }
 
     pub(super) fn dereferenceable(

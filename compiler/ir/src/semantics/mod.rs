@@ -9,11 +9,13 @@
 
 mod activation;
 mod attributes;
+mod bulk;
 mod bytes;
 mod call;
 mod cast;
 mod constant;
 mod constrained;
+mod effect;
 mod fixed_point;
 mod float;
 mod float_environment;
@@ -33,7 +35,7 @@ mod vector_intrinsic;
 mod x86;
 
 pub use activation::{Activation, Flow, Plan};
-pub use attributes::is_modelled_value_attribute;
+pub use attributes::{PROMISES, is_modelled_value_attribute};
 pub use bytes::{Byte, FIRST_OBJECT};
 pub use call::{CallSite, called_global};
 pub use constrained::UNOBSERVED_EXCEPTIONS;
@@ -41,8 +43,7 @@ pub use float_environment::float_environment;
 pub use folder::Folder;
 pub use intrinsic::intrinsic_name;
 pub use lanes::{Lane, Lanes, MAX_LANES, MAX_WIDTH, leaf_types};
-pub use machine::{Access, Domain, Extent, Fault, Machine, Place, Purpose, Unsupported};
-pub use opaque::MAX_TRANSPARENT_ACCESS;
+pub use machine::{Access, Bulk, Domain, Extent, Fault, Machine, Place, Purpose, Unsupported};
 
 use crate::Module;
 use lockstep_bits::{Bits, Word};
@@ -67,12 +68,16 @@ impl<M: Machine> Semantics<'_, M> {
     }
 
     /// Undefined behaviour unless the value is neither poison nor undef. Afterwards it is a single value.
-    fn require_well_defined(&mut self, lanes: &mut [Lane<M::Word>], fault: Fault) {
+    pub fn require_well_defined(&mut self, lanes: &mut [Lane<M::Word>], fault: Fault) {
+        self.require_well_defined_if(&self.truth(true), lanes, fault);
+    }
+
+    pub fn require_well_defined_if(&mut self, matters: &M::Word, lanes: &mut [Lane<M::Word>], fault: Fault) {
         let value: Lanes<_> = (&*lanes).into();
         self.machine.settle(lanes);
         let varies = self.machine.varies(&value, lanes);
         let poison = self.any(lanes.iter().map(|lane| lane.poison.clone()));
-        self.machine.undefined_if(poison.or(&varies), fault);
+        self.machine.undefined_if(matters.and(&poison.or(&varies)), fault);
         for lane in lanes {
             lane.poison = self.truth(false);
         }

@@ -3,8 +3,6 @@
 use super::{Folder, Lanes, Semantics};
 use crate::{Body, ConstantKind, Flags, Instruction, Module, Opcode, Operand, Piece};
 
-/// A longer `memset`, `memcpy` or `memmove` is not followed byte by byte.
-pub const MAX_TRANSPARENT_ACCESS: u64 = 4096;
 const INSTRUCTIONS: [&str; 6] = ["fence", "atomicrmw", "cmpxchg", "va_arg", "landingpad", "resume"];
 /// Intrinsics that mean more than a call can: they depend on their place, or move control.
 const NOT_LIKE_CALLS: [&str; 7] = ["coro.", "eh.", "experimental.", "local", "seh.", "call.", "stack"];
@@ -30,9 +28,8 @@ pub(super) fn is_opaque(module: &Module, body: &Body, instruction: &Instruction)
             };
             match module.called_intrinsic(instruction).map(|name| name.trim_end_matches(".inline")) {
                 None => matches!(instruction.operands[0], Operand::InlineAsm(_)),
-                Some("memset" | "memcpy" | "memmove") => {
-                    number(2).is_none_or(|len| len > MAX_TRANSPARENT_ACCESS) || number(3) != Some(0)
-                }
+                Some("memset" | "memcpy" | "memmove") => number(arguments.len().wrapping_sub(1)) != Some(0),
+                Some("eh.typeid.for" | "experimental.guard" | "experimental.deoptimize") => true,
                 Some(name)
                     if name.starts_with("lifetime.") || NOT_LIKE_CALLS.iter().any(|start| name.starts_with(start)) =>
                 {

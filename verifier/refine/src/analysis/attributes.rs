@@ -64,10 +64,34 @@ pub(crate) fn role(attribute: &Attribute) -> Role {
         name if is_modelled_value_attribute(name) || HINTS.contains(&name) || name.starts_with("sanitize_") => {
             Role::Settled
         }
-        "byval" | "zeroext" | "signext" | "noext" | "inreg" | "nest" | "swiftself" | "swiftasync" => Role::Convention,
+        "byval" | "sret" | "byref" | "zeroext" | "signext" | "noext" | "inreg" | "nest" | "swiftself"
+        | "swiftasync" => Role::Convention,
         "inalloca" | "preallocated" | "swifterror" | "returns_twice" | "naked" | "presplitcoroutine" => {
             Role::Unsupported
         }
         _ => Role::Promise,
+    }
+}
+
+/// Whether the model of a call keeps its callee to this promise, so that a counterexample cannot break it.
+pub(crate) fn is_kept_by_model(attribute: &Attribute) -> bool {
+    const KEPT: [&str; 13] = [
+        "allocalign",
+        "allockind",
+        "allocptr",
+        "allocsize",
+        "memory",
+        "nocallback",
+        "nofree",
+        "norecurse",
+        "nosync",
+        "readnone",
+        "readonly",
+        "returned",
+        "speculatable",
+    ];
+    match &attribute.value {
+        AttributeValue::Text(components) if &*attribute.name == "captures" => !components.contains("provenance"),
+        _ => KEPT.contains(&&*attribute.name),
     }
 }

@@ -1,35 +1,89 @@
 //! What an access claims about aliasing: by its metadata, and by the parameter that its pointer comes from.
 //!
-//! A false claim is undefined behaviour that the model does not see. In the source, ignoring it is sound. In the target
-//! it is sound if each access that claims something repeats one of the source's that claims at least as much, since any
-//! conflict is then the source's too.
+//! A false claim is undefined behaviour. In the source, it is sound both to ignore that and to rely on it. The target is
+//! safe if each access that claims something repeats one of the source's that claims at least as much, since any conflict
+//! is then the source's too.
 
 use super::{
-    pointers::roots,
+    metadata::Nodes,
+    pointers::{PointerUses, roots},
     promises::{Origin, Promises, origin},
 };
-use lockstep_ir::{Instruction, Metadata, Module, Opcode, Operand, Piece, Value, semantics::Plan};
+use lockstep_ir::{Effect, Opcode, Operand, Value, semantics::Plan};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
-/// Metadata that is compared, and has no other model.
-const KINDS: [&str; 7] =
-    ["tbaa", "tbaa.struct", "alias.scope", "noalias", "noalias.addrspace", "invariant.load", "callees"];
-
 /// Equal on both sides for nodes that say the same.
-type NodeId = usize;
+pub(super) type NodeId = usize;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Scope {
+    pub id: NodeId,
+    pub domain: NodeId,
+    /// It holds for the whole function, and not for one iteration of a loop.
+    pub lasts: bool,
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Claim {
     /// Each is a kind of metadata with a node, or where a pointer comes from.
     pub made: BTreeSet<String>,
     /// Weaker ones that follow: a more general type, for `!tbaa`.
-    implied: BTreeSet<String>,
+    pub(super) implied: BTreeSet<String>,
+    /// Of `!tbaa`: each type that it is an access to, with its offset in that type, the root last.
+    pub(super) types: Vec<(NodeId, u64)>,
+    pub(super) scopes: Vec<Scope>,
+    pub(super) avoided: Vec<Scope>,
+    /// The `noalias` parameter that its pointer is certainly based on.
+    restricted: Option<usize>,
+    /// The `noalias` parameters that it is certainly not based on.
+    unrelated: Vec<usize>,
+    /// It is based on a `noalias` parameter that no callee gets.
+    is_kept_from_callees: bool,
 }
 
 impl Claim {
     pub fn follows_from(&self, source: &Claim) -> bool {
         self.made.iter().all(|claim| source.made.contains(claim) || source.implied.contains(claim))
+    }
+
+    /// Whether the two accesses are promised not to overlap, if one of them writes.
+    pub fn excludes(&self, other: &Claim) -> bool {
+        let one_way = |a: &Claim, b: &Claim| {
+            let is_avoided =
+                |domain| a.scopes.iter().filter(|it| it.domain == domain).all(|it| it.lasts && b.avoided.contains(it));
+            a.scopes.iter().any(|scope| is_avoided(scope.domain))
+                || a.restricted.is_some_and(|it| b.unrelated.contains(&it))
+        };
+        // One may be an access to a part of the other's outermost type, or to one of its more general types.
+        let may_contain = |a: &Claim, b: &Claim| a.types.contains(&b.types[0]);
+        let have_one_root =
+            !self.types.is_empty() && self.types.last().map(|it| it.0) == other.types.last().map(|it| it.0);
+        (have_one_root && !may_contain(self, other) && !may_contain(other, self))
+            || one_way(self, other)
+            || one_way(other, self)
+    }
+
+    fn add_basis(&mut self, plan: &Plan<'_>, uses: &PointerUses<'_>, address: &Operand, restricted: &[usize]) {
+        let sources: BTreeSet<_> = roots(plan.body, address).into_iter().map(|root| origin(plan, root)).collect();
+        for &index in restricted {
+            let escapes = uses.escaping.contains(&plan.body.params[index]);
+            if sources.iter().eq([&Origin::Param(index)]) {
+                (self.restricted, self.is_kept_from_callees) = (Some(index), !escapes);
+            } else if !sources.contains(&Origin::Param(index)) && !(escapes && sources.contains(&Origin::Unknown)) {
+                self.unrelated.push(index);
+            }
+        }
+    }
+
+    /// Whether no callee may change what it reads.
+    pub fn excludes_callees(&self) -> bool {
+        self.made.iter().any(|claim| claim.starts_with("invariant.load")) || self.is_kept_from_callees
+    }
+
+    /// Whether it says only what type is accessed, so that [`Claim::excludes`] is all that it means.
+    pub fn is_only_type(&self) -> bool {
+        self.made.len() == 1 && !self.types.is_empty()
     }
 
     /// Whether it can be false even if nothing else touches the bytes.
@@ -49,12 +103,20 @@ impl Claims {
         let (mut claims, mut contents) = (Self::default(), FxHashMap::default());
         for (side, plan) in plans.iter().enumerate() {
             let mut nodes = Nodes::new(plan, side, &mut contents);
+            let is_restricted = |index: &usize| plan.function.param_attributes[*index].has("noalias");
+            let restricted: Vec<_> = promises.restricted.iter().copied().filter(is_restricted).collect();
+            let uses = (!restricted.is_empty()).then(|| PointerUses::new(plan));
+            let addresses: FxHashMap<_, _> =
+                uses.iter().flat_map(|uses| &uses.accesses).map(|it| ((it.0, it.2 == Effect::WRITE), it.1)).collect();
             for (value, instruction) in plan.body.instructions() {
                 let by_metadata = nodes.claim(instruction);
                 for is_write in [false, true] {
                     let mut claim = by_metadata.clone();
                     if promises.need_same_accesses[usize::from(is_write)] {
                         claim.made.extend(origins(plan, side, value, is_write, promises));
+                    }
+                    if let (Some(address), Some(uses)) = (addresses.get(&(value, is_write)), &uses) {
+                        claim.add_basis(plan, uses, address, &restricted);
                     }
                     claims.0[side].extend((!claim.made.is_empty()).then_some(((value, is_write), claim)));
                 }
@@ -99,106 +161,4 @@ fn origins(plan: &Plan<'_>, side: usize, value: Value, is_write: bool, promises:
             .map(move |origin| format!("operand {position} from {origin:?}"))
     });
     accessed.into_iter().chain(handed_on).collect()
-}
-
-/// Numbers the metadata of one side.
-struct Nodes<'a> {
-    module: &'a Module,
-    side: usize,
-    contents: &'a mut FxHashMap<String, NodeId>,
-    known: FxHashMap<u32, NodeId>,
-    /// How many distinct nodes with each text have been seen.
-    twins: FxHashMap<String, usize>,
-    /// A scope that is declared in a loop holds for one iteration.
-    declared_depth: FxHashMap<u32, usize>,
-}
-
-impl<'a> Nodes<'a> {
-    fn new(plan: &Plan<'a>, side: usize, contents: &'a mut FxHashMap<String, NodeId>) -> Self {
-        let (module, mut declared_depth) = (plan.module, FxHashMap::default());
-        for &block in &plan.loops.order {
-            let instructions = plan.body.blocks[block].instructions.iter().map(|&value| &plan.body.values[value]);
-            for declaration in
-                instructions.filter(|call| module.called_intrinsic(call) == Some("experimental.noalias.scope.decl"))
-            {
-                let Some(Operand::Metadata(template)) = declaration.operands.get(1) else { continue };
-                let [Piece::Text(text)] = &template.pieces[..] else { continue };
-                let list = text.trim().trim_start_matches('!').parse().map_or(Metadata::Null, Metadata::Reference);
-                for scope in items(module, &list) {
-                    if let Metadata::Reference(scope) = scope {
-                        declared_depth.insert(*scope, plan.loops.depth(block));
-                    }
-                }
-            }
-        }
-        Self { module, side, contents, known: FxHashMap::default(), twins: FxHashMap::default(), declared_depth }
-    }
-
-    fn claim(&mut self, instruction: &Instruction) -> Claim {
-        let (mut claim, module) = (Claim::default(), self.module);
-        for attached in instruction.metadata.iter().filter(|attached| KINDS.contains(&&*attached.kind)) {
-            match (&*attached.kind, items(module, &attached.node)) {
-                ("noalias", scopes) => {
-                    claim.made.extend(scopes.iter().map(|scope| format!("noalias {}", self.number(scope))))
-                }
-                // A tag has the enclosing type, the accessed type and an offset. A type has a name and its parent.
-                ("tbaa", [base, accessed, offset]) => {
-                    let mut tag = |base, accessed, offset: &str| {
-                        format!("tbaa {} {} {offset}", self.number(base), self.number(accessed))
-                    };
-                    let Metadata::Constant(offset) = offset else { continue };
-                    claim.made.insert(tag(base, accessed, &module.display_constant(offset).to_string()));
-                    let ancestors = std::iter::successors(Some(accessed), |ty| {
-                        items(module, ty).get(1).filter(|_| items(module, ty).len() <= 3)
-                    });
-                    claim.implied.extend(ancestors.take(module.metadata.len()).map(|ty| tag(ty, ty, "0")));
-                }
-                ("tbaa", _) => {
-                    _ = claim.made.insert(format!("immutable, perhaps: tbaa {}", self.number(&attached.node)))
-                }
-                (kind, _) => _ = claim.made.insert(format!("{kind} {}", self.number(&attached.node))),
-            }
-        }
-        claim
-    }
-
-    fn number(&mut self, node: &Metadata) -> NodeId {
-        let reference = if let Metadata::Reference(id) = node { Some(*id) } else { None };
-        if let Some(id) = reference {
-            if let Some(&known) = self.known.get(&id) {
-                return known;
-            }
-            // What a cycle sees of it, which is equal to nothing on the other side.
-            let unique = self.intern(format!("side {} node {id}", self.side));
-            self.known.insert(id, unique);
-        }
-        let module = self.module;
-        let text = match module.resolve(node) {
-            Metadata::Tuple { distinct, items } => {
-                let others = items.iter().filter(|item| *item != node);
-                let inner: Vec<_> =
-                    stacker::maybe_grow(1 << 16, 1 << 20, || others.map(|item| self.number(item)).collect());
-                let mut text = format!("{inner:?}");
-                if *distinct || inner.len() < items.len() {
-                    let rank = *self.twins.entry(text.clone()).and_modify(|count| *count += 1).or_default();
-                    text += &format!(" {rank} {}", reference.and_then(|id| self.declared_depth.get(&id)).unwrap_or(&0));
-                }
-                text
-            }
-            Metadata::Constant(constant) => format!("{} {}", constant.ty, module.display_constant(constant)),
-            other => format!("{other:?}"),
-        };
-        let number = self.intern(text);
-        self.known.extend(reference.map(|id| (id, number)));
-        number
-    }
-
-    fn intern(&mut self, text: String) -> NodeId {
-        let next = self.contents.len();
-        *self.contents.entry(text).or_insert(next)
-    }
-}
-
-fn items<'a>(module: &'a Module, node: &'a Metadata) -> &'a [Metadata] {
-    if let Metadata::Tuple { items, .. } = module.resolve(node) { items } else { &[] }
 }

@@ -1,7 +1,7 @@
 //! What memory a loop may change, from its text alone.
 
 use super::{
-    Pair,
+    Pair, Reach,
     pointers::{PointerUses, roots},
 };
 use crate::Side;
@@ -13,6 +13,7 @@ pub(crate) struct LoopWrites {
     pub objects: Vec<u64>,
     /// Whether it writes through any other pointer. That can reach only what a callee could.
     pub elsewhere: bool,
+    /// Whether a callee may write or free anything.
     pub has_calls: bool,
 }
 
@@ -23,15 +24,19 @@ pub(crate) fn loop_writes(pair: &Pair<'_>, side: Side, blocks: &[Block]) -> Loop
         blocks.iter().flat_map(|&block| &plan.body.blocks[block].instructions).map(|&value| &plan.body.values[value]);
     let markers = instructions
         .filter(|call| plan.module.called_intrinsic(call).is_some_and(|name| name.starts_with("lifetime.")));
-    let stored_to =
-        uses.accesses.iter().filter(|(_, effect)| effect.contains(Effect::WRITE)).map(|(pointer, _)| *pointer);
-    let mut writes = LoopWrites { has_calls: uses.has_calls, ..LoopWrites::default() };
+    let written = |access: &&(_, _, Effect)| access.2.contains(Effect::WRITE);
+    let stored_to = uses.accesses.iter().chain(&uses.passed).filter(written).map(|access| access.1);
+    let has_calls = (uses.shared | uses.hidden).contains(Effect::WRITE) || uses.passed.iter().any(|it| written(&it));
+    let mut writes = LoopWrites { has_calls, ..LoopWrites::default() };
     for root in stored_to
         .chain(markers.filter_map(|marker| marker.operands.last()))
         .flat_map(|pointer| roots(plan.body, pointer))
     {
-        match if let Operand::Local(value) = root { pair.objects.alloca(side, *value) } else { None } {
-            Some((number, _)) => writes.objects.push(number),
+        match if let Operand::Local(value) = root { pair.objects.local(side, *value) } else { None } {
+            Some((number, object)) => {
+                writes.objects.push(number);
+                writes.elsewhere |= object.reach != Reach::Nobody;
+            }
             None => writes.elsewhere = true,
         }
     }

@@ -2,25 +2,31 @@
 
 mod attributes;
 mod claims;
-pub(crate) mod library;
+mod effects;
+mod initializes;
+mod locals;
 mod loop_writes;
+mod metadata;
 mod objects;
 mod pointers;
 mod promises;
 mod unchanged;
 
-pub(crate) use attributes::{Role, role};
+pub(crate) use attributes::{Role, is_kept_by_model, role};
 pub(crate) use claims::Claim;
-pub(crate) use library::is_library_function;
+pub(crate) use effects::{Allocator, Effects, OperandUse, attributes_at, returns_fresh_memory, size_factors};
 pub(crate) use loop_writes::loop_writes;
-pub(crate) use objects::{OBJECT_WIDTH, Object, ObjectKind, Objects, Reach};
+pub(crate) use objects::{Maker, OBJECT_WIDTH, Object, ObjectKind, Objects, Reach};
+pub(crate) use pointers::{PointerUses, roots};
+pub(crate) use promises::are_kept;
 pub(crate) use unchanged::Comparison;
 pub use unchanged::is_unchanged;
 
-use crate::{Side, Subject, Verdict};
+use crate::{Side, Subject, Verdict, library};
+use cranelift_entity::EntitySet;
 use lockstep_ir::{
-    Function, Type,
-    semantics::{Plan, leaf_types},
+    Block, Effect, Function, Opcode, Type,
+    semantics::{Plan, called_global, leaf_types},
 };
 
 pub(crate) struct Pair<'a> {
@@ -29,11 +35,13 @@ pub(crate) struct Pair<'a> {
     pub objects: Objects,
     pub promises: promises::Promises,
     pub claims: claims::Claims,
+    /// The blocks of each side that are copies of library functions.
+    pub library_blocks: [EntitySet<Block>; 2],
 }
 
 impl<'a> Pair<'a> {
     pub fn new(source: Subject<'a>, target: Subject<'a>) -> Result<Self, Verdict> {
-        let plans = [Plan::new(source.module, source.function)?, Plan::new(target.module, target.function)?];
+        let plans = [plan_for(source, source)?, plan_for(target, source)?];
         if shape(source.function)? != shape(target.function)? {
             return Err(Verdict::Unknown("the signature changed".into()));
         } else if plans[0].null_is_valid() != plans[1].null_is_valid() {
@@ -44,14 +52,23 @@ impl<'a> Pair<'a> {
         if !after.iter().all(|new| before.iter().any(|old| old.0 == new.0 && comparison.constants(&old.1, &new.1))) {
             return Err(Verdict::Unknown("the personality, prefix or prologue changed".into()));
         }
-        let mut promises = promises::check(&plans)?;
+        let mut promises = promises::check(&plans, target.module.globals[target.id].linkage.is_local())?;
         let name = &source.module.globals[source.id].name;
-        if is_library_function(name) {
+        if library::is_library_function(name) {
             promises.doubt = Some(format!("a compiler may know more of the library function @{name}"));
         }
         let objects = Objects::new(&plans)?;
         let claims = claims::Claims::new(&plans, &promises);
-        Ok(Self { subjects: [source, target], plans, objects, promises, claims })
+        Ok(Self { subjects: [source, target], plans, objects, promises, claims, library_blocks: Default::default() })
+    }
+
+    /// Whether a [precise](crate::model::Inputs::is_precise) run can prove more than another.
+    pub fn rewards_precision(&self) -> bool {
+        let plan = self.plan(Side::Source);
+        let only_reads = |call| Effects::of(plan, call).anywhere() == Effect::READ;
+        self.objects.any_reach(Reach::Callees)
+            || !self.claims.0[0].is_empty()
+            || plan.body.instructions().any(|(_, it)| matches!(it.opcode, Opcode::Call(_)) && only_reads(it))
     }
 
     /// A constant that both sides name but define differently. A callee or the caller could read it.
@@ -67,9 +84,41 @@ impl<'a> Pair<'a> {
         self.objects.iter().map(|(_, object)| object).find(is_changed).map(|object| &*object.name)
     }
 
+    /// How many bytes a loop of the library is followed for, at least.
+    pub fn longest_string(&self) -> u32 {
+        let constants = self.objects.iter().filter(|(_, it)| it.kind != ObjectKind::Variable && it.size <= 64);
+        constants.map(|(_, it)| it.size as u32).fold(4, u32::max)
+    }
+
     pub fn plan(&self, side: Side) -> &Plan<'a> {
         &self.plans[side as usize]
     }
+}
+
+/// A callee that both modules define has a verdict of its own, so its calls go by what the source says of it.
+fn plan_for<'a>(subject: Subject<'a>, source: Subject<'a>) -> Result<Plan<'a>, Verdict> {
+    let mut plan = Plan::new(subject.module, subject.function)?;
+    for id in plan.body.instructions().filter_map(|(_, instruction)| called_global(instruction)) {
+        let global = &subject.module.globals[id];
+        let as_in_source = || {
+            let (new, old) =
+                (global.function()?, source.module.globals[source.module.global(&global.name)?].function()?);
+            let is_checked = !std::ptr::eq(old, new) && old.body.is_some() && new.body.is_some();
+            (is_checked && old.signature == new.signature).then(|| Function {
+                signature: old.signature.clone(),
+                convention: new.convention.clone(),
+                attributes: old.attributes.clone(),
+                result_attributes: old.result_attributes.clone(),
+                param_attributes: old.param_attributes.clone(),
+                body: None,
+            })
+        };
+        if !plan.declarations.contains_key(&id) {
+            plan.declarations
+                .extend(as_in_source().or_else(|| library::completed(subject.function, global)).map(|it| (id, it)));
+        }
+    }
+    Ok(plan)
 }
 
 /// The lanes of the result and of each parameter, which is what two signatures must share.

@@ -1,9 +1,9 @@
-//! The objects that the two functions name: globals, matched by name, and stack objects, matched by name or order.
+//! The objects that the two functions name: globals, matched by name, and what they allocate, matched by name or order.
 
-use super::pointers::PointerUses;
+use super::locals::local_objects;
 use crate::{Side, Verdict};
 use lockstep_ir::{
-    Constant, ConstantKind, Global, GlobalId, GlobalKind, Linkage, Module, Opcode, Operand, Type, Value,
+    Constant, ConstantKind, Global, GlobalId, GlobalKind, Linkage, Module, Operand, Value,
     semantics::{FIRST_OBJECT, Plan},
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,6 +29,10 @@ pub(crate) enum ObjectKind {
     /// A constant or a function.
     ReadOnly,
     Stack,
+    /// From a call of an allocator, outside any loop.
+    Heap,
+    /// The `noalias` result of any other such call. Only a precise run tells it from the caller's objects.
+    Fresh,
 }
 
 pub(crate) struct Object {
@@ -38,7 +42,7 @@ pub(crate) struct Object {
     pub reach: Reach,
     pub space: u32,
     pub size: u64,
-    /// Its definition is elsewhere, and may be larger.
+    /// Its definition is elsewhere, or its size is computed, so it may be larger.
     pub may_be_larger: bool,
     pub align: u64,
     /// No other object shares an address with it while the function runs.
@@ -46,22 +50,54 @@ pub(crate) struct Object {
     pub on_both_sides: bool,
     /// On each side, the constant whose initialiser is its contents.
     pub initialized_by: [Option<GlobalId>; 2],
+    /// Of a local object: the parameter whose `byval` copy it is, or the family or callee that allocates it.
+    pub maker: Maker,
+    /// The side that a local object was first found on.
+    pub side: Side,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Maker {
+    Other,
+    Param(usize),
+    Callee(String),
+}
+
+impl Object {
+    pub fn can_be_freed(&self) -> bool {
+        matches!(self.kind, ObjectKind::Heap | ObjectKind::Fresh)
+    }
+
+    /// The source may then put it wherever there is room.
+    pub fn is_only_in_source(&self) -> bool {
+        matches!(self.kind, ObjectKind::Stack | ObjectKind::Heap) && self.side == Side::Source && !self.on_both_sides
+    }
+}
+
+/// Why two local objects of the same shape are taken for one. The likeliest reason comes first.
+#[derive(Clone, Copy)]
+enum Likeness {
+    Name,
+    Reach,
+    Shape,
 }
 
 #[derive(Default)]
 pub(crate) struct Objects {
     list: Vec<Object>,
     globals: FxHashMap<(Side, GlobalId), usize>,
-    allocas: FxHashMap<(Side, Value), usize>,
+    locals: FxHashMap<(Side, Value), usize>,
 }
 
 impl Objects {
     pub fn new(plans: &[Plan<'_>; 2]) -> Result<Self, Verdict> {
         let mut objects = Self::default();
         objects.add_globals(plans)?;
-        objects.add_allocas(plans)?;
+        objects.add_locals(plans)?;
         if objects.list.len() > MAX_OBJECTS {
-            return Err(Verdict::Unsupported(format!("more than {MAX_OBJECTS} globals and allocas in one function")));
+            return Err(Verdict::Unsupported(format!(
+                "more than {MAX_OBJECTS} globals and allocations in one function"
+            )));
         }
         Ok(objects)
     }
@@ -85,8 +121,13 @@ impl Objects {
         self.globals.get(&(side, id)).map(|&index| self.at(index))
     }
 
-    pub fn alloca(&self, side: Side, value: Value) -> Option<(u64, &Object)> {
-        self.allocas.get(&(side, value)).map(|&index| self.at(index))
+    /// The globals that a side names.
+    pub fn globals(&self, side: Side) -> impl Iterator<Item = GlobalId> {
+        self.globals.keys().filter(move |key| key.0 == side).map(|key| key.1)
+    }
+
+    pub fn local(&self, side: Side, value: Value) -> Option<(u64, &Object)> {
+        self.locals.get(&(side, value)).map(|&index| self.at(index))
     }
 
     pub fn any_reach(&self, reach: Reach) -> bool {
@@ -111,17 +152,26 @@ impl Objects {
         Ok(())
     }
 
-    fn add_allocas(&mut self, plans: &[Plan<'_>; 2]) -> Result<(), Verdict> {
+    fn add_locals(&mut self, plans: &[Plan<'_>; 2]) -> Result<(), Verdict> {
         let first = self.list.len();
         for side in Side::BOTH {
-            let mut allocas = stack_objects(&plans[side as usize])?;
+            let mut locals = local_objects(&plans[side as usize], side)?;
             // The target's alignment is one that the source's object could have had.
-            for by_name in [true, false].into_iter().filter(|_| side == Side::Target) {
-                allocas.retain(|(value, new)| {
+            for likeness in
+                [Likeness::Name, Likeness::Reach, Likeness::Shape].into_iter().filter(|_| side == Side::Target)
+            {
+                locals.retain(|(value, new)| {
                     let fits = |old: &Object| {
-                        !old.on_both_sides && (old.size, old.space) == (new.size, new.space) && old.align <= new.align
+                        let shape = |it: &Object| (it.kind, it.size, it.may_be_larger, it.space, it.maker.clone());
+                        !old.on_both_sides && shape(old) == shape(new) && old.align <= new.align
                     };
-                    let alike = |old: &Object| if by_name { old.name == new.name } else { old.reach == new.reach };
+                    let alike = |old: &Object| match likeness {
+                        Likeness::Name => {
+                            old.name == new.name && !new.name[1..].bytes().all(|byte| byte.is_ascii_digit())
+                        }
+                        Likeness::Reach => old.reach == new.reach,
+                        Likeness::Shape => new.reach == Reach::Callees || new.maker != Maker::Other,
+                    };
                     let Some(index) =
                         (first..self.list.len()).find(|&index| fits(&self.list[index]) && alike(&self.list[index]))
                     else {
@@ -131,12 +181,12 @@ impl Objects {
                     (old.on_both_sides, old.align, old.stands_apart) =
                         (true, new.align, old.stands_apart && new.stands_apart);
                     old.reach = if new.reach == Reach::Callees { new.reach } else { old.reach };
-                    self.allocas.insert((side, *value), index);
+                    self.locals.insert((side, *value), index);
                     false
                 });
             }
-            for (value, object) in allocas {
-                self.allocas.insert((side, value), self.list.len());
+            for (value, object) in locals {
+                self.locals.insert((side, value), self.list.len());
                 self.list.push(object);
             }
         }
@@ -156,6 +206,7 @@ fn mentioned_globals(plan: &Plan<'_>) -> Vec<GlobalId> {
     let mut stack: Vec<_> = operands
         .filter_map(|operand| if let Operand::Constant(constant) = operand { Some(constant) } else { None })
         .collect();
+    stack.extend(plan.body.instructions().filter_map(|(_, call)| plan.module.listed_callees(call)).flatten());
     stack.reverse();
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     while let Some(constant) = stack.pop() {
@@ -197,6 +248,8 @@ fn global_object(name: &str, modules: [&Module; 2]) -> Result<Object, Verdict> {
             stands_apart: !global.unnamed_addr && !global.linkage.is_interposable(),
             on_both_sides: false,
             initialized_by: [None; 2],
+            maker: Maker::Other,
+            side: Side::Source,
         };
         Some((object, global.linkage))
     };
@@ -214,50 +267,4 @@ fn global_object(name: &str, modules: [&Module; 2]) -> Result<Object, Verdict> {
         }
         [old, new] => Ok(old.or(new).expect("a side mentions it").0),
     }
-}
-
-fn stack_objects(plan: &Plan<'_>) -> Result<Vec<(Value, Object)>, Verdict> {
-    let (body, layout) = (plan.body, &plan.module.layout);
-    if !body.instructions().any(|(_, instruction)| matches!(instruction.opcode, Opcode::Alloca { .. })) {
-        return Ok(Vec::new());
-    }
-    let uses = PointerUses::new(plan);
-    let has_lifetimes = body
-        .instructions()
-        .any(|(_, i)| plan.module.called_intrinsic(i).is_some_and(|name| name.starts_with("lifetime.")));
-    let mut objects = Vec::new();
-    for (block, value) in plan
-        .loops
-        .order
-        .iter()
-        .flat_map(|&block| body.blocks[block].instructions.iter().map(move |&value| (block, value)))
-    {
-        let instruction = &body.values[value];
-        let (Opcode::Alloca { element, align }, Type::Ptr(space)) = (&instruction.opcode, &instruction.ty) else {
-            continue;
-        };
-        let count = match instruction.operands.first() {
-            None => Some(1),
-            Some(Operand::Constant(Constant { kind: ConstantKind::Bits(count), .. })) => count.to_u64(),
-            Some(_) => None,
-        };
-        let size = count.zip(layout.alloc_size(element)).and_then(|(count, size)| count.checked_mul(size));
-        let Some(size) = size.filter(|_| plan.loops.innermost(block).is_none()) else {
-            return Err(Verdict::Unsupported("alloca of variable size or in a loop".into()));
-        };
-        let object = Object {
-            name: format!("%{}", instruction.name.as_deref().unwrap_or("alloca")),
-            kind: ObjectKind::Stack,
-            reach: if uses.escaping.contains(&value) { Reach::Callees } else { Reach::Nobody },
-            space: *space,
-            size,
-            may_be_larger: false,
-            align: align.unwrap_or_else(|| layout.preferred_align(element)),
-            stands_apart: !has_lifetimes,
-            on_both_sides: false,
-            initialized_by: [None; 2],
-        };
-        objects.push((value, object));
-    }
-    Ok(objects)
 }

@@ -1,10 +1,15 @@
 //! Where a function's pointers come from and where they go, from its text alone.
 
-use lockstep_ir::{Block, Body, CastOp, Effect, Instruction, Opcode, Operand, Value, semantics::Plan};
+use super::effects::{Allocator, Effects, attributes_at};
+use lockstep_bits::Word;
+use lockstep_ir::{
+    Block, Body, CastOp, Constant, ConstantKind, Effect, Flags, Instruction, Opcode, Operand, Type, Value,
+    semantics::{Folder, Plan, Semantics},
+};
 use rustc_hash::FxHashSet;
 
 /// The operands whose provenance the result has.
-fn carriers(instruction: &Instruction) -> &[Operand] {
+pub(super) fn carriers(instruction: &Instruction) -> &[Operand] {
     match instruction.opcode {
         Opcode::GetElementPtr(_) | Opcode::Cast(CastOp::Bitcast) | Opcode::Freeze => &instruction.operands[..1],
         Opcode::Select => &instruction.operands[1..],
@@ -14,7 +19,7 @@ fn carriers(instruction: &Instruction) -> &[Operand] {
 }
 
 /// The parameters, constants and other instructions that a pointer may be computed from.
-pub(super) fn roots<'a>(body: &'a Body, pointer: &'a Operand) -> Vec<&'a Operand> {
+pub(crate) fn roots<'a>(body: &'a Body, pointer: &'a Operand) -> Vec<&'a Operand> {
     let (mut roots, mut seen, mut stack) = (Vec::new(), FxHashSet::default(), vec![pointer]);
     while let Some(operand) = stack.pop() {
         match operand {
@@ -26,12 +31,20 @@ pub(super) fn roots<'a>(body: &'a Body, pointer: &'a Operand) -> Vec<&'a Operand
     roots
 }
 
-pub(super) struct PointerUses<'a> {
-    /// What the function's own instructions do through each pointer.
-    pub accesses: Vec<(&'a Operand, Effect)>,
-    /// Roots that are used as more than an address.
+pub(crate) struct PointerUses<'a> {
+    /// What each of the function's own instructions does through a pointer.
+    pub accesses: Vec<(Value, &'a Operand, Effect)>,
+    /// What callees do through the pointers that they are given.
+    pub passed: Vec<(Value, &'a Operand, Effect)>,
+    /// What they do otherwise: to memory that has escaped, and to what the module cannot name.
+    pub shared: Effect,
+    pub hidden: Effect,
+    /// The calls, and the other instructions that are events.
+    pub events: Vec<Value>,
+    /// Roots that a callee may see, or that go where they cannot be followed.
     pub escaping: FxHashSet<Value>,
-    pub has_calls: bool,
+    /// Roots of which the address or provenance may outlive the function.
+    pub captured: FxHashSet<Value>,
 }
 
 impl<'a> PointerUses<'a> {
@@ -40,41 +53,96 @@ impl<'a> PointerUses<'a> {
     }
 
     pub fn within(plan: &Plan<'a>, blocks: &[Block]) -> Self {
-        let mut uses = Self { accesses: Vec::new(), escaping: FxHashSet::default(), has_calls: false };
-        let mut stack = Vec::new();
+        let (accesses, passed, events, escaping, captured) = Default::default();
+        let mut uses =
+            Self { accesses, passed, shared: Effect::empty(), hidden: Effect::empty(), events, escaping, captured };
         for &value in blocks.iter().flat_map(|&block| &plan.body.blocks[block].instructions) {
             let instruction = &plan.body.values[value];
             let intrinsic = plan.module.called_intrinsic(instruction).map(|name| name.trim_end_matches(".inline"));
+            let is_call = matches!(instruction.opcode, Opcode::Call(_) | Opcode::Invoke(_));
             let addresses: &[(usize, Effect)] = match (&instruction.opcode, intrinsic) {
-                (opcode, _) if plan.is_opaque(value) || matches!(opcode, Opcode::Invoke(_)) => {
-                    uses.has_calls = true;
-                    &[]
+                _ if plan.is_opaque(value) || (is_call && intrinsic.is_none()) => {
+                    uses.add_event(plan, value);
+                    continue;
                 }
                 (Opcode::Load(_), _) => &[(0, Effect::READ)],
                 (Opcode::Store(_), _) | (_, Some("memset")) => &[(1, Effect::WRITE)],
                 (_, Some("memcpy" | "memmove")) => &[(1, Effect::WRITE), (2, Effect::READ)],
-                (_, Some(name)) if name.starts_with("lifetime.") || name.starts_with("dbg.") => continue,
-                (opcode, _) if opcode.is_debug_record() || !carriers(instruction).is_empty() => continue,
-                (Opcode::Call(_), None) => {
-                    uses.has_calls = true;
-                    &[]
+                (_, Some(name)) if name == "assume" || name.starts_with("lifetime.") || name.starts_with("dbg.") => {
+                    continue;
                 }
+                (opcode, _) if opcode.is_debug_record() || !carriers(instruction).is_empty() => continue,
                 _ => &[],
             };
             for (index, operand) in instruction.operands.iter().enumerate() {
                 match addresses.iter().find(|(position, _)| *position == index) {
-                    Some(&(_, effect)) => uses.accesses.push((operand, effect)),
-                    None => stack.push(operand),
+                    Some(&(_, effect)) => uses.accesses.push((value, operand, effect)),
+                    None => uses.hand_on(plan.body, operand, !matches!(instruction.opcode, Opcode::ICmp(_)), true),
                 }
-            }
-        }
-        while let Some(operand) = stack.pop() {
-            if let Operand::Local(value) = operand
-                && uses.escaping.insert(*value)
-            {
-                stack.extend(carriers(&plan.body.values[*value]));
             }
         }
         uses
     }
+
+    fn add_event(&mut self, plan: &Plan<'a>, value: Value) {
+        let instruction = &plan.body.values[value];
+        let effects = Effects::of(plan, instruction);
+        let freed = Allocator::of(plan, instruction).filter(|it| it.factors.is_empty()).and_then(|it| it.old);
+        (self.shared, self.hidden) = (self.shared | effects.shared, self.hidden | effects.hidden);
+        self.events.push(value);
+        for (position, (operand, usage)) in instruction.operands.iter().zip(effects.operands).enumerate() {
+            if matches!(plan.body.type_of(operand).scalar(), Type::Int(_) | Type::Float(_)) {
+                continue;
+            }
+            let is_hidden =
+                attributes_at(plan, instruction, position).any(|found| found.text("captures") == Some("none"));
+            self.passed.push((value, operand, usage.effect));
+            let escapes = usage.by_value.is_none() && freed != Some(position);
+            self.hand_on(plan.body, operand, escapes, position > 0 && usage.by_value.is_none() && !is_hidden);
+        }
+    }
+
+    fn hand_on(&mut self, body: &Body, operand: &Operand, escapes: bool, is_captured: bool) {
+        for (set, _) in [(&mut self.escaping, escapes), (&mut self.captured, is_captured)].into_iter().filter(|it| it.1)
+        {
+            let mut stack = vec![operand];
+            while let Some(operand) = stack.pop() {
+                if let Operand::Local(value) = operand
+                    && set.insert(*value)
+                {
+                    stack.extend(carriers(&body.values[*value]));
+                }
+            }
+        }
+    }
+}
+
+/// The root of a pointer that is a constant number of bytes from it.
+pub(super) fn base_and_offset<'a>(plan: &Plan<'a>, mut pointer: &'a Operand) -> (&'a Operand, i64) {
+    let mut offset = 0_i64;
+    // Unreachable code may define a value by itself.
+    for _ in 0..16 {
+        let Operand::Local(value) = pointer else { break };
+        let instruction = &plan.body.values[*value];
+        let step = match &instruction.opcode {
+            Opcode::Cast(CastOp::Bitcast) => Some(0),
+            Opcode::GetElementPtr(_) => constant_step(plan, instruction),
+            _ => None,
+        };
+        let Some(step) = step else { break };
+        (pointer, offset) = (&instruction.operands[0], offset.wrapping_add(step));
+    }
+    (pointer, offset)
+}
+
+fn constant_step(plan: &Plan<'_>, instruction: &Instruction) -> Option<i64> {
+    let mut semantics = Semantics { module: plan.module, machine: &mut Folder::default() };
+    let types: Vec<_> = instruction.operands.iter().map(|operand| plan.body.type_of(operand)).collect();
+    let mut operands = vec![semantics.constant(&ConstantKind::Zero.of(types[0])).ok()?];
+    for index in &instruction.operands[1..] {
+        let Operand::Constant(index @ Constant { kind: ConstantKind::Bits(_), .. }) = index else { return None };
+        operands.push(semantics.constant(index).ok()?);
+    }
+    let moved = semantics.compute(&instruction.opcode, Flags::empty(), &instruction.ty, &types, &operands).ok()?;
+    Some(moved.first()?.bits.resize_signed(64).low_u64() as i64)
 }

@@ -13,6 +13,9 @@ use lockstep_ir::{
 };
 use std::{cell::RefCell, collections::BTreeMap};
 
+/// Of a longer run only the start and the end are shown, and of more lines on memory only the first.
+const MAX_STEPS: usize = 200;
+
 pub(super) struct Scene<'s, 'a, 'n, 'g> {
     pub world: &'s World<'a, Replay<'n, 'g>>,
     pub sides: [&'s Execution<'s, 'a, Replay<'n, 'g>>; 2],
@@ -35,6 +38,9 @@ impl Scene<'_, '_, '_, '_> {
         let inputs = plan.body.params.iter().zip(self.world.arguments(Side::Source)?).map(input).collect();
         let (difference, summary, behaviours) = self.summary(observed);
         let [source, target] = Side::BOTH.map(|side| self.steps(side));
+        let subject = self.world.pair.subjects[0];
+        let is_internal = subject.module.globals[subject.id].linkage.is_local();
+        let note = is_internal.then_some("The function is internal, so its callers may never give it this input.");
         Ok(Counterexample {
             difference,
             summary,
@@ -43,7 +49,7 @@ impl Scene<'_, '_, '_, '_> {
             environment: self.environment(),
             source,
             target,
-            notes: Vec::new(),
+            notes: Vec::from_iter(note.map(String::from)),
         })
     }
 
@@ -58,6 +64,9 @@ impl Scene<'_, '_, '_, '_> {
             let named = called_global(&plan.body.values[event.instruction])
                 .map(|id| format!("@{}", plan.module.globals[id].name));
             named.unwrap_or_else(|| self.value(&Type::Ptr(0), std::slice::from_ref(&event.callee)))
+        };
+        let moment = |calls: &Option<[usize; 2]>| {
+            calls.map_or("on return".into(), |calls| format!("at the call of {}", callee(Side::Source, calls[0])))
         };
         match observed {
             Observed::Fault(index) => {
@@ -83,8 +92,7 @@ impl Scene<'_, '_, '_, '_> {
                 )
             }
             Observed::Memory { calls, place, bytes } => {
-                let moment = calls
-                    .map_or("on return".into(), |calls| format!("at the call of {}", callee(Side::Source, calls[0])));
+                let moment = moment(calls);
                 let place = self.pointer(place.object.value.low_u64(), &place.address.value);
                 let [old, new] = bytes.each_ref().map(|bytes| self.bytes(bytes));
                 (
@@ -93,14 +101,32 @@ impl Scene<'_, '_, '_, '_> {
                     [old, new].map(|bytes| format!("{moment}, {place} holds {bytes}")),
                 )
             }
-            Observed::Lifetime { calls, object } => {
-                let (callee, object) = (callee(Side::Source, calls[0]), self.object(*object));
+            Observed::Lifetime { calls, object, alive_in } => {
+                let (moment, object) = (moment(calls), self.object(object.value.low_u64()));
+                let [old, new] = Side::BOTH.map(|side| if side == *alive_in { "alive" } else { "dead" });
                 (
                     Difference::Memory,
-                    format!("at the call of {callee}, {object} is alive in the source but not in the target"),
-                    ["alive", "dead"].map(|state| format!("calls {callee} with {object} {state}")),
+                    format!("{moment}, {object} is {old} in the source and {new} in the target"),
+                    [old, new].map(|state| format!("{moment}, {object} is {state}")),
                 )
             }
+            Observed::Promise { calls, promise } => {
+                let callee = callee(Side::Target, calls[1]);
+                (
+                    Difference::UndefinedBehaviour,
+                    format!("only the target promises {promise} of {callee}, which may break that"),
+                    ["is defined".into(), format!("has undefined behaviour if {callee} breaks {promise}")],
+                )
+            }
+            Observed::Copy { calls, bytes } => {
+                let (callee, [old, new]) = (callee(Side::Source, calls[0]), bytes.each_ref().map(|it| self.bytes(it)));
+                (
+                    Difference::Call,
+                    format!("{callee} is passed {old} by value in the source and {new} in the target"),
+                    [old, new].map(|bytes| format!("passes {bytes} by value to {callee}")),
+                )
+            }
+            Observed::Private { .. } => unreachable!("a replay does not cut loops"),
             Observed::Callee { calls } => {
                 let [old, new] =
                     Side::BOTH.map(|side| self.instruction(side, self.events(*calls)[side as usize].instruction));
@@ -158,7 +184,15 @@ impl Scene<'_, '_, '_, '_> {
                 .filter(|lanes| !lanes.is_empty())
                 .map(|lanes| self.value(&plan.body.values[*value].ty, lanes)),
         };
-        let mut steps: Vec<_> = execution.trace.iter().flatten().map(step).collect();
+        let trace = execution.trace.as_deref().unwrap_or_default();
+        let mut steps: Vec<_> = trace.iter().take(MAX_STEPS).map(step).collect();
+        if trace.len() > MAX_STEPS {
+            let gap = Step { instruction: format!("... {} more instructions", trace.len() - MAX_STEPS), result: None };
+            steps.splice(
+                MAX_STEPS / 2..,
+                [gap].into_iter().chain(trace[trace.len() - MAX_STEPS / 2..].iter().map(step)),
+            );
+        }
         let ending = match (fault, outcome) {
             (Some((_, fault, _)), _) => Some(format!("undefined behaviour: {fault}")),
             (_, Some(outcome)) => {
@@ -190,6 +224,7 @@ impl Scene<'_, '_, '_, '_> {
 
     fn pointer(&self, number: u64, address: &Bits) -> String {
         match self.world.pair.objects.numbered(number) {
+            Some(named) if named.can_be_freed() && address.is_zero() => "null".into(),
             Some(named) => match address.sub(&self.world.start_of(number, named).value.resize(address.width())) {
                 offset if offset.is_zero() => named.name.clone(),
                 offset => format!("{}{offset:+}", named.name),
@@ -215,7 +250,7 @@ impl Scene<'_, '_, '_, '_> {
 
     /// What the replay asked of the world, apart from the arguments.
     fn environment(&self) -> Vec<String> {
-        let (unknowns, used) = (self.world.backend.names.unknowns(), self.world.backend.used.borrow().clone());
+        let (unknowns, used) = (self.world.backend.names.unknowns().clone(), self.world.backend.used.borrow().clone());
         let mut lines = Vec::new();
         for (number, named) in
             self.world.pair.objects.iter().filter(|(_, named)| named.kind == crate::analysis::ObjectKind::Variable)
@@ -255,6 +290,9 @@ impl Scene<'_, '_, '_, '_> {
                 (Some(Unknown::ReadOnly), &[object]) if value.is_one() => {
                     lines.push(format!("{} is read-only", self.object(object)))
                 }
+                (Some(Unknown::Fails(object)), _) if value.is_one() => {
+                    lines.push(format!("the allocation of {} fails", self.object(*object)))
+                }
                 (Some(Unknown::Freed), &[call, object]) if value.is_one() => {
                     lines.push(format!("call {} frees {}", call + 1, self.object(object)))
                 }
@@ -280,6 +318,10 @@ impl Scene<'_, '_, '_, '_> {
                 self.pointer(object, &Bits::new(64, address)),
                 text.join(" ")
             ));
+        }
+        if lines.len() > MAX_STEPS {
+            let rest = lines.len() - MAX_STEPS;
+            lines.splice(MAX_STEPS.., [format!("... and {rest} more")]);
         }
         lines
     }

@@ -4,18 +4,29 @@ use super::describe::Scene;
 use crate::{
     analysis::ObjectKind,
     encoding::Encoding,
-    model::{Observed, Unknown},
+    model::{Event, Observed, Unknown},
 };
 use lockstep_bits::Word;
 use lockstep_ir::{
-    CastOp, Flags, Opcode, Type,
+    CastOp, ConstantKind, Flags, IntPredicate, Opcode, Operand, Type,
     interpreter::Concrete,
     semantics::{Byte, Lane},
 };
 use lockstep_smt::{Level, Model, cone, substitute};
 use rustc_hash::FxHashSet;
 
-pub(super) fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option<String> {
+pub(super) fn any(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option<String> {
+    let [source, target] = scene.sides;
+    let stated =
+        [&scene.world.pair.promises.doubt, &source.inexact, &target.inexact].into_iter().find_map(Clone::clone);
+    let on_claims = || "only on an input that may contradict the source's alias metadata".into();
+    stated.or_else(|| source.claims_in_doubt().value.is_one().then(on_claims)).or_else(|| about(scene, observed))
+}
+
+fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option<String> {
+    if let Some(doubt) = about_calls(scene, observed) {
+        return Some(doubt);
+    }
     let (mut place, objects) = (None, &scene.world.pair.objects);
     let [ours, theirs]: [Vec<Lane<Concrete>>; 2] = match observed {
         Observed::Result { lane } => {
@@ -29,13 +40,20 @@ pub(super) fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>
             place = Some(&at.object);
             bytes.each_ref().map(|bytes| bytes.iter().map(Byte::to_lane).collect())
         }
+        Observed::Copy { bytes, .. } => bytes.each_ref().map(|bytes| bytes.iter().map(Byte::to_lane).collect()),
+        Observed::Lifetime { object, .. } => {
+            place = Some(object);
+            Default::default()
+        }
         _ => Default::default(),
     };
     // It may stand for another object: a copy of a constant, a resized alloca, or a variable that was split.
     let pointed_to = ours.iter().chain(&theirs).filter_map(|lane| lane.object.as_ref()).chain(place);
     let variables = objects.iter().map(|(_, object)| object).filter(|object| object.kind == ObjectKind::Variable);
     let mut involved = pointed_to.filter_map(|object| objects.numbered(object.value.low_u64())).chain(variables);
-    if let Some(object) = involved.find(|object| !object.on_both_sides) {
+    let is_lost =
+        place.is_none() && matches!(&theirs[..], [only] if only.poison.value.is_one() || only.bits.value.is_zero());
+    if let Some(object) = involved.find(|object| !object.on_both_sides && !(is_lost && object.is_only_in_source())) {
         return Some(format!("only one of them has {}", object.name));
     }
 
@@ -64,6 +82,35 @@ pub(super) fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>
     }
 }
 
+fn about_calls(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option<String> {
+    let (world, [source, target]) = (scene.world, scene.sides);
+    let involved = scene.sides.iter().zip(observed.events()).filter_map(|(side, call)| Some(&side.events[call?]));
+    let (unknowns, used) = (world.backend.names.unknowns().clone(), world.backend.used.borrow().clone());
+    let callees_act = used.entries().any(|(symbol, _, value)| match unknowns.get(&symbol) {
+        Some(Unknown::Freed) => value.is_one(),
+        other => matches!(other, Some(Unknown::AfterCall(_))),
+    });
+    let escape_alike = |(old, new): (&Event<Concrete>, &Event<Concrete>)| {
+        old.state.escapes.escaped.iter().zip(&*new.state.escapes.escaped).all(|(a, b)| a.value == b.value)
+    };
+    match observed {
+        _ if let Some(doubt) = involved.clone().find_map(|event| event.doubt.clone()) => Some(doubt),
+        Observed::Promise { calls, promise } => {
+            let [old, new] = scene.events(*calls);
+            let is_on_access = ["readnone", "readonly", "writeonly"].iter().any(|name| promise.starts_with(name));
+            let objects = new.arguments.iter().flat_map(|(_, lanes)| lanes).filter_map(|lane| lane.object.as_ref());
+            let can_be_written = objects.clone().all(|object| world.is_shared(object).value.is_one());
+            (!is_on_access || !old.promises.is_empty() || !can_be_written || world.pair.promises.need_same_pointers)
+                .then(|| format!("only if the callee breaks the target's {promise}"))
+        }
+        _ if !callees_act => None,
+        _ if !source.events.iter().zip(&target.events).all(escape_alike) => {
+            Some("a local object escapes earlier on one side, which need not matter".into())
+        }
+        _ => world.pair.promises.limit_on_callees.clone(),
+    }
+}
+
 /// Whether the source chose a zero's sign or a NaN's bits, and that value or one computed from it has several uses.
 fn shares_a_float_choice(scene: &Scene<'_, '_, '_, '_>) -> bool {
     let (source, mut chosen) = (scene.sides[0], FxHashSet::default());
@@ -86,12 +133,39 @@ fn shares_a_float_choice(scene: &Scene<'_, '_, '_, '_>) -> bool {
 }
 
 /// The source may put its stack objects anywhere, but the query fixes their addresses.
-pub(super) fn stack_address(encoding: &Encoding<'_, '_>) -> Option<String> {
-    let (unknowns, objects) = (encoding.world.backend.names.unknowns(), &encoding.world.pair.objects);
+/// One whose address a callee was given is then where the target has it.
+pub(super) fn stack_address(
+    encoding: &Encoding<'_, '_>,
+    scene: &Scene<'_, '_, '_, '_>,
+    mut holds_anywhere: impl FnMut() -> bool,
+) -> Option<String> {
+    let passed = scene.sides[0].events.iter().flat_map(|event| &event.arguments).flat_map(|(_, lanes)| lanes);
+    let shown: FxHashSet<_> = passed.filter_map(|lane| Some(lane.object.as_ref()?.value.low_u64())).collect();
+    let (unknowns, objects) = (encoding.world.backend.names.unknowns().clone(), &encoding.world.pair.objects);
     cone(&encoding.behaviour, |_| true).into_iter().find_map(|term| {
         let Unknown::Placement(number) = unknowns.get(&term.as_variable()?)? else { return None };
-        let object = objects.numbered(*number).filter(|object| object.kind == ObjectKind::Stack)?;
-        Some(format!("that depends on the address of {}", object.name))
+        let object =
+            objects.numbered(*number).filter(|object| matches!(object.kind, ObjectKind::Stack | ObjectKind::Heap))?;
+        let is_worlds = object.on_both_sides && (object.kind == ObjectKind::Heap || shown.contains(number));
+        let matters = !is_worlds && (object.kind == ObjectKind::Stack || compares_addresses(scene, object.side));
+        let matters = matters && !(object.is_only_in_source() && holds_anywhere());
+        matters.then(|| format!("that depends on the address of {}", object.name))
+    })
+}
+
+/// Whether a side can tell more of an address than that it is not null.
+pub(super) fn compares_addresses(scene: &Scene<'_, '_, '_, '_>, side: crate::Side) -> bool {
+    let body = scene.sides[side as usize].plan().body;
+    body.instructions().any(|(_, instruction)| {
+        let is_pointer = |operand| matches!(body.type_of(operand).scalar(), Type::Ptr(_));
+        let is_constant = |operand: &Operand| matches!(operand, Operand::Constant(it) if it.kind == ConstantKind::Zero);
+        match instruction.opcode {
+            Opcode::ICmp(IntPredicate::Eq | IntPredicate::Ne) if instruction.operands.iter().any(is_constant) => false,
+            Opcode::Load(_) | Opcode::GetElementPtr(_) | Opcode::Select | Opcode::Phi | Opcode::Ret => false,
+            Opcode::Store(_) => is_pointer(&instruction.operands[0]),
+            Opcode::Call(_) => instruction.ty != Type::Void && instruction.operands[1..].iter().any(is_pointer),
+            _ => instruction.operands.iter().any(is_pointer),
+        }
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod describe;
 mod doubt;
+pub(crate) mod long_run;
 mod simplify;
 
 pub(crate) use simplify::simplest;
@@ -12,7 +13,7 @@ use crate::{
     model::{Execution, Outcome, Replay, World, mismatches},
 };
 use lockstep_ir::interpreter::step_through;
-use lockstep_smt::{Level, Model, Term};
+use lockstep_smt::{Level, Model, Solver, Term};
 
 #[derive(Clone, Debug)]
 pub struct Counterexample {
@@ -46,10 +47,14 @@ pub struct Step {
 }
 
 /// Runs both sides on the model's inputs, the source with each choice zero. The solver has shown that no other helps.
-pub(crate) fn replay(encoding: &Encoding<'_, '_>, model: &Model) -> Result<Counterexample, Verdict> {
+pub(crate) fn replay<'g>(
+    solver: &mut Solver<'g, '_>,
+    encoding: &Encoding<'_, 'g>,
+    model: &Model,
+) -> Result<Counterexample, Verdict> {
     let (symbolic, failed) =
         (&encoding.world, || Verdict::Unknown("a difference was found, but it did not replay".into()));
-    let backend = Replay { names: symbolic.backend.names, model, used: Default::default() };
+    let backend = Replay { names: symbolic.backend.names, model, invention: None, used: Default::default() };
     let world = World::new(backend, symbolic.pair, symbolic.inputs);
     let run = |side: Side| {
         let visits = &encoding.visits[side as usize];
@@ -85,15 +90,9 @@ pub(crate) fn replay(encoding: &Encoding<'_, '_>, model: &Model) -> Result<Count
         outcomes: [before.as_ref(), after.as_ref()],
         mentioned: Default::default(),
     };
-    let doubt = [&symbolic.pair.promises.doubt, &source.inexact, &target.inexact].into_iter().find_map(Clone::clone);
-    let doubt = doubt.or_else(|| {
-        source
-            .claims_in_doubt()
-            .value
-            .is_one()
-            .then(|| "only on an input that may contradict the source's alias metadata".into())
-    });
-    let doubt = doubt.or_else(|| doubt::about(&scene, &mismatch.observed)).or_else(|| doubt::stack_address(encoding));
+    let holds_anywhere = || matches!(solver.confirm(&encoding.for_any_placement(), model), Ok(Some(_)));
+    let doubt =
+        doubt::any(&scene, &mismatch.observed).or_else(|| doubt::stack_address(encoding, &scene, holds_anywhere));
     if let Some(doubt) = doubt.or_else(|| doubt::other_choices(encoding, model)) {
         return Err(Verdict::Unknown(format!("the sides may differ, but {doubt}")));
     }
@@ -103,10 +102,6 @@ pub(crate) fn replay(encoding: &Encoding<'_, '_>, model: &Model) -> Result<Count
         counterexample
             .notes
             .push("The source is shown with one of its choices; no other matches the target either.".into());
-    }
-    let subject = symbolic.pair.subjects[0];
-    if subject.module.globals[subject.id].linkage.is_local() {
-        counterexample.notes.push("The function is internal, so its callers may never give it this input.".into());
     }
     Ok(counterexample)
 }

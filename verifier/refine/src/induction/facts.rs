@@ -1,24 +1,24 @@
-//! What may be true of the source's phis each time their header is reached. Passes rely on such facts to add flags.
+//! What may be true of the source's phis and memory each time their header is reached. Passes rely on such facts to add flags.
 
-use super::pairing::LoopPair;
+use super::{pairing::LoopPair, probe::Probes};
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
-    Opcode, Operand, Type,
+    Opcode, Operand, Type, Value,
     semantics::{Lane, Plan},
 };
-use rustc_hash::FxHashSet;
 
 pub(crate) struct Fact {
-    /// A position among the source's phis.
-    pub phi: usize,
+    pub probe: Value,
     pub property: Property,
     pub is_refuted: bool,
 }
 
-/// Except for the first, each also holds of poison.
+/// Except for the first two, each also holds of poison.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Property {
     NotPoison,
+    /// It is as it was on entry.
+    Unchanged,
     NotNegative,
     /// It is never this number, at which a step would wrap.
     Avoids(Bits),
@@ -36,12 +36,15 @@ pub(crate) enum Property {
 
 pub(super) fn guess(plan: &Plan<'_>, pair: &LoopPair) -> Vec<Fact> {
     let body = plan.body;
-    let inside: FxHashSet<_> =
-        pair.blocks.iter().flat_map(|&block| &body.blocks[block].instructions).copied().collect();
-    let is_invariant = |operand: &Operand| !matches!(operand, Operand::Local(value) if inside.contains(value));
-    let mut facts = Vec::new();
-    for (position, phi) in pair.phis[0].iter().enumerate() {
-        let mut properties = vec![Property::NotPoison];
+    let is_invariant = |operand: &Operand| pair.probes.is_invariant(operand);
+    let is_fixed_load =
+        |&probe: &Value| Probes::address(plan, probe).is_some() && pair.probes.is_computable(plan, probe, false, 0);
+    let loads = pair.probes.others(plan, &pair.blocks).into_iter().filter(is_fixed_load);
+    let loads = loads.filter(|_| pair.writes_shared_memory || !pair.written_objects.is_empty());
+    let mut facts: Vec<_> =
+        loads.map(|probe| Fact { probe, property: Property::Unchanged, is_refuted: false }).collect();
+    for phi in &pair.phis[0] {
+        let mut properties = vec![Property::NotPoison, Property::Unchanged];
         let ordered = |bound: Option<&Operand>, is_strict: bool| {
             let bound = bound.cloned();
             [(true, true), (true, false), (false, true), (false, false)]
@@ -80,7 +83,7 @@ pub(super) fn guess(plan: &Plan<'_>, pair: &LoopPair) -> Vec<Fact> {
             Type::Float(_) => {}
             _ => continue,
         }
-        facts.extend(properties.into_iter().map(|property| Fact { phi: position, property, is_refuted: false }));
+        facts.extend(properties.into_iter().map(|property| Fact { probe: phi.value, property, is_refuted: false }));
     }
     facts
 }
@@ -94,6 +97,10 @@ impl Property {
     pub fn holds<W: Word>(&self, lane: &Lane<W>, other: &Lane<W>) -> W {
         let if_defined = match *self {
             Property::NotPoison => return lane.poison.not(),
+            Property::Unchanged => {
+                let same_words = lane.defined_words().zip(other.defined_words()).map(|(now, then)| now.equals(then));
+                return lane.poison.equals(&other.poison).and_all(same_words);
+            }
             Property::NotNegative => return lane.poison.or(&lane.bits.sign().not()),
             Property::Avoids(ref number) => {
                 return lane.poison.or(&lane.bits.differs(&lane.bits.constant(number.clone())));

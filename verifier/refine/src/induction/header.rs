@@ -3,6 +3,7 @@
 use super::pairing::{Link, LoopPair};
 use crate::{
     Side,
+    encoding::Encoding,
     merger::Encoder,
     model::{Header, Part, Unknown},
 };
@@ -12,16 +13,26 @@ use lockstep_ir::{
     semantics::{Activation, Domain, Fault, Lane, Lanes, Machine, Unsupported, leaf_types},
 };
 use lockstep_smt::{Level, Term};
+use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 
 const PER_READ: [Level; 2] = [Level::Probe, Level::ProbeReply];
 
-type Values<'g> = Vec<Lanes<Term<'g>>>;
+pub(super) type Values<'g> = Vec<Lanes<Term<'g>>>;
 
 /// The loops of one encoding, and each arrival at their headers.
 pub(crate) struct Cuts<'l, 'g> {
     loops: &'l [LoopPair],
     crossings: RefCell<Vec<Crossing<'g>>>,
+    /// For each loop that the source has entered, what it has in any iteration.
+    entered: RefCell<FxHashMap<usize, Entered<'g>>>,
+}
+
+struct Entered<'g> {
+    /// For each phi of the target, what its link stands for.
+    linked: Vec<Option<Lanes<Term<'g>>>>,
+    /// For each fact, its probe on entry.
+    at_first: Values<'g>,
 }
 
 pub(crate) struct Crossing<'g> {
@@ -32,6 +43,7 @@ pub(crate) struct Crossing<'g> {
     /// The phis that arrive with a value that depends on undef.
     pub undef_phis: Vec<usize>,
     pub has_stored_undef: bool,
+    pub undef_objects: Vec<u64>,
     /// Each fact, and when it does not hold.
     failures: Vec<(usize, Term<'g>)>,
 }
@@ -40,6 +52,7 @@ pub(crate) struct Crossing<'g> {
 pub(super) enum Subject {
     Link { index: usize, phi: usize },
     Fact { index: usize, fact: usize },
+    Object { index: usize, number: u64 },
 }
 
 /// A part of the guessed relation, at one way into a header.
@@ -48,14 +61,18 @@ pub(super) struct Claim {
     pub is_on_back_edge: bool,
 }
 
-/// Each claim, with when it fails. `links` has those on the target's phis.
-pub(super) fn claims<'g>(crossings: &[Crossing<'g>], links: &[(Header, usize, Term<'g>)]) -> Vec<(Claim, Term<'g>)> {
-    let links = links.iter().map(|(header, phi, failure)| {
-        (
-            Claim { subject: Subject::Link { index: header.index, phi: *phi }, is_on_back_edge: header.is_back_edge },
-            *failure,
-        )
-    });
+/// Each claim, with when it fails.
+pub(super) fn claims<'g>(
+    loops: &[LoopPair],
+    crossings: &[Crossing<'g>],
+    encoding: &Encoding<'_, 'g>,
+) -> Vec<(Claim, Term<'g>)> {
+    let claim = |header: &Header, subject| Claim { subject, is_on_back_edge: header.is_back_edge };
+    let links =
+        encoding.links.iter().map(|&(at, phi, failure)| (claim(&at, Subject::Link { index: at.index, phi }), failure));
+    let shared = encoding.privates.iter().filter(|(at, number, _)| !loops[at.index].unshared_objects.contains(number));
+    let objects =
+        shared.map(|&(at, number, failure)| (claim(&at, Subject::Object { index: at.index, number }), failure));
     let facts = crossings.iter().flat_map(|crossing| {
         let (index, is_on_back_edge) = (crossing.index, crossing.is_back_edge);
         crossing
@@ -63,16 +80,29 @@ pub(super) fn claims<'g>(crossings: &[Crossing<'g>], links: &[(Header, usize, Te
             .iter()
             .map(move |&(fact, failure)| (Claim { subject: Subject::Fact { index, fact }, is_on_back_edge }, failure))
     });
-    links.chain(facts).collect()
+    links.chain(objects).chain(facts).collect()
 }
 
 impl<'l, 'g> Cuts<'l, 'g> {
     pub(super) fn new(loops: &'l [LoopPair]) -> Self {
-        Self { loops, crossings: RefCell::default() }
+        Self { loops, crossings: RefCell::default(), entered: RefCell::default() }
     }
 
     pub(super) fn finish(self) -> Vec<Crossing<'g>> {
         self.crossings.into_inner()
+    }
+
+    fn at(&self, side: Side, header: Block) -> (usize, &'l LoopPair) {
+        self.loops
+            .iter()
+            .enumerate()
+            .find(|(_, pair)| pair.headers[side as usize] == header)
+            .expect("every loop is paired")
+    }
+
+    /// The block after the header at which this side's loop is cut, if not at the header.
+    pub fn rotated_to(&self, side: Side, header: Block) -> Option<Block> {
+        self.at(side, header).1.rotated_to.filter(|_| side == Side::Source)
     }
 
     /// Takes the phis' values on the way into a loop, and gives those of any iteration.
@@ -83,27 +113,30 @@ impl<'l, 'g> Cuts<'l, 'g> {
         header: Block,
         initial: &Values<'g>,
     ) -> Result<Values<'g>, Unsupported> {
-        let (index, pair) = self.arrive(execution, activation, header, [initial, initial], false)?;
+        let (side, (index, pair)) = (execution.side, self.at(execution.side, header));
+        begin_at(execution, header);
+        if side == Side::Source {
+            let at_first = probed_facts(execution, activation, pair, initial)?;
+            self.entered.borrow_mut().insert(index, Entered { linked: Vec::new(), at_first });
+        }
+        let held_at_first = self.arrive(execution, activation, header, initial, false)?;
         execution.forget_at_header(index, pair);
         let mut values = Vec::new();
-        for (position, phi) in pair.phis[execution.side as usize].iter().enumerate() {
+        for (position, phi) in pair.phis[side as usize].iter().enumerate() {
             execution.begin(phi.value);
-            values.push(match (execution.side, pair.links.get(position).and_then(|links| links.front())) {
-                (Side::Target, Some(&link)) => linked(
-                    &unknown_phi(execution, index, pair, Side::Source, link.phi)?,
-                    link,
-                    phi_type(execution, pair, Side::Target, position),
-                ),
-                (side, _) => unknown_phi(execution, index, pair, side, position)?,
-            });
+            let entered = self.entered.borrow();
+            let linked =
+                entered.get(&index).filter(|_| side == Side::Target).and_then(|it| it.linked[position].clone());
+            values.push(linked.map_or_else(|| unknown_phi(execution, index, pair, side, position), Ok)?);
         }
-        if execution.side == Side::Source {
+        if side == Side::Source {
+            begin_at(execution, header);
+            let linked = linked_values(execution, activation, pair, &values)?;
+            self.entered.borrow_mut().get_mut(&index).expect("just entered").linked = linked;
             // The facts are assumed only if they hold on entry, so that assuming them can never be a contradiction.
-            let [at_first, now] = [initial, &values].map(|values| -> Result<_, Unsupported> {
-                let facts = fact_terms(execution, activation, pair, [values, initial])?;
-                Ok(execution.world.backend.graph.all(&facts.into_iter().map(|(_, holds)| holds).collect::<Vec<_>>()))
-            });
-            execution.undefined_if(at_first?.and(&now?.not()), Fault::Assumption);
+            let holds = self.fact_terms(execution, activation, index, &values)?.into_iter().map(|(_, holds)| holds);
+            let holds = held_at_first.truth(true).and_all(holds);
+            execution.undefined_if(held_at_first.and(&holds.not()), Fault::Assumption);
         }
         Ok(values)
     }
@@ -114,86 +147,137 @@ impl<'l, 'g> Cuts<'l, 'g> {
         execution: &mut Encoder<'_, '_, 'g>,
         activation: &Activation<'_, Term<'g>>,
         header: Block,
-        values: [&Values<'g>; 2],
+        values: &Values<'g>,
     ) -> Result<(), Unsupported> {
         self.arrive(execution, activation, header, values, true).map(drop)
     }
 
-    /// `values` are those that arrive now, and those that came on entry.
+    /// Gives whether all facts hold.
     fn arrive(
         &self,
         execution: &mut Encoder<'_, '_, 'g>,
         activation: &Activation<'_, Term<'g>>,
         header: Block,
-        values @ [now, _]: [&Values<'g>; 2],
+        now: &Values<'g>,
         is_back_edge: bool,
-    ) -> Result<(usize, &'l LoopPair), Unsupported> {
-        let side = execution.side;
-        let index =
-            self.loops.iter().position(|pair| pair.headers[side as usize] == header).expect("every loop is paired");
-        let pair = &self.loops[index];
-        let argument = |(position, links): (usize, &std::collections::VecDeque<Link>)| {
-            let ty = phi_type(execution, pair, Side::Target, position);
-            match (side, links.front()) {
-                (_, None) => (Type::Void, Lanes::new()),
-                (Side::Source, Some(&link)) => (ty.clone(), linked(&now[link.phi], link, ty)),
-                (Side::Target, Some(_)) => (ty.clone(), now[position].clone()),
+    ) -> Result<Term<'g>, Unsupported> {
+        let (side, (index, pair)) = (execution.side, self.at(execution.side, header));
+        begin_at(execution, header);
+        let (offered, facts) = match side {
+            Side::Source => {
+                (linked_values(execution, activation, pair, now)?, self.fact_terms(execution, activation, index, now)?)
             }
+            Side::Target => (
+                pair.links.iter().zip(now).map(|(links, own)| links.front().map(|_| own.clone())).collect(),
+                Vec::new(),
+            ),
         };
-        let arguments = pair.links.iter().enumerate().map(argument).collect();
-        execution.begin(*execution.plan().body.blocks[header].instructions.last().expect("a terminator"));
-        let mut failures = Vec::new();
-        if side == Side::Source {
-            let facts = fact_terms(execution, activation, pair, values)?;
-            let guard = execution.guard();
-            failures.extend(facts.into_iter().map(|(fact, holds)| (fact, guard.and(&holds.not()))));
+        let argument = |(position, lanes): (usize, Option<_>)| {
+            lanes.map_or((Type::Void, Lanes::new()), |lanes| {
+                (phi_type(execution, pair, Side::Target, position).clone(), lanes)
+            })
+        };
+        let arguments = offered.into_iter().enumerate().map(argument).collect();
+        let mut undef_objects = Vec::new();
+        for &number in &pair.plain_objects {
+            let object = execution.world.numbered(number).expect("a named object");
+            let is_ours = object.on_both_sides || object.side == side;
+            if is_ours
+                && execution.contents(number)?.iter().flat_map(|byte| byte.words()).any(|word| word.mentions(&PER_READ))
+            {
+                undef_objects.push(number);
+            }
         }
-        let has_undef = |lanes: &Lanes<Term<'g>>| lanes.iter().any(is_read_afresh);
+        let guard = execution.guard();
         self.crossings.borrow_mut().push(Crossing {
             side,
             index,
             is_back_edge,
-            undef_phis: (0..now.len()).filter(|&position| has_undef(&now[position])).collect(),
+            undef_phis: (0..now.len()).filter(|&position| now[position].iter().any(is_read_afresh)).collect(),
             has_stored_undef: pair.writes_shared_memory && execution.has_shared_write(|word| word.mentions(&PER_READ)),
-            failures,
+            undef_objects,
+            failures: facts.iter().map(|(fact, holds)| (*fact, guard.and(&holds.not()))).collect(),
         });
         execution.reach_header(Header { index, is_back_edge }, pair, arguments);
-        Ok((index, pair))
+        Ok(guard.truth(true).and_all(facts.into_iter().map(|(_, holds)| holds)))
     }
+
+    /// Each fact that still stands, when the phis are `now`.
+    fn fact_terms(
+        &self,
+        execution: &mut Encoder<'_, '_, 'g>,
+        activation: &Activation<'_, Term<'g>>,
+        index: usize,
+        now: &Values<'g>,
+    ) -> Result<Vec<(usize, Term<'g>)>, Unsupported> {
+        let (pair, entered, mut terms) = (&self.loops[index], self.entered.borrow(), Vec::new());
+        let standing = pair.facts.iter().enumerate().filter(|(_, fact)| !fact.is_refuted);
+        let probed = probed_facts(execution, activation, pair, now)?.into_iter().zip(&entered[&index].at_first);
+        for ((number, fact), (now, at_first)) in standing.zip(probed) {
+            let other = fact
+                .property
+                .bound()
+                .map_or_else(|| Ok(at_first.clone()), |bound| activation.read(execution, bound))?;
+            let mut both = [now, other];
+            execution.separate_values(&mut both);
+            let holds = both[0].iter().zip(&both[1]).map(|(now, other)| fact.property.holds(now, other));
+            terms.push((number, execution.world.truth(true).and_all(holds)));
+        }
+        Ok(terms)
+    }
+}
+
+/// What is read at a header belongs to no access of the function.
+pub(super) fn begin_at(execution: &mut Encoder<'_, '_, '_>, header: Block) {
+    execution.begin(*execution.plan().body.blocks[header].instructions.last().expect("a terminator"));
+}
+
+fn probed_facts<'g>(
+    execution: &mut Encoder<'_, '_, 'g>,
+    activation: &Activation<'_, Term<'g>>,
+    pair: &LoopPair,
+    phis: &Values<'g>,
+) -> Result<Values<'g>, Unsupported> {
+    let standing = pair.facts.iter().filter(|fact| !fact.is_refuted);
+    standing.map(|fact| pair.probes.evaluate(execution, activation, phis, fact.probe)).collect()
+}
+
+/// For each phi of the target, the source's value that it is guessed to have.
+fn linked_values<'g>(
+    execution: &mut Encoder<'_, '_, 'g>,
+    activation: &Activation<'_, Term<'g>>,
+    pair: &LoopPair,
+    phis: &Values<'g>,
+) -> Result<Vec<Option<Lanes<Term<'g>>>>, Unsupported> {
+    let value = |(position, links): (usize, &std::collections::VecDeque<Link>)| {
+        links.front().map(|&link| linked(execution, activation, pair, phis, position, link)).transpose()
+    };
+    pair.links.iter().enumerate().map(value).collect()
 }
 
 fn is_read_afresh(lane: &Lane<Term<'_>>) -> bool {
     lane.defined_words().chain([&lane.poison]).any(|word| word.mentions(&PER_READ))
 }
 
-/// Each fact that still stands, on `now`.
-fn fact_terms<'g>(
-    execution: &mut Encoder<'_, '_, 'g>,
-    activation: &Activation<'_, Term<'g>>,
-    pair: &LoopPair,
-    [now, initial]: [&Values<'g>; 2],
-) -> Result<Vec<(usize, Term<'g>)>, Unsupported> {
-    let mut terms = Vec::new();
-    for (number, fact) in pair.facts.iter().enumerate().filter(|(_, fact)| !fact.is_refuted) {
-        let other = fact
-            .property
-            .bound()
-            .map_or_else(|| Ok(initial[fact.phi].clone()), |bound| activation.read(execution, bound))?;
-        let mut both = [now[fact.phi].clone(), other];
-        execution.separate_values(&mut both);
-        terms.push((number, fact.property.holds(&both[0][0], &both[1][0])));
-    }
-    Ok(terms)
-}
-
 fn phi_type<'a>(execution: &Encoder<'_, 'a, '_>, pair: &LoopPair, side: Side, position: usize) -> &'a Type {
     &execution.world.pair.plan(side).body.values[pair.phis[side as usize][position].value].ty
 }
 
-fn linked<'g>(source: &Lanes<Term<'g>>, link: Link, ty: &Type) -> Lanes<Term<'g>> {
-    let (Some(cast), &Type::Int(width)) = (link.cast, ty) else { return source.clone() };
+/// The value of a link of the target's phi at `position`.
+pub(super) fn linked<'g>(
+    execution: &mut Encoder<'_, '_, 'g>,
+    activation: &Activation<'_, Term<'g>>,
+    pair: &LoopPair,
+    phis: &Values<'g>,
+    position: usize,
+    link: Link,
+) -> Result<Lanes<Term<'g>>, Unsupported> {
+    let source = pair.probes.evaluate(execution, activation, phis, link.probe)?;
+    let (Some(cast), &Type::Int(width)) = (link.cast, phi_type(execution, pair, Side::Target, position)) else {
+        return Ok(source);
+    };
     let bits = if cast == CastOp::SExt { source[0].bits.resize_signed(width) } else { source[0].bits.resize(width) };
-    [Lane::new(bits, source[0].poison)].into()
+    Ok([Lane::new(bits, source[0].poison)].into())
 }
 
 /// Any value or poison. A set is the image of an unknown function, which each read applies to a choice of its own.

@@ -1,15 +1,18 @@
 //! Which loops, and which of their phis, are likely to correspond.
 
-use super::facts::{self, Fact};
+use super::{
+    facts::{self, Fact},
+    probe::Probes,
+};
 use crate::{
     Side,
-    analysis::{Pair, loop_writes},
+    analysis::{ObjectKind, Pair, Reach, loop_writes},
 };
-use lockstep_ir::{Block, CastOp, Instruction, Metadata, Opcode, Type, Value, semantics::Plan};
+use lockstep_ir::{Block, CastOp, Metadata, Opcode, Type, Value, semantics::Plan};
 use std::collections::VecDeque;
 
-/// How many of the source's phis are tried for one of the target's.
-const MAX_CANDIDATES: usize = 4;
+/// The largest stack object that is watched for undef.
+const MAX_PLAIN_BYTES: u64 = 64;
 
 pub(crate) struct LoopPair {
     pub headers: [Block; 2],
@@ -21,6 +24,13 @@ pub(crate) struct LoopPair {
     pub writes_shared_memory: bool,
     /// The stack objects that either loop may write, other than through a callee.
     pub written_objects: Vec<u64>,
+    /// Those of them that the two sides were not shown to agree on.
+    pub unshared_objects: Vec<u64>,
+    /// The stack objects that are taken to hold no undef at the header.
+    pub plain_objects: Vec<u64>,
+    /// If the source tests before each iteration and the target after it: the block that the test leads to.
+    pub rotated_to: Option<Block>,
+    pub(super) probes: Probes,
     /// Whether memory outside the stack may hold undef.
     pub memory_has_undef: bool,
     /// The blocks of the source's loop.
@@ -35,12 +45,11 @@ pub(crate) struct Phi {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Link {
-    /// A position among the source's phis.
-    pub phi: usize,
+    pub probe: Value,
     pub cast: Option<CastOp>,
 }
 
-pub(super) fn pair_loops(pair: &Pair<'_>) -> Option<Vec<LoopPair>> {
+pub(super) fn pair_loops(pair: &Pair<'_>, rotate: bool) -> Option<Vec<LoopPair>> {
     let plans = Side::BOTH.map(|side| pair.plan(side));
     let [ours, mut theirs] = [natural_loops(plans[0])?, natural_loops(plans[1])?];
     if ours.is_empty() || ours.len() != theirs.len() {
@@ -54,7 +63,7 @@ pub(super) fn pair_loops(pair: &Pair<'_>) -> Option<Vec<LoopPair>> {
     if theirs.iter().all(|blocks| position(blocks).is_some()) {
         theirs.sort_by_key(|blocks| position(blocks));
     }
-    ours.into_iter().zip(theirs).map(|(ours, theirs)| LoopPair::new(pair, [ours, theirs])).collect()
+    ours.into_iter().zip(theirs).map(|(ours, theirs)| LoopPair::new(pair, [ours, theirs], rotate)).collect()
 }
 
 /// A number says nothing, since each removed value changes those after it.
@@ -81,7 +90,7 @@ fn natural_loops<'a>(plan: &'a Plan<'_>) -> Option<Vec<&'a [Block]>> {
 }
 
 impl LoopPair {
-    fn new(pair: &Pair<'_>, blocks: [&[Block]; 2]) -> Option<Self> {
+    fn new(pair: &Pair<'_>, blocks: [&[Block]; 2], rotate: bool) -> Option<Self> {
         let plans = Side::BOTH.map(|side| pair.plan(side));
         // Going round for ever is undefined only in a loop that must make progress.
         let [ours, theirs] = [0, 1].map(|side| must_progress(plans[side], blocks[side]));
@@ -95,22 +104,34 @@ impl LoopPair {
             let phis = values.take_while(|&value| plans[side].body.values[value].opcode == Opcode::Phi);
             phis.map(|value| Phi { value, is_set: false }).collect::<Vec<_>>()
         });
-        let instructions =
-            [0, 1].map(|side| phis[side].iter().map(|phi| &plans[side].body.values[phi.value]).collect::<Vec<_>>());
-        let links =
-            (0..phis[1].len()).map(|position| candidates(&instructions[0], &instructions[1], position)).collect();
+        let probes = Probes::new(plans[0], blocks[0], phis[0].iter().map(|phi| phi.value).collect());
+        let others = probes.others(plans[0], blocks[0]);
+        let links = (0..phis[1].len()).map(|position| candidates(plans, &phis, &others, position)).collect();
         let writes = Side::BOTH.map(|side| loop_writes(pair, side, blocks[side as usize]));
         let mut written_objects = [&writes[0].objects[..], &writes[1].objects].concat();
         written_objects.sort_unstable();
         written_objects.dedup();
+        let writes_shared_memory = writes.iter().any(|writes| writes.has_calls || writes.elsewhere);
+        let may_be_plain = pair.objects.iter().filter(|(number, object)| {
+            let is_written =
+                written_objects.contains(number) || (writes_shared_memory && object.reach == Reach::Callees);
+            is_written
+                && object.kind == ObjectKind::Stack
+                && !object.may_be_larger
+                && (1..=MAX_PLAIN_BYTES).contains(&object.size)
+        });
         Some(Self {
+            plain_objects: may_be_plain.map(|(number, _)| number).collect(),
+            rotated_to: if rotate { rotation(plans, blocks) } else { None },
+            probes,
             headers: blocks.map(|blocks| blocks[0]),
             phis,
             links,
             facts: Vec::new(),
             has_calls: writes.iter().any(|writes| writes.has_calls),
-            writes_shared_memory: writes.iter().any(|writes| writes.has_calls || writes.elsewhere),
+            writes_shared_memory,
             written_objects,
+            unshared_objects: Vec::new(),
             memory_has_undef: false,
             blocks: blocks[0].to_vec(),
         })
@@ -142,24 +163,53 @@ fn must_progress(plan: &Plan<'_>, blocks: &[Block]) -> Vec<bool> {
     blocks.iter().filter(|&&block| plan.body.successors(block).contains(&blocks[0])).map(says_so).collect()
 }
 
-/// Of the same name, then of the same type and nearest in position, then of another width.
-fn candidates(ours: &[&Instruction], theirs: &[&Instruction], position: usize) -> VecDeque<Link> {
-    let wanted = theirs[position];
-    let rank = |phis: &[&Instruction], position: usize| {
-        phis[..position].iter().filter(|phi| phi.ty == phis[position].ty).count()
+/// The block after the source's header, if that only tests whether to go on, and the target tests at the end instead.
+fn rotation(plans: [&Plan<'_>; 2], blocks: [&[Block]; 2]) -> Option<Block> {
+    let tests_last = |side: usize| {
+        let mut ends = blocks[side].iter().map(|&block| plans[side].body.successors(block));
+        ends.any(|next| next.contains(&blocks[side][0]) && next.iter().any(|block| !blocks[side].contains(block)))
+    };
+    let (body, header) = (plans[0].body, blocks[0][0]);
+    let is_pure = |&value: &Value| {
+        let instruction = &body.values[value];
+        let chooses = instruction.opcode == Opcode::Freeze || instruction.ty.scalar().is_floating_point();
+        let acts = matches!(instruction.opcode, Opcode::Store(_) | Opcode::Call(_) | Opcode::Invoke(_));
+        instruction.opcode == Opcode::Phi || !(chooses || acts || plans[0].is_opaque(value))
+    };
+    let inner: Vec<_> = body.successors(header).iter().filter(|block| blocks[0].contains(block)).collect();
+    let [&next] = inner[..] else { return None };
+    let is_only_way = blocks[0][1..].iter().all(|&block| !body.successors(block).contains(&next));
+    let fits = next != header && is_only_way && body.blocks[header].instructions.iter().all(is_pure);
+    (fits && body.successors(header).len() > 1 && tests_last(1) && !tests_last(0)).then_some(next)
+}
+
+/// A phi of the same name, then phis of the same type by nearness, then other widths and other probes.
+fn candidates(
+    plans: [&Plan<'_>; 2],
+    [ours, theirs]: &[Vec<Phi>; 2],
+    others: &[Value],
+    position: usize,
+) -> VecDeque<Link> {
+    let wanted = &plans[1].body.values[theirs[position].value];
+    let rank = |side: usize, phis: &[Phi]| {
+        phis.iter().filter(|phi| plans[side].body.values[phi.value].ty == wanted.ty).count()
     };
     let mut links = Vec::new();
-    for (phi, offered) in ours.iter().enumerate() {
-        let casts: &[_] = match (&offered.ty, &wanted.ty) {
+    for (index, probe) in ours.iter().map(|phi| phi.value).chain(others.iter().copied()).enumerate() {
+        let casts: &[_] = match (Probes::type_of(plans[0], probe), &wanted.ty) {
             (from, to) if from == to => &[None],
-            (Type::Int(from), Type::Int(to)) if from < to => &[Some(CastOp::SExt), Some(CastOp::ZExt)],
-            (Type::Int(_), Type::Int(_)) => &[Some(CastOp::Trunc)],
+            (Type::Int(from), Type::Int(to)) if from < to && index < ours.len() => {
+                &[Some(CastOp::SExt), Some(CastOp::ZExt)]
+            }
+            (Type::Int(_), Type::Int(_)) if index < ours.len() => &[Some(CastOp::Trunc)],
             _ => &[],
         };
-        let has_its_name = offered.name == wanted.name && wanted.name.as_deref().is_some_and(is_telling);
-        let distance = rank(ours, phi).abs_diff(rank(theirs, position));
-        links.extend(casts.iter().map(|&cast| ((!has_its_name, cast.is_some(), distance), Link { phi, cast })));
+        let has_its_name =
+            plans[0].body.values[probe].name == wanted.name && wanted.name.as_deref().is_some_and(is_telling);
+        let distance = ours.get(..=index).map(|up_to| rank(0, up_to).abs_diff(rank(1, &theirs[..=position])));
+        let unlikeness = |cast: Option<_>| (!has_its_name, distance.is_none(), cast.is_some(), distance);
+        links.extend(casts.iter().map(|&cast| (unlikeness(cast), Link { probe, cast })));
     }
     links.sort_by_key(|(unlikeness, _)| *unlikeness);
-    links.into_iter().map(|(_, link)| link).take(MAX_CANDIDATES).collect()
+    links.into_iter().map(|(_, link)| link).collect()
 }

@@ -1,6 +1,6 @@
 //! The two ways to give symbols a value: as terms, or from a model.
 
-use super::Names;
+use super::{Names, Unknown};
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{interpreter::Concrete, semantics::Lane};
 use lockstep_smt::{Exhausted, Graph, Level, Model, Symbol, Term, cone, substitute};
@@ -28,6 +28,14 @@ pub(crate) trait Backend {
     /// The choices in `lanes` that are made per read. Only tied runs ask, and they are never replayed.
     fn reads(_lanes: &[Lane<Self::Word>]) -> Vec<Symbol> {
         Vec::new()
+    }
+
+    /// Puts `replacement(choice)`, if any, in the place of each choice that is made per read. For tied runs too.
+    fn replace_reads(&self, _lane: &mut Lane<Self::Word>, _replacement: impl Fn(Symbol) -> Option<Self::Word>) {}
+
+    /// Whether the word may depend on a choice that the source makes once and the query leaves open.
+    fn is_open(_word: &Self::Word) -> bool {
+        false
     }
 
     /// A number that only equal words share, for the same purpose.
@@ -66,6 +74,16 @@ impl<'g> Backend for Symbolic<'_, 'g> {
         cone(&words, |term| term.mentions(&PER_READ)).into_iter().filter_map(Term::as_variable).collect()
     }
 
+    fn replace_reads(&self, lane: &mut Lane<Term<'g>>, replacement: impl Fn(Symbol) -> Option<Term<'g>>) {
+        let mut terms: Vec<_> = lane.words_mut().map(|word| *word).collect();
+        substitute(&mut terms, |term| term.mentions(&PER_READ), |term, _| replacement(term.as_variable()?));
+        lane.words_mut().zip(terms).for_each(|(word, term)| *word = term);
+    }
+
+    fn is_open(word: &Term<'g>) -> bool {
+        word.mentions(&[Level::Reply])
+    }
+
     fn identity(word: &Term<'g>) -> u32 {
         word.id()
     }
@@ -89,9 +107,14 @@ impl<'g> Backend for Symbolic<'_, 'g> {
     }
 }
 
+/// The value of an unknown at a point, and of what width.
+pub(crate) type Invention<'n> = &'n dyn Fn(&Unknown, &[Bits], u32) -> Bits;
+
 pub(crate) struct Replay<'n, 'g> {
     pub names: &'n Names<'g>,
     pub model: &'n Model,
+    /// Makes up the world. No solver has then tried the source's other choices, so they are all left open.
+    pub invention: Option<Invention<'n>>,
     /// The part of the model that the run asked for.
     pub used: RefCell<Model>,
 }
@@ -110,9 +133,16 @@ impl Backend for Replay<'_, '_> {
     fn symbol(&self, symbol: Symbol, operands: &[Concrete]) -> Concrete {
         let declaration = self.names.symbols.get(symbol);
         let point: Vec<_> = operands.iter().map(|operand| operand.value.clone()).collect();
-        let value = self.model.get(symbol, &point).cloned().unwrap_or_else(|| Bits::zero(declaration.width));
+        let invented = self
+            .invention
+            .and_then(|invent| Some(invent(self.names.unknowns().get(&symbol)?, &point, declaration.width)));
+        let value = invented
+            .or_else(|| self.model.get(symbol, &point).cloned())
+            .unwrap_or_else(|| Bits::zero(declaration.width));
         self.used.borrow_mut().set(symbol, point, value.clone());
-        if PER_READ.contains(&declaration.level) { Concrete::undef(symbol.0, value) } else { value.into() }
+        let is_open =
+            PER_READ.contains(&declaration.level) || (self.invention.is_some() && declaration.level == Level::Reply);
+        if is_open { Concrete::undef(symbol.0, value) } else { value.into() }
     }
 
     fn holds(condition: &Concrete) -> bool {

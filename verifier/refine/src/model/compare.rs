@@ -1,15 +1,15 @@
 //! Refinement: each way in which the target can do what the source, under its present choices, does not.
 
-use super::{Backend, Event, Execution, Header, Outcome, State, World};
-use crate::{Side, analysis::Reach};
+use super::{Backend, Event, Execution, Header, Outcome, State, World, escapes::Region, memory::Footprint};
+use crate::{
+    Side,
+    analysis::{Object, ObjectKind, Reach, roots},
+};
 use lockstep_bits::Word;
 use lockstep_ir::{
-    Type,
+    Opcode, Operand, Type,
     semantics::{Byte, Lane, Place, Unsupported, leaf_types},
 };
-
-/// The largest escaping stack object whose lifetime markers are compared.
-const MAX_COMPARED: u64 = 4096;
 
 pub(crate) struct Mismatch<W> {
     pub condition: W,
@@ -28,9 +28,26 @@ pub(crate) enum Observed<W> {
         place: Place<W>,
         bytes: [Vec<Byte<W>>; 2],
     },
+    /// The object is alive only on one side.
     Lifetime {
+        calls: Option<[usize; 2]>,
+        object: W,
+        alive_in: Side,
+    },
+    /// The contents of a private object at a loop's header.
+    Private {
         calls: [usize; 2],
-        object: u64,
+        number: u64,
+    },
+    /// Only the target promises this of a call.
+    Promise {
+        calls: [usize; 2],
+        promise: String,
+    },
+    /// The bytes of a `byval` argument.
+    Copy {
+        calls: [usize; 2],
+        bytes: [Vec<Byte<W>>; 2],
     },
     Callee {
         calls: [usize; 2],
@@ -75,7 +92,11 @@ pub(crate) fn mismatches<B: Backend>(
     {
         let ty = &source.plan().function.signature.result;
         comparison.values(&together, ty, [&ours.result, &theirs.result], |lane| Observed::Result { lane })?;
-        comparison.memories(&together, None, [&ours.state, &theirs.state], &[])?;
+        let (world, mut escapes) = (source.world, ours.state.escapes.clone());
+        let returned = ours.result.iter().filter_map(|lane| lane.object.as_ref());
+        returned.for_each(|object| escapes.release(world, &world.truth(true), object));
+        escapes.look_into(world, &[]);
+        comparison.memories(&together, None, [&ours.state, &theirs.state], &escapes.region());
     }
     Ok(comparison.found)
 }
@@ -108,34 +129,63 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
         calls: [usize; 2],
         [ours, theirs]: [&Event<B::Word>; 2],
     ) -> Result<(), Unsupported> {
-        let alike = ours.convention == theirs.convention && ours.promises.is_superset(&theirs.promises);
-        let other_callee = if alike {
-            self.not_refined(&ours.callee, &theirs.callee, false).or(&ours.caught.differs(&theirs.caught))
-        } else {
-            self.world.truth(true)
-        };
+        let (world, alike) = (self.world, ours.convention == theirs.convention);
+        let other_callee = ours.callee.bits.resize(theirs.callee.bits.width()).differs(&theirs.callee.bits);
+        let other_callee = world.truth(!alike).or(&other_callee).or(&ours.caught.differs(&theirs.caught));
         self.add(together.and(&other_callee), || Observed::Callee { calls });
-        if !alike || other_callee.is_true() {
+        // Two functions that the module names are two callees, whatever their addresses.
+        let named = [ours, theirs]
+            .map(|event| event.callee.object.as_ref().and_then(Word::known).filter(|_| !event.is_indirect));
+        if let [Some(old), Some(new)] = named
+            && old != new
+        {
+            self.add(together.clone(), || Observed::Callee { calls });
             return Ok(());
+        } else if other_callee.is_true() {
+            return Ok(());
+        }
+        for (promise, new) in theirs.promises.iter().filter(|(promise, _)| !ours.promises.contains_key(*promise)) {
+            if !(new.is_declared && ours.is_indirect) {
+                self.add(together.and(&new.matters), || Observed::Promise { calls, promise: promise.clone() });
+            }
+        }
+        for (old, new) in ours.copies.iter().zip(&theirs.copies).filter(|(old, _)| !old.is_empty()) {
+            let differ = if old.len() == new.len() { self.bytes_differ(old, new) } else { world.truth(true) };
+            self.add(together.and(&differ), || Observed::Copy { calls, bytes: [old.clone(), new.clone()] });
         }
         for (argument, ((ty, old), (_, new))) in ours.arguments.iter().zip(&theirs.arguments).enumerate() {
             self.values(together, ty, [old, new], |lane| Observed::Argument { calls, argument, lane })?;
         }
-        for (object, _) in
-            self.world.pair.objects.iter().filter(|(_, object)| object.reach == Reach::Callees && object.on_both_sides)
+        for (number, _) in
+            world.named().filter(|(_, it)| it.reach == Reach::Callees && it.on_both_sides && !it.can_be_freed())
         {
-            let alive = |side: usize, event: &Event<B::Word>| {
-                self.sides[side].memory.is_alive(self.world, event.state.memory, &self.world.object(object))
-            };
-            self.add(together.and(&alive(0, ours)).and(&alive(1, theirs).not()), || Observed::Lifetime {
-                calls,
-                object,
-            });
+            let object = world.object(number);
+            let [old, new] = self.alive([&ours.state, &theirs.state], &object);
+            let is_lost = old.and(&new.not());
+            if !is_lost.is_false() {
+                let observed =
+                    || Observed::Lifetime { calls: Some(calls), object: object.clone(), alive_in: Side::Source };
+                self.add(together.and(&is_lost).and(&ours.sees.contains(world, &object)), observed);
+            }
         }
         if ours.header.is_some_and(|header| header.is_back_edge) {
             self.unchanged_lifetimes(together, calls);
         }
-        self.memories(together, Some(calls), [&ours.state, &theirs.state], &ours.written_objects)
+        // What only the target's callee is taken to see is not compared later either.
+        let mut sees = ours.sees.clone();
+        if let Some(new) = &theirs.sees.escaped {
+            let old = sees.escaped.unwrap_or_else(|| ours.state.escapes.escaped.clone());
+            sees.escaped = Some(old.iter().zip(&**new).map(|(old, new)| old.or(new)).collect());
+        }
+        self.memories(together, Some(calls), [&ours.state, &theirs.state], &sees);
+        for &number in &ours.written_objects {
+            self.private_object(together, calls, number);
+        }
+        Ok(())
+    }
+
+    fn alive(&self, states: [&State<B::Word>; 2], object: &B::Word) -> [B::Word; 2] {
+        [0, 1].map(|side| self.sides[side].memory.is_alive(self.world, states[side].memory, object))
     }
 
     /// A loop is entered with the stack objects' lifetimes as they are, so each iteration must leave them so.
@@ -147,7 +197,11 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
             for &object in &back.written_objects {
                 let [then, now] = [entry, back]
                     .map(|event| execution.memory.is_alive(self.world, event.state.memory, &self.world.object(object)));
-                self.add(together.and(&then.differs(&now)), || Observed::Lifetime { calls, object });
+                self.add(together.and(&then.differs(&now)), || Observed::Lifetime {
+                    calls: Some(calls),
+                    object: execution.world.object(object),
+                    alive_in: Side::Source,
+                });
             }
         }
     }
@@ -167,7 +221,11 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
     }
 
     fn not_refined(&self, ours: &Lane<B::Word>, theirs: &Lane<B::Word>, null_is_valid: bool) -> B::Word {
-        ours.is_not_refined_by(theirs, null_is_valid).or(&self.forbidden_gain(ours, theirs))
+        let mut differ = ours.is_not_refined_by(theirs, null_is_valid);
+        if self.world.inputs.is_tied && !differ.is_false() {
+            differ = differ.and(&self.sides[0].steered(ours, &theirs.bits).is_not_refined_by(theirs, null_is_valid));
+        }
+        differ.or(&self.forbidden_gain(ours, theirs))
     }
 
     /// The target hands out a pointer that the source does not, which could break one of its attributes.
@@ -180,52 +238,119 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
         }
     }
 
-    /// Compares what either side has changed since the last call. The rest was compared then, except for
-    /// the stack objects in `also`.
+    /// Compares what either side has changed in the region, and has not been compared yet.
     fn memories(
         &mut self,
         together: &B::Word,
         calls: Option<[usize; 2]>,
         states: [&State<B::Word>; 2],
-        also: &[u64],
-    ) -> Result<(), Unsupported> {
+        seen: &Region<B::Word>,
+    ) {
         let (world, sides) = (self.world, self.sides);
-        for writer in Side::BOTH {
-            let (memory, at) = (&sides[writer as usize].memory, states[writer as usize].memory);
-            let is_visible =
-                |object: &B::Word| if calls.is_some() { world.is_shared(object) } else { world.is_callers(object) };
-            let on_both_sides = also
-                .iter()
-                .filter(|&&number| world.pair.objects.numbered(number).is_some_and(|object| object.on_both_sides));
-            let private: Vec<_> = on_both_sides
-                .map(|&number| world.object(number))
-                .filter(|object| world.is_shared(object).is_false())
-                .collect();
-            let is_private =
-                |object: &B::Word| world.truth(false).or_any(private.iter().map(|private| private.equals(object)));
-            let recent = memory.footprints(at, false).map(|footprint| (footprint, is_visible(&footprint.place.object)));
-            let older = memory
-                .footprints(at, !private.is_empty())
-                .map(|footprint| (footprint, is_private(&footprint.place.object)));
-            for (footprint, visible) in recent.chain(older) {
-                let matters = together.and(&footprint.guard).and(&visible);
-                if matters.is_false() || footprint.len == 0 {
-                    continue;
-                } else if footprint.len > MAX_COMPARED {
-                    return Err(Unsupported(format!(
-                        "change to more than {MAX_COMPARED} bytes of shared memory at once"
-                    )));
+        if seen.escaped.is_none() && seen.objects.is_empty() {
+            return;
+        }
+        let is_visible = |object: &B::Word| {
+            let is_gone = if calls.is_some() { world.truth(false) } else { world.is_on_stack(object) };
+            // If a pointer to what only the source has got out, that is a difference already.
+            seen.contains(world, object).and(&is_gone.or(&world.is_named(object, Object::is_only_in_source)).not())
+        };
+        let mut freed: Vec<&B::Word> = Vec::new();
+        for object in sides.iter().flat_map(|side| &side.freed) {
+            if !freed.contains(&object) {
+                freed.push(object);
+                let [old, new] = self.alive(states, object);
+                for (alive_in, only) in [(Side::Source, old.and(&new.not())), (Side::Target, new.and(&old.not()))] {
+                    let observed = || Observed::Lifetime { calls, object: object.clone(), alive_in };
+                    self.add(together.and(&only).and(&is_visible(object)), observed);
                 }
-                let bytes = [0, 1].map(|side| sides[side].observe(states[side].memory, writer, footprint));
-                let gains = bytes[0]
-                    .iter()
-                    .zip(&bytes[1])
-                    .map(|(old, new)| self.forbidden_gain(&old.to_lane(), &new.to_lane()));
-                let differ = bytes_not_refined(&bytes[0], &bytes[1], world.layout().is_big_endian()).or_any(gains);
-                self.add(matters.and(&differ), || Observed::Memory { calls, place: footprint.place.clone(), bytes });
             }
         }
-        Ok(())
+        for writer in Side::BOTH {
+            let (memory, at) = (&sides[writer as usize].memory, states[writer as usize].memory);
+            let recent: Vec<_> = memory.uncompared(at, None).collect();
+            let mut older: Vec<&Footprint<B::Word>> = Vec::new();
+            for (index, object) in world.tracked.iter().map(|&number| world.object(number)).enumerate() {
+                let is_new = |it: &&Footprint<B::Word>| {
+                    !it.place.object.equals(&object).is_false()
+                        && !recent.iter().chain(&older).any(|other| std::ptr::eq(*it, *other))
+                };
+                if !is_visible(&object).is_false() {
+                    let found: Vec<_> = memory.uncompared(at, Some(index)).filter(is_new).collect();
+                    older.extend(found);
+                }
+            }
+            for footprint in recent.into_iter().chain(older) {
+                if calls.is_some() || writer == Side::Target || !self.is_dead_on_return(footprint) {
+                    self.change(&together.and(&is_visible(&footprint.place.object)), calls, states, writer, footprint);
+                }
+            }
+        }
+    }
+
+    /// Whether the source wrote it through a `dead_on_return` parameter.
+    fn is_dead_on_return(&self, footprint: &Footprint<B::Word>) -> bool {
+        let plan = self.sides[0].plan();
+        let is_dead = |root: &Operand| {
+            let mut params = plan.body.params.iter().zip(&plan.function.param_attributes);
+            params.any(|(&param, attributes)| attributes.has("dead_on_return") && *root == Operand::Local(param))
+        };
+        let instruction = &plan.body.values[footprint.value];
+        let is_write = matches!(instruction.opcode, Opcode::Store(_))
+            || plan.module.called_intrinsic(instruction).is_some_and(|name| name.starts_with("mem"));
+        is_write
+            && plan.function.param_attributes.iter().any(|attributes| attributes.has("dead_on_return"))
+            && roots(plan.body, &instruction.operands[1]).into_iter().all(is_dead)
+    }
+
+    /// At a loop's header, the sides must agree on a private object that the loop writes.
+    fn private_object(&mut self, together: &B::Word, calls: [usize; 2], number: u64) {
+        let (world, sides) = (self.world, self.sides);
+        if world
+            .numbered(number)
+            .is_some_and(|it| it.on_both_sides && it.reach == Reach::Nobody && it.kind != ObjectKind::ReadOnly)
+        {
+            let states = [0, 1].map(|side| &sides[side].events[calls[side]].state);
+            for writer in Side::BOTH {
+                for footprint in sides[writer as usize].memory.footprints(states[writer as usize].memory, |_| false) {
+                    let matters = together.and(&footprint.place.object.equals(&world.object(number)));
+                    let known = self.found.len();
+                    self.change(&matters, Some(calls), states, writer, footprint);
+                    self.found[known..].iter_mut().for_each(|it| it.observed = Observed::Private { calls, number });
+                }
+            }
+        }
+    }
+
+    fn change(
+        &mut self,
+        matters: &B::Word,
+        calls: Option<[usize; 2]>,
+        states: [&State<B::Word>; 2],
+        writer: Side,
+        footprint: &Footprint<B::Word>,
+    ) {
+        let (matters, sides) = (matters.and(&footprint.guard), self.sides);
+        if matters.is_false() || footprint.len == 0 {
+            return;
+        }
+        let (place, is_inside) = sides[0].position_in(writer, footprint);
+        let bytes = [0, 1].map(|side| sides[side].observe(states[side].memory, writer, footprint, &place));
+        let mut differ = self.bytes_differ(&bytes[0], &bytes[1]);
+        let may_be_dead =
+            || !sides[0].freed.is_empty() || self.world.named().any(|(_, it)| it.kind == ObjectKind::Heap);
+        if !differ.is_false() && may_be_dead() {
+            differ = differ.and(&sides[0].memory.is_alive(self.world, states[0].memory, &place.object));
+        }
+        self.add(matters.and(&is_inside).and(&differ), || Observed::Memory { calls, place, bytes });
+    }
+
+    fn bytes_differ(&self, ours: &[Byte<B::Word>], theirs: &[Byte<B::Word>]) -> B::Word {
+        if ours == theirs {
+            return self.world.truth(false);
+        }
+        let gains = ours.iter().zip(theirs).map(|(old, new)| self.forbidden_gain(&old.to_lane(), &new.to_lane()));
+        bytes_not_refined(ours, theirs, self.world.layout().is_big_endian()).or_any(gains)
     }
 }
 
@@ -241,4 +366,22 @@ fn bytes_not_refined<W: Word>(ours: &[Byte<W>], theirs: &[Byte<W>], big_endian: 
         any = any.or(&run[0].poison.not().and(&differ));
     }
     any
+}
+
+impl<W> Observed<W> {
+    /// The event of each side at which it shows.
+    pub fn events(&self) -> [Option<usize>; 2] {
+        match *self {
+            Observed::Fault(_) | Observed::Result { .. } => [None; 2],
+            Observed::Memory { calls, .. } | Observed::Lifetime { calls, .. } => {
+                calls.map_or([None; 2], |it| it.map(Some))
+            }
+            Observed::Callee { calls }
+            | Observed::Argument { calls, .. }
+            | Observed::Private { calls, .. }
+            | Observed::Promise { calls, .. }
+            | Observed::Copy { calls, .. } => calls.map(Some),
+            Observed::Unmatched { side, call } => Side::BOTH.map(|it| (it == side).then_some(call)),
+        }
+    }
 }

@@ -3,7 +3,9 @@
 use super::{
     Backend, Event, Part, Unknown, World,
     accesses::ClaimedAccess,
-    memory::{Change, Footprint, LOCATION_WIDTH, Lifetime, Memory, Snapshot},
+    calls::Question,
+    escapes::Escapes,
+    memory::{Change, Footprint, LOCATION_WIDTH, Memory, Snapshot},
     names::{Occasion, Site, Undef},
     tied::Ties,
 };
@@ -15,8 +17,8 @@ use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
     GlobalId, Opcode, Type, Value,
     semantics::{
-        Access, Byte, CallSite, Domain, Extent, Fault, Lane, Lanes, MAX_TRANSPARENT_ACCESS, Machine, Place, Plan,
-        Purpose, Semantics, Unsupported,
+        Access, Bulk, Byte, CallSite, Domain, Extent, Fault, Lane, Lanes, Machine, Place, Plan, Purpose, Semantics,
+        Unsupported,
     },
 };
 
@@ -38,6 +40,9 @@ pub(crate) struct State<W> {
     /// The number of calls so far, and its least and greatest value.
     pub calls: W,
     pub call_range: (u32, u32),
+    pub escapes: Escapes<W>,
+    /// The calls that write nothing and have come back on every path here, and so would again.
+    pub(super) answered: Vec<Question<W>>,
 }
 
 impl<W: Word> State<W> {
@@ -72,6 +77,8 @@ pub(crate) struct Execution<'w, 'a, B: Backend> {
     /// Objects that a parameter promises to be dereferenceable, which LLVM takes to last throughout the function.
     pub(super) lasting: Vec<B::Word>,
     pub(super) accesses: Vec<ClaimedAccess<'a, B::Word>>,
+    /// The objects that the function itself frees.
+    pub(super) freed: Vec<B::Word>,
     /// When the last call unwinds into this function, and when it was made.
     pub(super) caught: Option<[B::Word; 2]>,
     site: Site,
@@ -88,10 +95,9 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
     pub fn start(world: &'w World<'a, B>, side: Side) -> Result<(Self, Arguments<B::Word>), Unsupported> {
         let arguments = world.arguments(side)?;
         let attributes = &world.pair.plan(Side::Source).function.param_attributes;
-        let lasting = arguments
-            .iter()
-            .zip(attributes)
-            .filter(|(_, attributes)| attributes.has("dereferenceable") || attributes.has("dereferenceable_or_null"));
+        let lasting = arguments.iter().zip(attributes).filter(|(_, attributes)| {
+            ["dereferenceable", "dereferenceable_or_null", "sret"].iter().any(|it| attributes.has(it))
+        });
         let mut execution = Self {
             world,
             side,
@@ -101,6 +107,8 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
                 memory: Snapshot::default(),
                 calls: world.word(CALL_WIDTH, 0),
                 call_range: (0, 0),
+                escapes: Escapes::new(world, false),
+                answered: Vec::new(),
             },
             visit: 0,
             faults: Vec::new(),
@@ -109,10 +117,11 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
             inexact_paths: Vec::new(),
             trace: None,
             has_read_uninitialised: false,
-            memory: Memory::new(),
+            memory: Memory::new(world.inputs.is_long),
             lasting: lasting.flat_map(|(lanes, _)| lanes.iter().filter_map(|lane| lane.object.clone())).collect(),
             site: Site::new(side, Occasion::Initializers),
             accesses: Vec::new(),
+            freed: Vec::new(),
             caught: None,
             accessed_space: None,
             halted: false,
@@ -134,6 +143,11 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
         self.world.pair.plan(self.side)
     }
 
+    /// Whether an object may have ended, so that another can take its place.
+    pub fn may_free(&self) -> bool {
+        !self.events.is_empty() || !self.freed.is_empty()
+    }
+
     pub fn guard(&self) -> B::Word {
         self.state.path.and(&self.state.running)
     }
@@ -151,6 +165,8 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
             memory: self.memory.merge(condition, then.memory, otherwise.memory),
             calls: condition.ite(&then.calls, &otherwise.calls),
             call_range: (then.call_range.0.min(otherwise.call_range.0), then.call_range.1.max(otherwise.call_range.1)),
+            escapes: Escapes::merge(condition, &then.escapes, &otherwise.escapes),
+            answered: then.answered.iter().filter(|it| otherwise.answered.contains(it)).cloned().collect(),
         }
     }
 
@@ -163,11 +179,27 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
         self.site
     }
 
-    /// The bytes that a change of `writer` covers, as they are on this side at some moment.
-    pub(super) fn observe(&self, at: Snapshot, writer: Side, footprint: &Footprint<B::Word>) -> Vec<Byte<B::Word>> {
+    /// Where a change of `writer` is compared, and when that is inside it. Of a range, the target picks one byte.
+    pub(super) fn position_in(&self, writer: Side, footprint: &Footprint<B::Word>) -> (Place<B::Word>, B::Word) {
+        let Some(len) = &footprint.range else { return (footprint.place.clone(), self.world.truth(true)) };
+        let site =
+            Site::new(Side::Target, Occasion::Position { writer, visit: footprint.visit, value: footprint.value });
+        let backend = &self.world.backend;
+        let offset = backend.symbol(backend.names().choice(site, len.width(), !self.world.inputs.is_tied, None), &[]);
+        (Place { address: footprint.place.address.add(&offset), align: 1, ..footprint.place.clone() }, offset.ult(len))
+    }
+
+    /// The bytes at a place in a change of `writer`, as they are on this side at some moment.
+    pub(super) fn observe(
+        &self,
+        at: Snapshot,
+        writer: Side,
+        footprint: &Footprint<B::Word>,
+        place: &Place<B::Word>,
+    ) -> Vec<Byte<B::Word>> {
         let occasion = Occasion::Observation { writer, visit: footprint.visit, value: footprint.value };
         let uninitialised = self.uninitialised(footprint.len, Site::new(self.side, occasion));
-        self.memory.read(self.world, at, &footprint.place, &uninitialised)
+        self.memory.read(self.world, at, place, &uninitialised, &|_| false)
     }
 
     /// Takes the `len` choices after `site`.
@@ -186,15 +218,26 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
         uninitialised
     }
 
-    fn whole(&self, number: u64, object: &Object) -> Place<B::Word> {
+    pub(super) fn whole(&self, number: u64, object: &Object) -> Place<B::Word> {
         let address = self.world.named_extent(number, object).start;
         Place { object: self.world.object(number), address, space: object.space, align: object.align }
     }
 
-    fn footprint(&self, place: Place<B::Word>, len: u64) -> Footprint<B::Word> {
+    pub(super) fn write_range(&mut self, place: &Place<B::Word>, len: &B::Word, contents: Bulk<B::Word>) {
+        if let Bulk::Copy { source, .. } = &contents {
+            let guard = self.guard();
+            self.state.escapes.copy(self.world, &guard, &place.object, &source.object);
+        }
+        let before = self.state.memory.contents;
+        let change = Change::Many(self.footprint(place.clone(), 1, Some(len.clone())), contents, before);
+        self.state.memory.contents = self.memory.record(before, change);
+    }
+
+    pub(super) fn footprint(&self, place: Place<B::Word>, len: u64, range: Option<B::Word>) -> Footprint<B::Word> {
         Footprint {
             place,
-            len,
+            len: if range.is_some() { 1 } else { len },
+            range,
             guard: self.guard(),
             visit: self.visit,
             value: self.current().expect("an instruction is running"),
@@ -266,7 +309,7 @@ impl<B: Backend> Domain for Execution<'_, '_, B> {
 
 impl<B: Backend> Machine for Execution<'_, '_, B> {
     const OBJECT_WIDTH: u32 = OBJECT_WIDTH;
-    const MAX_ACCESS: u64 = MAX_TRANSPARENT_ACCESS;
+    const MAX_ACCESS: u64 = 128;
     const HAS_EVENTS: bool = true;
     const MAX_INITIALIZER: u64 = 1 << 16;
 
@@ -321,7 +364,7 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
         self.inexact("what addrspacecast does depends on the target");
         let (world, object) = (self.world, pointer.provenance());
         let operands = [pointer.bits.clone(), object.clone()];
-        let found = world.unknown_object(Unknown::Cast { from, to, part: Part::Object }, false, &operands);
+        let found = world.unknown_object(Unknown::Cast { from, to, part: Part::Object }, None, &operands);
         Ok(Lane {
             bits: world.unknown(
                 Unknown::Cast { from, to, part: Part::Bits },
@@ -334,7 +377,7 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
     }
 
     fn extent(&mut self, object: &B::Word, space: u32) -> Extent<B::Word> {
-        if self.world.null_is_valid(space) {
+        if self.world.null_is_valid(space) && self.side == Side::Target {
             self.inexact_if(
                 &object.equals_zero(),
                 "what a pointer derived from a valid null may access is not modelled",
@@ -345,12 +388,11 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
 
     fn access(&mut self, object: &B::Word) -> Access<B::Word> {
         let world = self.world;
-        let writable = world.by_object(
-            object,
-            |_, named| world.truth(named.kind != ObjectKind::ReadOnly),
-            || world.unknown(Unknown::ReadOnly, 1, std::slice::from_ref(object)).not(),
-            |is_it, a, b| is_it.ite(&a, &b),
+        let is_read_only = world.is_named(object, |_| true).ite(
+            &world.is_named(object, |named| named.kind == ObjectKind::ReadOnly),
+            &world.unknown(Unknown::ReadOnly, 1, std::slice::from_ref(object)),
         );
+        let writable = is_read_only.not();
         Access {
             alive: self.memory.is_alive(world, self.state.memory, object),
             writable,
@@ -358,22 +400,21 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
         }
     }
 
-    fn allocate(&mut self, site: Value, _: u64, _: u64, _: u32) -> Result<Lane<B::Word>, Unsupported> {
-        self.pointer_to(self.world.pair.objects.alloca(self.side, site))
+    fn allocate(&mut self, site: Value, size: &B::Word, _: u64, _: u32) -> Result<Lane<B::Word>, Unsupported> {
+        let local = self.world.pair.objects.local(self.side, site);
+        if let Some((number, object)) = local.filter(|(_, object)| object.may_be_larger) {
+            let always = self.world.truth(true);
+            self.take_room(number, object, size, &always, &always)?;
+        }
+        self.pointer_to(local)
     }
 
     fn set_alive(&mut self, object: &B::Word, alive: bool) -> Result<(), Unsupported> {
         let number = object.known().map_or(0, Bits::low_u64);
         let named = self.world.pair.objects.numbered(number).filter(|named| named.kind == ObjectKind::Stack);
         let named = named.ok_or_else(|| Unsupported::new("lifetime marker on something other than an alloca"))?;
-        let clear = Change::Clear(self.footprint(self.whole(number, named), named.size));
-        self.state.memory = Snapshot {
-            contents: self.memory.contents.after(self.state.memory.contents, clear),
-            lifetimes: self
-                .memory
-                .lifetimes
-                .after(self.state.memory.lifetimes, Lifetime::Set { object: object.clone(), alive }),
-        };
+        self.clear(number, named);
+        self.set_lifetime(object, self.world.truth(alive));
         Ok(())
     }
 
@@ -382,9 +423,9 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
             return Err(Unsupported(format!("addresses of more than {LOCATION_WIDTH} bits")));
         }
         self.note_access(place);
-        self.note_claim(place, len, false);
+        self.note_claim(place, &self.world.word(place.address.width(), len), false);
         let uninitialised = self.uninitialised(len, self.site);
-        let bytes = self.memory.read(self.world, self.state.memory, place, &uninitialised);
+        let bytes = self.memory.read(self.world, self.state.memory, place, &uninitialised, &self.cannot_alias());
         self.site.ordinal += len as u32;
         self.has_read_uninitialised |= self.trace.is_some()
             && bytes
@@ -399,13 +440,38 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
             self.separate_stored(place, &mut bytes);
         }
         self.note_access(place);
-        self.note_claim(place, bytes.len() as u64, true);
-        let write = Change::Write(self.footprint(place.clone(), bytes.len() as u64), bytes);
-        self.state.memory.contents = self.memory.contents.after(self.state.memory.contents, write);
+        self.note_claim(place, &self.world.word(place.address.width(), bytes.len() as u64), true);
+        if !self.world.tracked.is_empty() {
+            let guard = self.guard();
+            bytes.iter().for_each(|byte| self.state.escapes.store(self.world, &guard, &place.object, &byte.object));
+        }
+        let write = Change::Write(self.footprint(place.clone(), bytes.len() as u64, None), bytes);
+        self.state.memory.contents = self.memory.record(self.state.memory.contents, write);
+    }
+
+    fn write_many(
+        &mut self,
+        place: &Place<B::Word>,
+        len: &B::Word,
+        mut contents: Bulk<B::Word>,
+    ) -> Result<(), Unsupported> {
+        match &mut contents {
+            Bulk::Copy { source, .. } => self.note_claim(source, len, false),
+            Bulk::Fill(byte) if self.world.inputs.is_tied => self.separate_stored(place, std::slice::from_mut(byte)),
+            Bulk::Fill(_) => {}
+        }
+        self.note_access(place);
+        self.note_claim(place, len, true);
+        self.write_range(place, len, contents);
+        Ok(())
+    }
+
+    fn expose(&mut self, object: &B::Word) {
+        self.state.escapes.release(self.world, &self.world.truth(true), object);
     }
 
     fn call(&mut self, site: CallSite<'_, B::Word>) -> Result<Lanes<B::Word>, Unsupported> {
-        self.call_unknown(site)
+        self.call_known(&site)?.map_or_else(|| self.call_unknown(site), Ok)
     }
 
     fn opaque(
@@ -429,7 +495,8 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
     /// Some object that has escaped, decided by the address alone.
     fn object_at(&mut self, address: &B::Word, space: u32) -> Result<B::Word, Unsupported> {
         self.inexact("what a pointer made from an integer may access is over-approximated");
-        let found = self.world.unknown_object(Unknown::ObjectAt(space), true, std::slice::from_ref(address));
+        let escaped = Some(&*self.state.escapes.escaped);
+        let found = self.world.unknown_object(Unknown::ObjectAt(space), escaped, std::slice::from_ref(address));
         Ok(if self.world.null_is_valid(space) {
             found
         } else {

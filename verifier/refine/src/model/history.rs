@@ -72,6 +72,29 @@ impl<W: Word, E> History<W, E> {
         visited
     }
 
+    /// As [`Self::value`] in a history without merges, where only the entries in these ascending lists can matter.
+    pub fn value_among<T>(
+        &self,
+        mut last: Moment,
+        lists: Vec<&[Moment]>,
+        initial: impl Fn() -> T,
+        influence: impl Fn(&E) -> Influence<T>,
+        apply: impl Fn(&E, &T) -> T,
+    ) -> T {
+        let mut partial = Vec::new();
+        let base = loop {
+            let newest = lists.iter().filter_map(|list| list[..list.partition_point(|it| *it <= last)].last()).max();
+            let Some(Node::After(earlier, entry)) = newest.map(|moment| &self.nodes[moment.0]) else { break initial() };
+            match influence(entry) {
+                Influence::Total(value) => break value,
+                Influence::Partial => partial.push(entry),
+                Influence::None => {}
+            }
+            last = *earlier;
+        };
+        partial.into_iter().rev().fold(base, |before, entry| apply(entry, &before))
+    }
+
     /// The value of some cells at `moment`. `apply` gives their value after an entry with a partial influence.
     pub fn value<T: Clone>(
         &self,

@@ -2,14 +2,16 @@
 
 use super::{
     Backend, Part, Unknown, World,
+    escapes::{Escaped, Region},
     history::{History, Influence, Moment},
 };
-use crate::analysis::{OBJECT_WIDTH, Object};
+use crate::analysis::{Maker, OBJECT_WIDTH, Object, ObjectKind};
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
     Value,
-    semantics::{Byte, Place},
+    semantics::{Bulk, Byte, Place},
 };
+use rustc_hash::FxHashMap;
 
 /// Addresses of all spaces are compared at this width, which no index type exceeds.
 pub(super) const LOCATION_WIDTH: u32 = 64;
@@ -21,6 +23,8 @@ const MAX_SLOTS: u64 = 32;
 pub(crate) struct Footprint<W> {
     pub place: Place<W>,
     pub len: u64,
+    /// If it is a range of this many bytes, at the width of an address. One of them is then compared, and `len` is 1.
+    pub range: Option<W>,
     /// When it happens.
     pub guard: W,
     pub visit: u32,
@@ -29,47 +33,57 @@ pub(crate) struct Footprint<W> {
 
 pub(super) enum Change<W> {
     Write(Footprint<W>, Vec<Byte<W>>),
-    /// A stack object becomes uninitialised.
+    /// With the moment before it, from which a copy reads.
+    Many(Footprint<W>, Bulk<W>, Moment),
+    /// A local object becomes uninitialised.
     Clear(Footprint<W>),
     Call {
         number: W,
-        writes: Writes<W>,
+        writes: Region<W>,
+        /// The local objects that the pointers it writes may point to.
+        escaped: Escaped<W>,
+        /// Whether all that had escaped was compared at it.
+        is_barrier: bool,
+        /// Whether it writes nothing, not even what the module cannot name.
+        is_silent: bool,
     },
     /// Any number of iterations of a loop, which may write `objects` and, if `shared`, all that callees can reach.
     Iterations {
         index: usize,
         shared: bool,
         objects: Vec<W>,
+        /// Those of `objects` that the two sides need not agree on, with the number of this side.
+        own: (Vec<W>, u64),
+        /// The local objects that hold no undef, and whether anything else may.
+        plain: Vec<W>,
         has_undef: bool,
     },
 }
 
 impl<W> Change<W> {
-    fn footprint(&self) -> Option<&Footprint<W>> {
+    pub fn footprint(&self) -> Option<&Footprint<W>> {
         match self {
-            Change::Write(footprint, _) | Change::Clear(footprint) => Some(footprint),
+            Change::Write(footprint, _) | Change::Many(footprint, ..) | Change::Clear(footprint) => Some(footprint),
             Change::Call { .. } | Change::Iterations { .. } => None,
         }
     }
 }
 
-/// Which shared objects a callee may write.
-pub(super) enum Writes<W> {
-    Any,
-    Only(Vec<W>),
-}
-
 pub(super) enum Lifetime<W> {
     Set {
         object: W,
-        alive: bool,
+        alive: W,
     },
-    /// The callee may free what the caller owns, except `spared`.
+    /// The callee may free what it can reach, except `spared`.
     Call {
         number: W,
+        reach: Region<W>,
         spared: Vec<W>,
     },
 }
+
+/// The changes that a read may pass over, because they are promised not to touch it.
+pub(super) type Ignored<'i, W> = &'i dyn Fn(&Change<W>) -> bool;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Snapshot {
@@ -83,12 +97,27 @@ type Initializer<W> = Vec<Option<Byte<W>>>;
 pub(super) struct Memory<W> {
     pub contents: History<W, Change<W>>,
     pub lifetimes: History<W, Lifetime<W>>,
+    /// For one concrete path: the writes to each 8 bytes of each object, and under `None` all other changes.
+    cells: Option<FxHashMap<Option<(u64, u64)>, Vec<Moment>>>,
     pub constants: Vec<(Place<W>, Initializer<W>)>,
 }
 
 impl<W: Word> Memory<W> {
-    pub fn new() -> Self {
-        Self { contents: History::default(), lifetimes: History::default(), constants: Vec::new() }
+    pub fn new(is_one_path: bool) -> Self {
+        let (contents, lifetimes, constants) = Default::default();
+        Self { contents, lifetimes, cells: is_one_path.then(FxHashMap::default), constants }
+    }
+
+    pub fn record(&mut self, at: Moment, change: Change<W>) -> Moment {
+        let touched = match &change {
+            Change::Write(footprint, _) if self.cells.is_some() => cells_at(&footprint.place, footprint.len),
+            _ => None,
+        };
+        let moment = self.contents.after(at, change);
+        if let Some(cells) = &mut self.cells {
+            touched.unwrap_or(vec![None]).into_iter().for_each(|cell| cells.entry(cell).or_default().push(moment));
+        }
+        moment
     }
 
     pub fn merge(&mut self, condition: &W, then: Snapshot, otherwise: Snapshot) -> Snapshot {
@@ -98,26 +127,41 @@ impl<W: Word> Memory<W> {
         }
     }
 
-    /// The changes since the last event, or all of them.
-    pub fn footprints(&self, at: Snapshot, from_the_start: bool) -> impl Iterator<Item = &Footprint<W>> {
-        let is_last = |change: &Change<W>| !from_the_start && change.footprint().is_none();
+    /// The changes since all that has escaped was last compared. With `tracked`, since that object was among it.
+    pub fn uncompared(&self, at: Snapshot, tracked: Option<usize>) -> impl Iterator<Item = &Footprint<W>> {
+        self.footprints(at, move |change| match change {
+            Change::Call { is_barrier, escaped, .. } => {
+                *is_barrier && tracked.is_none_or(|index| escaped[index].is_true())
+            }
+            Change::Iterations { shared, .. } => *shared,
+            _ => false,
+        })
+    }
+
+    pub fn footprints(
+        &self,
+        at: Snapshot,
+        is_last: impl Fn(&Change<W>) -> bool,
+    ) -> impl Iterator<Item = &Footprint<W>> {
         self.contents.recent(at.contents, is_last).into_iter().rev().filter_map(Change::footprint)
     }
 
     pub fn is_alive<B: Backend<Word = W>>(&self, world: &World<'_, B>, at: Snapshot, object: &W) -> W {
-        let is_named =
-            world.by_object(object, |_, _| world.truth(true), || world.truth(false), |is_it, _, rest| is_it.or(&rest));
+        let stays = world.is_named(object, |named| !named.can_be_freed());
+        let is_named = stays.or(&world.is_named(object, Object::can_be_freed));
         let initial = || is_named.or(&world.unknown(Unknown::Dead, 1, std::slice::from_ref(object)).not());
         let influence = |change: &Lifetime<W>| match change {
-            Lifetime::Set { object: changed, alive } if changed == object => Influence::Total(world.truth(*alive)),
-            Lifetime::Call { .. } if is_named.is_true() => Influence::None,
+            Lifetime::Set { object: changed, alive } if changed == object => Influence::Total(alive.clone()),
+            Lifetime::Set { object: changed, .. } if changed.equals(object).is_false() => Influence::None,
+            Lifetime::Call { .. } if stays.is_true() => Influence::None,
             _ => Influence::Partial,
         };
         let apply = |change: &Lifetime<W>, before: &W| match change {
-            Lifetime::Set { object: changed, alive } => changed.equals(object).ite(&world.truth(*alive), before),
-            Lifetime::Call { number, spared } => {
+            Lifetime::Set { object: changed, alive } => changed.equals(object).ite(alive, before),
+            Lifetime::Call { number, reach, spared } => {
                 let freed = world.unknown(Unknown::Freed, 1, &[number.clone(), object.clone()]);
-                before.and(&freed.implies(&is_named.or_any(spared.iter().map(|spared| spared.equals(object)))))
+                let is_spared = stays.or_any(spared.iter().map(|spared| spared.equals(object)));
+                before.and(&freed.and(&reach.contains(world, object)).implies(&is_spared))
             }
         };
         self.lifetimes.value(at.lifetimes, initial, influence, apply, W::ite)
@@ -130,6 +174,7 @@ impl<W: Word> Memory<W> {
         at: Snapshot,
         place: &Place<W>,
         uninitialised: &[Byte<W>],
+        ignored: Ignored<'_, W>,
     ) -> Vec<Byte<W>> {
         let named = place
             .object
@@ -139,23 +184,30 @@ impl<W: Word> Memory<W> {
         let is_small = |object: &Object| {
             object.space == place.space
                 && !object.may_be_larger
+                && !object.can_be_freed()
                 && object.size <= MAX_SLOTS * place.align.min(object.align)
         };
         let Some((number, object)) = named.filter(|(_, object)| is_small(object)) else {
-            return self.read_back(world, at, place, uninitialised);
+            return self.read_back(world, at.contents, place, uninitialised, ignored);
         };
         let start = world.named_extent(number, object).start;
         let (offset, align) = (place.address.sub(&start), place.align.min(object.align));
         let Some(last) = object.size.checked_sub(uninitialised.len() as u64).filter(|_| offset.known().is_none())
         else {
-            return self.read_back(world, at, place, uninitialised);
+            return self.read_back(world, at.contents, place, uninitialised, ignored);
         };
         // The read is in bounds, so it is at one of a few offsets. Each finds its own write, with no undef left over.
         let slots = (0..=last).step_by(align as usize).map(|slot| {
             let slot = offset.number(slot as i64);
             (
                 offset.equals(&slot),
-                self.read_back(world, at, &Place { address: start.add(&slot), align, ..place.clone() }, uninitialised),
+                self.read_back(
+                    world,
+                    at.contents,
+                    &Place { address: start.add(&slot), align, ..place.clone() },
+                    uninitialised,
+                    ignored,
+                ),
             )
         });
         slots
@@ -167,37 +219,35 @@ impl<W: Word> Memory<W> {
     fn read_back<B: Backend<Word = W>>(
         &self,
         world: &World<'_, B>,
-        at: Snapshot,
+        at: Moment,
         place: &Place<W>,
         uninitialised: &[Byte<W>],
+        ignored: Ignored<'_, W>,
     ) -> Vec<Byte<W>> {
         let len = uninitialised.len();
-        let unknown_bytes = |name, call: Option<&W>| {
+        let unknown_bytes = |name, call: Option<&W>, escaped: Option<&[W]>| {
             let start = location(world, place);
             let byte = |offset: usize| {
                 let operands =
                     call.into_iter().cloned().chain([place.object.clone(), start.add(&start.number(offset as i64))]);
-                world.unknown_byte(name, &operands.collect::<Vec<_>>())
+                world.unknown_byte(name, escaped, &operands.collect::<Vec<_>>())
             };
             let mut bytes: Vec<_> = (0..len).map(byte).collect();
             Byte::group(&mut bytes, world.layout().is_big_endian());
             bytes
         };
         let initial = || {
-            let on_stack = world.is_on_stack(&place.object);
-            let mut bytes = select(&on_stack, uninitialised, &unknown_bytes(Unknown::Initial, None));
+            let is_new = world.is_named(&place.object, |it| it.kind == ObjectKind::Stack && it.maker == Maker::Other);
+            let mut bytes = match is_new.is_true() {
+                true => uninitialised.to_vec(),
+                false => select(&is_new, uninitialised, &unknown_bytes(Unknown::Initial, None, None)),
+            };
             for (start, contents) in &self.constants {
                 overlay(world, &mut bytes, place, start, contents.len(), |at, to| {
                     contents[at].as_ref().unwrap_or(&uninitialised[to])
                 });
             }
             bytes
-        };
-        let written_by = |writes: &Writes<W>| match writes {
-            Writes::Any => world.is_shared(&place.object),
-            Writes::Only(objects) => world
-                .is_shared(&place.object)
-                .and(&world.truth(false).or_any(objects.iter().map(|object| object.equals(&place.object)))),
         };
         let written_in_loop = |shared: bool, objects: &[W]| {
             world
@@ -206,9 +256,15 @@ impl<W: Word> Memory<W> {
                 .or_any(objects.iter().map(|object| object.equals(&place.object)))
         };
         let apply = |change: &Change<W>, before: &Vec<Byte<W>>| match change {
-            Change::Iterations { index, shared, objects, has_undef } => {
-                let may_be_undef = world.is_on_stack(&place.object).or(&world.truth(*has_undef));
-                let bytes = at_header(world, *index, place, uninitialised, &may_be_undef);
+            Change::Iterations { index, shared, objects, own, plain, has_undef } => {
+                let is_local =
+                    world.is_named(&place.object, |it| matches!(it.kind, ObjectKind::Stack | ObjectKind::Heap));
+                let is_own = world.any(own.0.iter().map(|object| object.equals(&place.object)));
+                let key =
+                    is_own.ite(&world.word(32, 3 * *index as u64 + 1 + own.1), &world.word(32, 3 * *index as u64));
+                let is_plain = world.any(plain.iter().map(|object| object.equals(&place.object)));
+                let may_be_undef = is_local.or(&world.truth(*has_undef)).and(&is_plain.not());
+                let bytes = at_header(world, key, place, uninitialised, &may_be_undef);
                 select(&written_in_loop(*shared, objects), &bytes, before)
             }
             Change::Write(footprint, written) => {
@@ -217,12 +273,45 @@ impl<W: Word> Memory<W> {
                 bytes
             }
             Change::Clear(footprint) => select(&footprint.place.object.equals(&place.object), uninitialised, before),
-            Change::Call { number, writes } => {
-                select(&written_by(writes), &unknown_bytes(Unknown::AfterCall, Some(number)), before)
+            Change::Call { number, writes, escaped, .. } => {
+                let bytes = unknown_bytes(Unknown::AfterCall, Some(number), Some(escaped));
+                select(&writes.contains(world, &place.object), &bytes, before)
+            }
+            Change::Many(footprint, contents, earlier) => {
+                let offset = distance(world, place, &footprint.place).resize(footprint.place.address.width());
+                let written = match contents {
+                    Bulk::Fill(byte) => vec![byte.clone(); len],
+                    Bulk::Copy { source, is_expired } => {
+                        let from = Place { address: source.address.add(&offset), align: 1, ..source.clone() };
+                        let read = || self.read_back(world, *earlier, &from, uninitialised, &|_| false);
+                        let mut bytes = stacker::maybe_grow(1 << 17, 1 << 21, read);
+                        bytes.iter_mut().for_each(|byte| byte.poison = byte.poison.or(is_expired));
+                        bytes
+                    }
+                };
+                let same_object = footprint.place.object.equals(&place.object);
+                let covered = covered(&same_object, &offset, footprint, len);
+                covered
+                    .zip(written.iter().zip(before))
+                    .map(|(here, (new, old))| Byte::select(&here, new, old))
+                    .collect()
             }
         };
         let influence = |change: &Change<W>| {
             let (touches, covers) = match change {
+                _ if ignored(change) => return Influence::None,
+                Change::Many(footprint, ..) => {
+                    let same_object = footprint.place.object.equals(&place.object);
+                    if same_object.is_false() {
+                        return Influence::None;
+                    }
+                    let offset = distance(world, place, &footprint.place).resize(footprint.place.address.width());
+                    let covered: Vec<_> = covered(&same_object, &offset, footprint, len).collect();
+                    (world.any(covered.iter().cloned()), covered.iter().all(W::is_true))
+                }
+                Change::Write(footprint, _) if footprint.place.object.equals(&place.object).is_false() => {
+                    return Influence::None;
+                }
                 Change::Write(footprint, _) => {
                     let offset = distance(world, place, &footprint.place)
                         .known()
@@ -233,7 +322,7 @@ impl<W: Word> Memory<W> {
                     (footprint.place.object.equals(&place.object).and(&world.truth(!apart)), covers)
                 }
                 Change::Clear(footprint) => (footprint.place.object.equals(&place.object), true),
-                Change::Call { writes, .. } => (written_by(writes), true),
+                Change::Call { writes, .. } => (writes.contains(world, &place.object), true),
                 Change::Iterations { shared, objects, .. } => (written_in_loop(*shared, objects), true),
             };
             match touches.known() {
@@ -242,21 +331,39 @@ impl<W: Word> Memory<W> {
                 _ => Influence::Partial,
             }
         };
-        self.contents.value(at.contents, initial, influence, apply, |condition, a, b| select(condition, a, b))
+        if let Some((cells, touched)) =
+            self.cells.as_ref().and_then(|cells| Some((cells, cells_at(place, len as u64)?)))
+        {
+            let lists = touched.iter().chain([&None]).filter_map(|cell| cells.get(cell)).map(Vec::as_slice);
+            return self.contents.value_among(at, lists.collect(), initial, influence, apply);
+        }
+        self.contents.value(at, initial, influence, apply, |condition, a, b| select(condition, a, b))
     }
+}
+
+fn cells_at<W: Word>(place: &Place<W>, len: u64) -> Option<Vec<Option<(u64, u64)>>> {
+    let (object, start) =
+        (place.object.known()?.low_u64(), place.address.known().filter(|_| place.space == 0)?.low_u64());
+    Some((start / 8..start.checked_add(len)?.div_ceil(8)).map(|cell| Some((object, cell))).collect())
+}
+
+/// For each of `len` bytes from `offset` in a range on, whether it lies in the range.
+fn covered<W: Word>(same_object: &W, offset: &W, range: &Footprint<W>, len: usize) -> impl Iterator<Item = W> {
+    let size = range.range.as_ref().expect("a range has a length");
+    (0..len as i64).map(move |position| same_object.and(&offset.add(&offset.number(position)).ult(size)))
 }
 
 /// The bytes at a loop's header. One that may be undef is an unknown function of the choice that this read makes.
 fn at_header<B: Backend>(
     world: &World<'_, B>,
-    index: usize,
+    key: B::Word,
     place: &Place<B::Word>,
     uninitialised: &[Byte<B::Word>],
     may_be_undef: &B::Word,
 ) -> Vec<Byte<B::Word>> {
     let start = location(world, place);
     let byte = |(offset, undef): (usize, &Byte<B::Word>)| {
-        let at = [world.word(32, index as u64), place.object.clone(), start.add(&start.number(offset as i64))];
+        let at = [key.clone(), place.object.clone(), start.add(&start.number(offset as i64))];
         let read = [&at[..], &[may_be_undef.ite(&undef.bits(), &world.word(8, 0))]].concat();
         let part = |part, width, operands: &[B::Word]| world.unknown(Unknown::AtHeader(part), width, operands);
         Byte::new(part(Part::Bits, 8, &read), part(Part::Poison, 1, &at), part(Part::Object, OBJECT_WIDTH, &read))

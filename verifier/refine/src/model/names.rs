@@ -4,7 +4,10 @@ use crate::Side;
 use lockstep_ir::{Value, semantics::Purpose};
 use lockstep_smt::{Bias, Declaration, Level, Symbol, Symbols};
 use rustc_hash::FxHashMap;
-use std::{cell::RefCell, rc::Rc};
+use std::{
+    cell::{Ref, RefCell},
+    rc::Rc,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Part {
@@ -65,6 +68,12 @@ pub(crate) enum Unknown {
         purpose: Option<u32>,
         ordinal: u32,
     },
+    /// The allocation of the object with this number fails.
+    Fails(u64),
+    /// By an object and the other arguments: this family's `free` does not take it.
+    Rejects(Rc<str>),
+    /// A summary of memory after a change, by the summary before it and by the change.
+    Version(u8),
     /// By the address that `inttoptr` gives in an address space.
     ObjectAt(u32),
     /// By the fast-math flags in use and the exact result.
@@ -86,6 +95,12 @@ pub(crate) enum Occasion {
     Initializers,
     /// `visit` counts the runs of blocks.
     Instruction {
+        visit: u32,
+        value: Value,
+    },
+    /// Picking one byte of a range that an instruction of `writer` wrote.
+    Position {
+        writer: Side,
         visit: u32,
         value: Value,
     },
@@ -143,6 +158,8 @@ enum Key {
 pub(crate) struct Names<'g> {
     pub symbols: &'g Symbols,
     known: RefCell<FxHashMap<Key, Symbol>>,
+    origins: RefCell<FxHashMap<Symbol, (Undef, u32, u32)>>,
+    meanings: RefCell<FxHashMap<Symbol, Unknown>>,
 }
 
 /// The source answers whatever the target chooses, but a choice made once cannot answer one made per read.
@@ -157,13 +174,19 @@ fn level(side: Side, per_read: bool) -> Level {
 
 impl<'g> Names<'g> {
     pub fn new(symbols: &'g Symbols) -> Self {
-        Self { symbols, known: RefCell::default() }
+        Self { symbols, known: RefCell::default(), origins: RefCell::default(), meanings: RefCell::default() }
     }
 
     fn symbol(&self, key: Key, declaration: impl FnOnce(u32) -> Declaration) -> Symbol {
         let mut known = self.known.borrow_mut();
         let count = known.len() as u32;
-        *known.entry(key).or_insert_with(|| self.symbols.declare(declaration(count)))
+        *known.entry(key).or_insert_with_key(|key| {
+            let symbol = self.symbols.declare(declaration(count));
+            if let Key::Unknown(unknown, ..) = key {
+                self.meanings.borrow_mut().insert(symbol, unknown.clone());
+            }
+            symbol
+        })
     }
 
     pub fn unknown(&self, unknown: &Unknown, width: u32, operand_widths: Vec<u32>) -> Symbol {
@@ -195,12 +218,24 @@ impl<'g> Names<'g> {
 
     /// A read that both sides of a tied run share.
     pub fn shared_undef(&self, kind: Undef, width: u32, ordinal: u32) -> Symbol {
-        self.symbol(Key::SharedUndef(kind, width, ordinal), |_| Declaration::new("undef", width, Level::Probe))
+        let symbol =
+            self.symbol(Key::SharedUndef(kind, width, ordinal), |_| Declaration::new("undef", width, Level::Probe));
+        self.origins.borrow_mut().insert(symbol, (kind, width, ordinal));
+        symbol
+    }
+
+    /// What [`Self::shared_undef`] was given for this read, or for the one that it is a copy of.
+    pub fn origin_of(&self, read: Symbol) -> Option<(Undef, u32, u32)> {
+        self.origins.borrow().get(&read).copied()
     }
 
     pub fn copy_of(&self, earlier: Symbol, reason: Reread) -> Symbol {
         let level = if matches!(reason, Reread::Frozen { .. }) { Level::Input } else { Level::Probe };
-        self.symbol(Key::Copy(earlier, reason), |_| self.relative(earlier, level))
+        let copy = self.symbol(Key::Copy(earlier, reason), |_| self.relative(earlier, level));
+        if let Some(origin) = self.origin_of(earlier).filter(|_| level == Level::Probe) {
+            self.origins.borrow_mut().insert(copy, origin);
+        }
+        copy
     }
 
     fn relative(&self, symbol: Symbol, level: Level) -> Declaration {
@@ -208,11 +243,8 @@ impl<'g> Names<'g> {
     }
 
     /// The unknowns that have been asked for.
-    pub fn unknowns(&self) -> FxHashMap<Symbol, Unknown> {
-        let unknown = |(key, symbol): (&Key, &Symbol)| {
-            if let Key::Unknown(unknown, ..) = key { Some((*symbol, unknown.clone())) } else { None }
-        };
-        self.known.borrow().iter().filter_map(unknown).collect()
+    pub fn unknowns(&self) -> Ref<'_, FxHashMap<Symbol, Unknown>> {
+        self.meanings.borrow()
     }
 }
 
@@ -235,6 +267,7 @@ impl Unknown {
             Unknown::Dead | Unknown::ReadOnly | Unknown::Freed | Unknown::Stops | Unknown::Pure { lane: None, .. } => {
                 Bias::MostlyZero
             }
+            Unknown::Fails(_) | Unknown::Rejects(_) => Bias::MostlyZero,
             Unknown::Argument { part: Part::Bits | Part::Object, is_pointer: true, .. } => Bias::Near(0x1000),
             Unknown::Carried { part: Part::Object, .. } => Bias::Near(0x1000),
             Unknown::Start(_) => Bias::Near(0x100),

@@ -8,6 +8,7 @@ use super::{
     Backend, Execution, Unknown,
     names::{Occasion, Reread, Undef},
 };
+use lockstep_bits::Word;
 use lockstep_ir::{
     Opcode,
     semantics::{Byte, Lane, Lanes, Place, Purpose},
@@ -105,8 +106,27 @@ impl<B: Backend> Execution<'_, '_, B> {
         self.copy_reads(lanes, Reread::Second);
     }
 
+    /// Another read of a value of the source, in which each plain undef and uninitialised byte is that of `wanted`.
+    pub(super) fn steered(&self, lane: &Lane<B::Word>, wanted: &B::Word) -> Lane<B::Word> {
+        let (backend, mut steered) = (&self.world.backend, lane.clone());
+        let (width, is_big_endian) = (wanted.width(), self.world.layout().is_big_endian());
+        let padded = wanted.resize(width.next_multiple_of(8));
+        backend.replace_reads(&mut steered, |read| match backend.names().origin_of(read)? {
+            (Undef::Operand, bits, _) if bits == width => Some(wanted.clone()),
+            (Undef::Uninitialised, _, byte) if 8 * byte < width => {
+                Some(padded.extract(if is_big_endian { padded.width() - 8 - 8 * byte } else { 8 * byte }, 8))
+            }
+            _ => None,
+        });
+        steered
+    }
+
     /// One load may combine the bytes of two stores, unless the second has just the place of the first.
     pub(super) fn separate_stored(&self, place: &Place<B::Word>, bytes: &mut [Byte<B::Word>]) {
+        let whole = place.object.known().and_then(|number| self.world.numbered(number.low_u64()));
+        if whole.is_some_and(|object| !object.may_be_larger && object.size == bytes.len() as u64) {
+            return;
+        }
         let copy = Reread::Stored { address: B::identity(&place.address), len: bytes.len() };
         Byte::as_lanes(bytes, |lanes| self.copy_reads(lanes, copy));
     }

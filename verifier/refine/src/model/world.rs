@@ -19,19 +19,43 @@ pub(crate) struct Inputs {
     pub poison: bool,
     /// Both sides make the same choices.
     pub is_tied: bool,
+    /// Follows when local objects escape, what calls that only read depend on, and what cannot alias. Otherwise
+    /// callees may touch such an object from the start, and every call is an event: coarser, but the terms are smaller.
+    pub is_precise: bool,
+    /// One concrete path of many steps, on which no callee frees anything.
+    pub is_long: bool,
 }
 
 pub(crate) struct World<'a, B: Backend> {
     pub backend: B,
     pub pair: &'a Pair<'a>,
     pub inputs: Inputs,
+    /// The local objects whose escapes are followed.
+    pub tracked: Vec<u64>,
     /// The objects whose addresses mattered, each with its address space.
     pub located: RefCell<Vec<(B::Word, u32)>>,
 }
 
 impl<'a, B: Backend> World<'a, B> {
     pub fn new(backend: B, pair: &'a Pair<'a>, inputs: Inputs) -> Self {
-        Self { backend, pair, inputs, located: RefCell::default() }
+        let tracked = pair.objects.iter().filter(|(_, object)| inputs.is_precise && object.reach == Reach::Callees);
+        Self {
+            backend,
+            pair,
+            inputs,
+            tracked: tracked.map(|(number, _)| number).collect(),
+            located: RefCell::default(),
+        }
+    }
+
+    /// The objects that have a name in this run.
+    pub fn named(&self) -> impl Iterator<Item = (u64, &'a Object)> + use<'a, B> {
+        let is_precise = self.inputs.is_precise;
+        self.pair.objects.iter().filter(move |(_, object)| is_precise || object.kind != ObjectKind::Fresh)
+    }
+
+    pub fn any(&self, conditions: impl IntoIterator<Item = B::Word>) -> B::Word {
+        self.truth(false).or_any(conditions)
     }
 
     pub fn layout(&self) -> &'a DataLayout {
@@ -55,25 +79,42 @@ impl<'a, B: Backend> World<'a, B> {
             .symbol(self.backend.names().unknown(&unknown, width, operands.iter().map(Word::width).collect()), operands)
     }
 
-    /// An object that the caller can reach or, after a call, that a callee can.
-    pub fn unknown_object(&self, unknown: Unknown, after_call: bool, operands: &[B::Word]) -> B::Word {
-        let may_be_local = after_call && self.pair.objects.any_reach(Reach::Callees);
-        self.unknown(unknown, OBJECT_WIDTH - if may_be_local { 1 } else { 2 }, operands).resize(OBJECT_WIDTH)
+    /// An object that the caller can reach or, given what has escaped, one that a callee can.
+    pub fn unknown_object(&self, unknown: Unknown, escaped: Option<&[B::Word]>, operands: &[B::Word]) -> B::Word {
+        let may_be_local = escaped.is_some() && self.named().any(|(_, object)| object.reach == Reach::Callees);
+        let drawn =
+            self.unknown(unknown, OBJECT_WIDTH - if may_be_local { 1 } else { 2 }, operands).resize(OBJECT_WIDTH);
+        let Some(escaped) = escaped.filter(|_| !self.tracked.is_empty()) else { return drawn };
+        let callers = drawn.resize(OBJECT_WIDTH - 2).resize(OBJECT_WIDTH);
+        self.tracked.iter().zip(escaped).fold(callers, |rest, (&number, has_escaped)| {
+            has_escaped.and(&drawn.equals(&self.object(number))).ite(&self.object(number), &rest)
+        })
     }
 
-    /// Whether callees can read and write the object.
+    /// Whether callees can read and write the object, once it has escaped.
     pub fn is_shared(&self, object: &B::Word) -> B::Word {
         object.sign().not()
     }
 
-    /// Whether the object is still there when the function has returned.
+    /// Whether the object is neither local nor constant.
     pub fn is_callers(&self, object: &B::Word) -> B::Word {
         object.extract(OBJECT_WIDTH - 2, 2).equals_zero()
     }
 
+    /// Whether it is a named object that passes the test.
+    pub fn is_named(&self, object: &B::Word, test: impl Fn(&Object) -> bool) -> B::Word {
+        match object.known() {
+            Some(number) => self.truth(self.numbered(number.low_u64()).is_some_and(test)),
+            None => self.any(self.named().filter(|it| test(it.1)).map(|it| object.equals(&self.object(it.0)))),
+        }
+    }
+
+    pub fn numbered(&self, number: u64) -> Option<&'a Object> {
+        self.pair.objects.numbered(number).filter(|object| self.inputs.is_precise || object.kind != ObjectKind::Fresh)
+    }
+
     pub fn is_on_stack(&self, object: &B::Word) -> B::Word {
-        let named = |_, named: &Object| self.truth(named.kind == ObjectKind::Stack);
-        self.by_object(object, named, || self.truth(false), |is_it, a, b| is_it.ite(&a, &b))
+        self.is_named(object, |named| named.kind == ObjectKind::Stack)
     }
 
     pub fn null_is_valid(&self, space: u32) -> bool {
@@ -85,20 +126,25 @@ impl<'a, B: Backend> World<'a, B> {
         &self,
         ty: &Type,
         name: impl Fn(usize, Part) -> Unknown,
+        escaped: Option<&[B::Word]>,
         operands: &[B::Word],
     ) -> Result<Lanes<B::Word>, Unsupported> {
         let lane = |(index, scalar): (usize, &Type)| Lane {
             bits: self.unknown(name(index, Part::Bits), self.layout().lane_width(scalar), operands),
             poison: self.unknown(name(index, Part::Poison), 1, operands),
             object: matches!(scalar, Type::Ptr(_))
-                .then(|| self.unknown_object(name(index, Part::Object), !operands.is_empty(), operands)),
+                .then(|| self.unknown_object(name(index, Part::Object), escaped, operands)),
         };
         Ok(leaf_types(ty)?.into_iter().enumerate().map(lane).collect())
     }
 
-    pub fn unknown_byte(&self, name: fn(Part) -> Unknown, operands: &[B::Word]) -> Byte<B::Word> {
-        let object =
-            self.unknown_object(name(Part::Object), name(Part::Object) != Unknown::Initial(Part::Object), operands);
+    pub fn unknown_byte(
+        &self,
+        name: fn(Part) -> Unknown,
+        escaped: Option<&[B::Word]>,
+        operands: &[B::Word],
+    ) -> Byte<B::Word> {
+        let object = self.unknown_object(name(Part::Object), escaped, operands);
         Byte::new(self.unknown(name(Part::Bits), 8, operands), self.unknown(name(Part::Poison), 1, operands), object)
     }
 
@@ -113,7 +159,11 @@ impl<'a, B: Backend> World<'a, B> {
                 part,
                 is_pointer: matches!(types[lane], Type::Ptr(_)),
             };
-            let mut lanes = self.unknown_value(ty, name, &[])?;
+            if let Some((number, copy)) = self.pair.objects.local(side, self.pair.plan(side).body.params[param]) {
+                arguments.push([Lane::pointer(self.start_of(number, copy), self.object(number))].into());
+                continue;
+            }
+            let mut lanes = self.unknown_value(ty, name, None, &[])?;
             // Anything else would make the source undefined.
             let well_defined =
                 ["noundef", "dereferenceable", "dereferenceable_or_null"].iter().any(|name| attributes.has(name));
@@ -166,7 +216,8 @@ impl<'a, B: Backend> World<'a, B> {
             let bound = |unknown| self.unknown(unknown, width, std::slice::from_ref(object));
             let (start, end, null) = (bound(Unknown::Start(space)), bound(Unknown::End(space)), object.equals_zero());
             let extent = Extent { exists: self.truth(true), start, end };
-            let placed = if self.null_is_valid(space) { null.implies(&extent.start.equals_zero()) } else { null.not() };
+            // Where null is valid, object zero is the one that lies there.
+            let placed = if self.null_is_valid(space) { null.equals(&extent.start.equals_zero()) } else { null.not() };
             Extent { exists: placed.and(&extent.is_possible(self.null_is_valid(space))), ..extent }
         };
         let named = |number, named: &Object| {
@@ -188,10 +239,9 @@ impl<'a, B: Backend> World<'a, B> {
         select: impl Fn(&B::Word, T, T) -> T,
     ) -> T {
         if let Some(number) = object.known().map(Bits::low_u64) {
-            return self.pair.objects.numbered(number).map_or_else(unnamed, |known| named(number, known));
+            return self.numbered(number).map_or_else(unnamed, |known| named(number, known));
         }
-        let candidates =
-            self.pair.objects.iter().map(|(number, known)| (object.equals(&self.object(number)), number, known));
+        let candidates = self.named().map(|(number, known)| (object.equals(&self.object(number)), number, known));
         let candidates = candidates.filter(|(is_it, ..)| !is_it.is_false());
         candidates.fold(unnamed(), |rest, (is_it, number, known)| select(&is_it, named(number, known), rest))
     }

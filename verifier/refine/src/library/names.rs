@@ -22,9 +22,31 @@ const OTHERS: &str = "abort abs access aligned_alloc atexit atof atoi atol atoll
 /// Reserved names, and C++'s `new`, `delete` and `terminate`.
 const PREFIXES: [&str; 8] = ["__", "_IO_", "_Zn", "_Zd", "_ZSt9terminate", "??2", "??3", "??_"];
 
+/// The functions that never set `errno`, which are the intrinsics of these names.
+const EXACT_MATH: &str = "ceil copysign fabs floor fmax fmin nearbyint rint round roundeven trunc";
+
+fn math_name<'a>(list: &'a str, name: &str) -> Option<&'a str> {
+    list.split(' ').find(|known| matches!(name.strip_prefix(known), Some("" | "f" | "l")))
+}
+
+/// The intrinsic that does what a function of the math library does.
+pub(crate) fn as_intrinsic(name: &str) -> Option<&'static str> {
+    Some(match math_name(EXACT_MATH, name)? {
+        "fmax" => "maxnum",
+        "fmin" => "minnum",
+        same => same,
+    })
+}
+
+/// The declaration that stands for a function from floats to a float.
+pub(super) fn math_family(name: &str, params: usize) -> Option<&'static str> {
+    let families = if as_intrinsic(name).is_some() { [".exact1", ".exact2"] } else { [".math1", ".math2"] };
+    math_name(MATH, name).and(families.get(params.checked_sub(1)?).copied())
+}
+
 pub fn is_library_function(name: &str) -> bool {
     let base = name.trim_end_matches("_unlocked").trim_end_matches("64");
     PREFIXES.iter().any(|prefix| name.starts_with(prefix))
         || OTHERS.split(' ').any(|known| known == base)
-        || MATH.split(' ').any(|known| matches!(name.strip_prefix(known), Some("" | "f" | "l")))
+        || math_name(MATH, name).is_some()
 }
