@@ -108,15 +108,6 @@ define half @tgt_gains_reassoc(half noundef %x) {
   ret half %r
 }
 
-; expect: unsupported scalable vector
-define <vscale x 2 x i8> @src_scalable(<vscale x 2 x i8> %x) {
-  %r = add <vscale x 2 x i8> %x, zeroinitializer
-  ret <vscale x 2 x i8> %r
-}
-define <vscale x 2 x i8> @tgt_scalable(<vscale x 2 x i8> %x) {
-  ret <vscale x 2 x i8> %x
-}
-
 ; With x undef, one choice must pass on every NaN.
 ; expect: proved
 define float @src_minnum_of_nan(float %x) {
@@ -186,4 +177,35 @@ define <2 x i8> @src_spelled_splat() {
 }
 define <2 x i8> @tgt_spelled_splat() {
   ret <2 x i8> <i8 1, i8 2>
+}
+
+; expect: proved
+define i32 @src_remainder_twice(i32 %x, i32 %n) {
+  %m = srem i32 %x, %n
+  %r = srem i32 %m, %n
+  ret i32 %r
+}
+define i32 @tgt_remainder_twice(i32 %x, i32 %n) {
+  %r = srem i32 %x, %n
+  ret i32 %r
+}
+
+; expect: proved
+define i32 @src_multiple(i32 %x, i32 %n) {
+  %m = mul nuw i32 %x, %n
+  %r = urem i32 %m, %n
+  ret i32 %r
+}
+define i32 @tgt_multiple(i32 %x, i32 %n) {
+  ret i32 0
+}
+
+; expect: refuted value
+define i32 @src_multiple_that_wraps(i32 noundef %x, i32 noundef %n) {
+  %m = mul i32 %x, %n
+  %r = urem i32 %m, %n
+  ret i32 %r
+}
+define i32 @tgt_multiple_that_wraps(i32 noundef %x, i32 noundef %n) {
+  ret i32 0
 }

@@ -220,4 +220,50 @@ define ppc_fp128 @tgt_double_double_changed(ppc_fp128 noundef %x) {
   ret ppc_fp128 %r
 }
 
+; expect: proved
+define float @src_possible_exception_dropped(float noundef %x) strictfp {
+  %r = call float @llvm.experimental.constrained.fmul.f32(float %x, float %x, metadata !"round.dynamic", metadata !"fpexcept.maytrap") strictfp
+  ret float %x
+}
+define float @tgt_possible_exception_dropped(float noundef %x) strictfp {
+  ret float %x
+}
+
+; expect: refuted value
+define float @src_strict_and_wrong(float noundef %x) strictfp {
+  %r = call float @llvm.experimental.constrained.fsub.f32(float %x, float 0.0, metadata !"round.downward", metadata !"fpexcept.strict") strictfp
+  ret float %r
+}
+define float @tgt_strict_and_wrong(float noundef %x) strictfp {
+  ret float %x
+}
+
+; expect: proved
+define i1 @src_floor_in_less_precision(half %x, half %y) {
+  %a = fpext half %x to float
+  %b = fpext half %y to float
+  %f = call float @llvm.floor.f32(float %a)
+  %r = fcmp oeq float %f, %b
+  ret i1 %r
+}
+define i1 @tgt_floor_in_less_precision(half %x, half %y) {
+  %f = call half @llvm.floor.f16(half %x)
+  %r = fcmp oeq half %f, %y
+  ret i1 %r
+}
+
+; expect: proved
+define double @src_known_divisor(double %x, double noundef %y) {
+  %c = fcmp oeq double %y, 2.0
+  %q = fdiv double %x, %y
+  %r = select i1 %c, double %q, double 0.0
+  ret double %r
+}
+define double @tgt_known_divisor(double %x, double noundef %y) {
+  %c = fcmp oeq double %y, 2.0
+  %q = fdiv double %x, 2.0
+  %r = select i1 %c, double %q, double 0.0
+  ret double %r
+}
+
 declare void @other()

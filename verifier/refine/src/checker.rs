@@ -4,7 +4,10 @@ use crate::{
     Verdict,
     analysis::{Pair, is_unchanged},
     expansion::{Expanded, call_counts, expand},
+    exceptions::check_without_exceptions,
     proof::Proof,
+    reassociation::reassociated,
+    scalable::check_instances,
 };
 use lockstep_ir::{Effect, Function, Global, GlobalId, Module};
 use lockstep_smt::{Budget, Exhausted, Graph, Strategy, Z3, within_budget};
@@ -72,6 +75,11 @@ impl<'a> Subject<'a> {
         let function = module.globals[id].function().filter(|function| function.body.is_some())?;
         Some(Self { module, id, function })
     }
+
+    /// With a changed copy of the function, if there is one.
+    pub(crate) fn or_copy(self, copy: &'a Option<Function>) -> Self {
+        Self { function: copy.as_ref().unwrap_or(self.function), ..self }
+    }
 }
 
 /// Checks functions one after another. Each thread needs its own, which keeps a Z3 process once one was needed.
@@ -114,7 +122,28 @@ impl Checker {
     }
 
     fn check_within(&mut self, source: Subject<'_>, target: Subject<'_>, budget: Budget) -> Verdict {
-        fenced(|| self.decide(source, target, budget)).unwrap_or_else(|verdict| verdict)
+        let sides = [source, target];
+        let check = || {
+            let verdict = self.check_variants(sides, budget);
+            // What holds with `llvm.vscale` as an unknown function holds for every value of it.
+            let is_open = matches!(verdict, Verdict::Unknown(_) | Verdict::Unsupported(_));
+            let instances = || check_instances(sides, &mut |sides| self.check_variants(sides, budget));
+            Ok(is_open.then(instances).flatten().unwrap_or(verdict))
+        };
+        fenced(check).unwrap_or_else(|verdict| verdict)
+    }
+
+    /// Checks the functions, and the copies of them that can settle what they cannot.
+    fn check_variants(&mut self, sides: [Subject<'_>; 2], budget: Budget) -> Verdict {
+        let mut check = |[source, target]: [Subject<'_>; 2]| {
+            fenced(|| self.decide(source, target, budget)).unwrap_or_else(|verdict| verdict)
+        };
+        let rewritten =
+            reassociated(sides).map(|function| check([Subject { function: &function, ..sides[0] }, sides[1]]));
+        match rewritten.filter(Verdict::holds).unwrap_or_else(|| check(sides)) {
+            open @ Verdict::Unknown(_) => check_without_exceptions(sides, &mut check).unwrap_or(open),
+            verdict => verdict,
+        }
     }
 
     fn decide(&mut self, source: Subject<'_>, target: Subject<'_>, budget: Budget) -> Result<Verdict, Verdict> {

@@ -60,6 +60,11 @@ impl Verdict {
         if other.is_worse_than(&self) { other } else { self }
     }
 
+    /// Whether it is `proved` or `bounded`.
+    pub fn holds(&self) -> bool {
+        matches!(self, Verdict::Proved | Verdict::Bounded { .. })
+    }
+
     pub fn is_worse_than(&self, other: &Self) -> bool {
         self.severity() > other.severity()
     }

@@ -3,14 +3,18 @@
 //! Leaving a term unknown only adds solutions, so `Unsat` stands. A solution counts only if the real formula holds
 //! under it; otherwise the facts that it broke are added and the search goes on.
 
-use super::{Answer, undecided};
+use super::{
+    Answer,
+    lemmas::{congruences, definition, facts_about, quotient_by, relations},
+    undecided,
+};
 use crate::{
     Head, Model, Term,
     circuit::{Outcome, Problem, decide_by_diagram, decide_by_sat},
     cone,
     model::evaluate,
 };
-use lockstep_bits::{Bits, FloatOp, Op, Word};
+use lockstep_bits::{Bits, Op, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const MAX_ROUNDS: usize = 40;
@@ -26,7 +30,7 @@ pub(super) struct Work {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Precision {
-    /// Multiplications and divisions are unknown, as floats always are.
+    /// Multiplications and divisions are unknown, as floats are until a solution gets one wrong.
     Coarse,
     Fine,
 }
@@ -45,7 +49,7 @@ pub(super) fn is_hard(term: Term<'_>) -> bool {
     }
 }
 
-pub(super) fn decide_bits(formula: Term<'_>, precision: Precision, mut work: Work) -> Answer {
+pub(super) fn decide_bits<'g>(formula: Term<'g>, precision: Precision, mut work: Work) -> Answer {
     let opaque = match precision {
         Precision::Coarse => is_hard,
         Precision::Fine => is_float,
@@ -57,10 +61,7 @@ pub(super) fn decide_bits(formula: Term<'_>, precision: Precision, mut work: Wor
     let Some(&focus) = conjuncts.iter().max() else { return Answer::Sat(Model::default()) };
     conjuncts.extend(hard.iter().filter(|&&term| opaque(term)).flat_map(|&term| facts_about(term)));
     if hard.len() <= MAX_EAGER {
-        conjuncts.extend(
-            hard.iter()
-                .flat_map(|&signed| hard.iter().filter_map(move |&unsigned| same_without_signs(signed, unsigned))),
-        );
+        conjuncts.extend(relations(&hard));
         conjuncts.extend(congruences(&hard));
     }
     let mut related = FxHashSet::default();
@@ -73,11 +74,12 @@ pub(super) fn decide_bits(formula: Term<'_>, precision: Precision, mut work: Wor
             }
             decided => decided,
         };
-        let (model, clashes) = match outcome {
+        let values = match outcome {
             Outcome::Unsat => return Answer::Unsat,
             Outcome::GaveUp => break,
-            Outcome::Sat(values) => to_model(formula, &values),
+            Outcome::Sat(values) => values,
         };
+        let (model, clashes) = to_model(formula, &values);
         if model.eval(formula).is_one() {
             return Answer::Sat(model);
         }
@@ -90,6 +92,19 @@ pub(super) fn decide_bits(formula: Term<'_>, precision: Precision, mut work: Wor
                 &pair
             };
             conjuncts.extend(congruences(group).filter(|&lemma| related.insert(lemma)));
+        }
+        if work.conflicts > 0 && hard.len() <= MAX_EAGER && hard.iter().any(|&term| is_float(term)) {
+            let actual = model.eval_all(&hard);
+            let is_wrong =
+                |term: &&Term<'g>| is_float(**term) && values.get(term).is_some_and(|it| *it != actual[*term]);
+            for &term in hard.iter().filter(is_wrong) {
+                let at_divisor = term.args.get(1).filter(|_| round < 2).and_then(|by| quotient_by(term, &actual[by]));
+                let lemma = definition(term, precision == Precision::Fine).or(at_divisor);
+                if let Some(lemma) = lemma.filter(|&lemma| related.insert(lemma)) {
+                    conjuncts.push(lemma);
+                    work.diagram_steps = 0;
+                }
+            }
         }
         if conjuncts.len() == known {
             break;
@@ -123,127 +138,4 @@ pub(super) fn to_model<'g>(formula: Term<'g>, leaves: &FxHashMap<Term<'g>, Bits>
         Some(value)
     });
     (model, clashes)
-}
-
-/// Equal operands give equal results, for each two applications of the same operation.
-fn congruences<'a, 'g>(terms: &'a [Term<'g>]) -> impl Iterator<Item = Term<'g>> + 'a {
-    let pairs = terms.iter().enumerate().flat_map(|(index, &a)| terms[..index].iter().map(move |&b| (a, b)));
-    let alike =
-        pairs.filter(|(a, b)| a.head == b.head && a.args.iter().map(Word::width).eq(b.args.iter().map(Word::width)));
-    let lemma = |(a, b): (Term<'g>, Term<'g>)| {
-        let same = |others: &[Term<'g>]| {
-            a.graph().all(&a.args.iter().zip(others).map(|(x, y)| x.equals(y)).collect::<Vec<_>>())
-        };
-        let mut operands_equal = same(&b.args);
-        if a.as_op().is_some_and(|(op, _)| op.commutes()) {
-            let mut swapped = b.args.to_vec();
-            swapped.swap(0, 1);
-            operands_equal = operands_equal.or(&same(&swapped));
-        }
-        operands_equal.implies(&a.equals(&b))
-    };
-    alike.map(lemma).filter(|lemma| !lemma.is_true())
-}
-
-/// A signed division of numbers that are not negative is the unsigned one.
-fn same_without_signs<'g>(signed: Term<'g>, unsigned: Term<'g>) -> Option<Term<'g>> {
-    let (((Op::SDiv, [a, b]), (Op::UDiv, [x, y])) | ((Op::SRem, [a, b]), (Op::URem, [x, y]))) =
-        (signed.as_op()?, unsigned.as_op()?)
-    else {
-        return None;
-    };
-    let applies = || a.equals(x).and(&b.equals(y)).and(&a.sign().or(&b.sign()).not());
-    (a.width() == x.width()).then(|| applies().implies(&signed.equals(&unsigned)))
-}
-
-/// True statements about an operation that need no circuit for it.
-fn facts_about(term: Term<'_>) -> Vec<Term<'_>> {
-    let Some((op, args)) = term.as_op() else { return Vec::new() };
-    let (a, b) = (args[0], args[args.len() - 1]);
-    let mut facts = Vec::new();
-    let specials = match op {
-        Op::Float(op @ (FloatOp::Add(_) | FloatOp::Mul(_) | FloatOp::Div(_))) => {
-            let (zero, one) = (Bits::zero(a.width()), op.format().one());
-            vec![zero.flip_sign(&Bits::from_bool(true)), zero, one]
-        }
-        Op::Float(_) => Vec::new(),
-        _ => [0, 1, -1].map(|value| Bits::from_i64(a.width(), value)).into(),
-    };
-    for (position, special) in
-        (0..args.len()).flat_map(|position| specials.iter().map(move |special| (position, special)))
-    {
-        let mut operands = args.to_vec();
-        operands[position] = a.constant(special.clone());
-        let value = term.rebuild(&operands);
-        if cone(&[value], |inner| inner > term || inner == value)
-            .into_iter()
-            .all(|inner| !is_hard(inner) || args.contains(&inner))
-        {
-            facts.push(args[position].equals(&operands[position]).implies(&term.equals(&value)));
-        }
-    }
-    let absolute =
-        |x: Term<'_>| -> Bits { x.known().map_or_else(|| Bits::zero(x.width()), |x| x.sign().ite(&x.neg(), x)) };
-    match op {
-        Op::UDiv => {
-            let once = b.ule(&a).and(&a.sub(&b).ult(&b));
-            facts.extend([
-                b.equals_zero().or(&term.ule(&a)),
-                a.ult(&b).equals(&term.equals_zero()),
-                once.implies(&term.equals(&a.number(1))),
-            ]);
-        }
-        Op::URem => {
-            facts.extend([b.equals_zero().or(&term.ult(&b)), term.ule(&a), a.ult(&b).implies(&term.equals(&a))])
-        }
-        Op::SRem => facts.push(term.equals_zero().or(&term.sign().equals(&a.sign()))),
-        Op::Float(op) => {
-            facts.extend(nan_facts(term, op, args));
-            if let FloatOp::Add(format) = op {
-                let cancels = a.equals(&b.flip_sign(&a.truth(true))).and(&term.is_nan(format).not());
-                facts.push(cancels.implies(&term.equals_zero()));
-            }
-        }
-        _ => {}
-    }
-    // A constant divisor bounds the result.
-    let bound = absolute(b);
-    match (op, b.known()) {
-        (Op::UDiv, Some(_)) => facts.push(term.ule(&a.number(-1).udiv(&b)).or(&b.equals_zero())),
-        (Op::SRem, Some(_)) if !bound.is_zero() && !bound.is_negative() => {
-            facts.extend([term.slt(&a.constant(bound.clone())), a.constant(bound.neg()).slt(&term)]);
-        }
-        (Op::SDiv, Some(_)) if bound.significant_bits() > 1 => {
-            let largest = Bits::signed_min(a.width()).udiv(&bound);
-            facts.extend([term.sle(&a.constant(largest.clone())), a.constant(largest.neg()).sle(&term)]);
-        }
-        _ => {}
-    }
-    facts
-}
-
-/// When the result of a float operation is NaN, and which NaN it then is.
-fn nan_facts<'g>(term: Term<'g>, op: FloatOp, args: &[Term<'g>]) -> Vec<Term<'g>> {
-    let format = op.format();
-    let result_format = if let FloatOp::Convert { to, .. } = op { to } else { format };
-    let (a, b) = (args[0], args[args.len() - 1]);
-    let infinite = |x: Term<'g>| x.is_infinite(format);
-    let zero = |x: Term<'g>| x.magnitude().equals_zero();
-    let invalid = match op {
-        FloatOp::ToInt { .. } => return vec![a.is_nan(format).or(&infinite(a)).implies(&term.equals_zero())],
-        FloatOp::FromInt { .. } => return vec![term.is_nan(format).not()],
-        FloatOp::Add(_) => Some(infinite(a).and(&infinite(b)).and(&a.sign().xor(&b.sign()))),
-        FloatOp::Mul(_) => Some(infinite(a).and(&zero(b)).or(&zero(a).and(&infinite(b)))),
-        FloatOp::Div(_) => Some(infinite(a).and(&infinite(b)).or(&zero(a).and(&zero(b)))),
-        FloatOp::Rem(_) => Some(infinite(a).or(&zero(b))),
-        FloatOp::Sqrt(_) => Some(a.sign().and(&zero(a).not())),
-        FloatOp::RoundToIntegral(..) | FloatOp::Convert { .. } => Some(a.truth(false)),
-        FloatOp::MulAdd(_) => None,
-    };
-    let (is_nan, nan_operand) =
-        (term.is_nan(result_format), a.truth(false).or_any(args.iter().map(|x| x.is_nan(format))));
-    vec![
-        is_nan.implies(&term.equals(&a.constant(result_format.nan()))),
-        invalid.map_or(nan_operand.implies(&is_nan), |invalid| nan_operand.or(&invalid).equals(&is_nan)),
-    ]
 }

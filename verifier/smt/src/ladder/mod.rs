@@ -5,6 +5,7 @@
 
 mod abstraction;
 mod ground;
+mod lemmas;
 mod matching;
 mod quantified;
 mod relevance;

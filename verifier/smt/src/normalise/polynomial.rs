@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 const MAX_PARTS: usize = 32;
 /// Products are multiplied out only while they stay small.
 const MAX_PRODUCTS: usize = 9;
-const MAX_DEGREE: usize = 8;
+const MAX_DEGREE: usize = 16;
 
 /// As a term: `Add(constant, part...)`, where a part is a monomial or `Mul(coefficient, monomial)`.
 #[derive(Clone)]
