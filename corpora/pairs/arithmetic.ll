@@ -209,3 +209,40 @@ define i32 @src_multiple_that_wraps(i32 noundef %x, i32 noundef %n) {
 define i32 @tgt_multiple_that_wraps(i32 noundef %x, i32 noundef %n) {
   ret i32 0
 }
+
+; expect: proved
+define i1 @src_overflow_by_dividing(i64 noundef %a, i64 noundef %b) {
+  %m = mul i64 %a, %b
+  %q = udiv i64 %m, %b
+  %r = icmp ne i64 %q, %a
+  ret i1 %r
+}
+define i1 @tgt_overflow_by_dividing(i64 noundef %a, i64 noundef %b) {
+  %m = call { i64, i1 } @llvm.umul.with.overflow.i64(i64 %a, i64 %b)
+  %r = extractvalue { i64, i1 } %m, 1
+  ret i1 %r
+}
+
+; expect: proved
+define i1 @src_overflow_by_limit(i64 noundef %a, i64 noundef %b) {
+  %q = udiv i64 -1, %b
+  %r = icmp ugt i64 %a, %q
+  ret i1 %r
+}
+define i1 @tgt_overflow_by_limit(i64 noundef %a, i64 noundef %b) {
+  %m = call { i64, i1 } @llvm.umul.with.overflow.i64(i64 %a, i64 %b)
+  %r = extractvalue { i64, i1 } %m, 1
+  ret i1 %r
+}
+
+; expect: refuted value
+define i1 @src_overflow_off_by_one(i64 noundef %a, i64 noundef %b) {
+  %q = udiv i64 -1, %b
+  %r = icmp uge i64 %a, %q
+  ret i1 %r
+}
+define i1 @tgt_overflow_off_by_one(i64 noundef %a, i64 noundef %b) {
+  %m = call { i64, i1 } @llvm.umul.with.overflow.i64(i64 %a, i64 %b)
+  %r = extractvalue { i64, i1 } %m, 1
+  ret i1 %r
+}

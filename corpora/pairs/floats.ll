@@ -266,4 +266,79 @@ define double @tgt_known_divisor(double %x, double noundef %y) {
   ret double %r
 }
 
+; expect: proved
+define float @src_sum_in_less_precision(float noundef %x, float noundef %y) {
+  %a = fpext float %x to double
+  %b = fpext float %y to double
+  %s = fadd double %a, %b
+  %r = fptrunc double %s to float
+  ret float %r
+}
+define float @tgt_sum_in_less_precision(float noundef %x, float noundef %y) {
+  %r = fadd float %x, %y
+  ret float %r
+}
+
+; expect: refuted value
+define float @src_two_sums_in_less_precision(float noundef %x, float noundef %y) {
+  %a = fpext float %x to double
+  %b = fpext float %y to double
+  %s = fadd double %a, %b
+  %t = fsub double %s, %b
+  %r = fptrunc double %t to float
+  ret float %r
+}
+define float @tgt_two_sums_in_less_precision(float noundef %x, float noundef %y) {
+  %s = fadd float %x, %y
+  %r = fsub float %s, %y
+  ret float %r
+}
+
+; expect: proved
+define half @src_not_fused(half %a, half %b, half %c) {
+  %r = call half @llvm.fmuladd.f16(half %a, half %b, half %c)
+  ret half %r
+}
+define half @tgt_not_fused(half %a, half %b, half %c) {
+  %p = fmul half %a, %b
+  %r = fadd half %p, %c
+  ret half %r
+}
+
+; expect: proved
+define float @src_zero_added_to_undef(float %x) {
+  %r = fadd nsz float %x, 0.0
+  ret float %r
+}
+define float @tgt_zero_added_to_undef(float %x) {
+  ret float %x
+}
+
+; expect: proved
+define float @src_divisor_of_either_sign() {
+  %r = fdiv nsz float 1.0, 0.0
+  ret float %r
+}
+define float @tgt_divisor_of_either_sign() {
+  ret float 0xFFF0000000000000
+}
+
+; expect: proved
+define i1 @src_no_nans_by_attribute(float %x) "no-nans-fp-math"="true" {
+  %r = fcmp ord float %x, 0.0
+  ret i1 %r
+}
+define i1 @tgt_no_nans_by_attribute(float %x) "no-nans-fp-math"="true" {
+  ret i1 true
+}
+
+; expect: unknown -fp-math
+define i1 @src_attribute_is_unsettled(float %x) "no-nans-fp-math"="true" {
+  %r = fcmp ord float %x, 0.0
+  ret i1 %r
+}
+define i1 @tgt_attribute_is_unsettled(float %x) "no-nans-fp-math"="true" {
+  ret i1 false
+}
+
 declare void @other()

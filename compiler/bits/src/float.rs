@@ -91,6 +91,11 @@ impl FloatFormat {
         self.width() - self.fraction_width() - 1
     }
 
+    /// Whether every number of the other format is one of this.
+    pub fn holds(self, other: Self) -> bool {
+        self.fraction_width() >= other.fraction_width() && self.exponent_width() >= other.exponent_width()
+    }
+
     /// The positive quiet NaN without a payload.
     pub fn nan(self) -> Bits {
         with_format!(self, F => pack(F::NAN))

@@ -160,6 +160,20 @@ fn divide<W: Word>(a: &W, b: &W, format: FloatFormat, mode: &W) -> W {
     special(format, &is_nan.or(&invalid), &is_infinite, &quotient.sign, &quotient.round(format, mode))
 }
 
+/// A wider exponent makes every subnormal number of these formats normal.
+fn widen<W: Word>(float: &W, from: FloatFormat, to: FloatFormat) -> W {
+    let extra = to.fraction_width() - from.fraction_width();
+    let finite = if from.exponent_width() == to.exponent_width() {
+        append_zeros(float, extra)
+    } else {
+        let Number { sign, exponent, significand } = Number::of(float, from).normalised();
+        let field = exponent.add(&exponent.number(bias(to))).resize(to.exponent_width());
+        let magnitude = append_zeros(&field.concat(&significand.resize(from.fraction_width())), extra);
+        sign.concat(&is_zero(float).ite(&magnitude.number(0), &magnitude))
+    };
+    special(to, &float.is_nan(from), &float.is_infinite(from), &float.sign(), &finite)
+}
+
 /// `float * 2^power`, for a signed power of any width.
 pub fn scale<W: Word>(float: &W, power: &W, format: FloatFormat, mode: &W) -> W {
     let power = power.resize_signed(power.width().max(EXPONENT_WIDTH));
@@ -208,6 +222,7 @@ pub fn apply<W: Word>(op: FloatOp, operands: &[W], mode: &W) -> Option<W> {
         FloatOp::Mul(format) => multiply(a, b, format, mode),
         FloatOp::Div(format) => divide(a, b, format, mode),
         FloatOp::RoundToIntegral(format, rounding) => round_to_integral(a, format, &rounding.word(a)),
+        FloatOp::Convert { from, to } if to.holds(from) => widen(a, from, to),
         FloatOp::Convert { from, to } => {
             special(to, &a.is_nan(from), &a.is_infinite(from), &a.sign(), &Number::of(a, from).round(to, mode))
         }

@@ -5,6 +5,7 @@ use crate::{
     analysis::{Pair, is_unchanged},
     expansion::{Expanded, call_counts, expand},
     exceptions::check_without_exceptions,
+    float_attributes::check_with_flags,
     proof::Proof,
     reassociation::reassociated,
     scalable::check_instances,
@@ -124,10 +125,12 @@ impl Checker {
     fn check_within(&mut self, source: Subject<'_>, target: Subject<'_>, budget: Budget) -> Verdict {
         let sides = [source, target];
         let check = || {
-            let verdict = self.check_variants(sides, budget);
+            let mut check =
+                |sides: [Subject<'_>; 2]| check_with_flags(sides, &mut |sides| self.check_variants(sides, budget));
+            let verdict = check(sides);
             // What holds with `llvm.vscale` as an unknown function holds for every value of it.
             let is_open = matches!(verdict, Verdict::Unknown(_) | Verdict::Unsupported(_));
-            let instances = || check_instances(sides, &mut |sides| self.check_variants(sides, budget));
+            let instances = || check_instances(sides, &mut check);
             Ok(is_open.then(instances).flatten().unwrap_or(verdict))
         };
         fenced(check).unwrap_or_else(|verdict| verdict)

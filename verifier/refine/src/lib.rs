@@ -22,6 +22,7 @@ mod counterexample;
 mod encoding;
 mod expansion;
 mod exceptions;
+mod float_attributes;
 mod globals;
 mod induction;
 mod library;

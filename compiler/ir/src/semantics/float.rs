@@ -25,13 +25,30 @@ impl<M: Machine> Semantics<'_, M> {
         format: FloatFormat,
         operands: &[Lane<M::Word>],
     ) -> Lane<M::Word> {
-        self.float_math(flags, format, format, operands, |_, x| match op {
-            FloatBinaryOp::FAdd => M::Word::float(FloatOp::Add(format), &[&x[0], &x[1]]),
-            FloatBinaryOp::FSub => M::Word::float(FloatOp::Add(format), &[&x[0], &negate(&x[1])]),
-            FloatBinaryOp::FMul => M::Word::float(FloatOp::Mul(format), &[&x[0], &x[1]]),
-            FloatBinaryOp::FDiv => M::Word::float(FloatOp::Div(format), &[&x[0], &x[1]]),
-            FloatBinaryOp::FRem => M::Word::float(FloatOp::Rem(format), &[&x[0], &x[1]]),
-        })
+        let (a, mut b) = (operands[0].bits.clone(), operands[1].bits.clone());
+        let poison = self.any(operands.iter().map(|lane| excluded(flags, format, lane)));
+        // Of the operands' zeros, only a divisor's sign shows in a result that is not zero itself.
+        let primitive = match op {
+            FloatBinaryOp::FAdd => FloatOp::Add(format),
+            FloatBinaryOp::FSub => {
+                b = negate(&b);
+                FloatOp::Add(format)
+            }
+            FloatBinaryOp::FMul => FloatOp::Mul(format),
+            FloatBinaryOp::FDiv => {
+                b = self.flagged_at(2, flags, format, &operands[1]).bits;
+                FloatOp::Div(format)
+            }
+            FloatBinaryOp::FRem => FloatOp::Rem(format),
+        };
+        let mut result = M::Word::float(primitive, &[&a, &b]);
+        if flags.contains(Flags::NSZ) && primitive == FloatOp::Add(format) {
+            // With this one choice, `x + 0.0` keeps the sign of every read of an undef `x`.
+            let takes_either =
+                self.machine.choice_for(Purpose::SignOfZero(1), 1).and(&result.magnitude().equals_zero());
+            result = takes_either.ite(&a.sign().or(&b.sign()).concat(&result.magnitude()), &result);
+        }
+        self.float_result(flags, format, format, operands, Lane::new(result, poison))
     }
 
     pub(super) fn float_primitive(&mut self, op: FloatOp, flags: Flags, operands: &[Lane<M::Word>]) -> Lane<M::Word> {
@@ -46,13 +63,10 @@ impl<M: Machine> Semantics<'_, M> {
         format: FloatFormat,
         operands: &[Lane<M::Word>],
     ) -> Lane<M::Word> {
-        self.float_math(flags, format, format, operands, |machine, x| {
-            let product = M::Word::float(FloatOp::Mul(format), &[&x[0], &x[1]]);
-            let separate = M::Word::float(FloatOp::Add(format), &[&product, &x[2]]);
-            machine
-                .choice_for(Purpose::Fusion, 1)
-                .ite(&M::Word::float(FloatOp::MulAdd(format), &[&x[0], &x[1], &x[2]]), &separate)
-        })
+        let product = self.float_binary(FloatBinaryOp::FMul, flags, format, &operands[..2]);
+        let separate = self.float_binary(FloatBinaryOp::FAdd, flags, format, &[product, operands[2].clone()]);
+        let fused = self.float_primitive(FloatOp::MulAdd(format), flags, operands);
+        Lane::select(&self.machine.choice_for(Purpose::Fusion, 1), &fused, &separate)
     }
 
     pub(super) fn float_extremum(
@@ -200,7 +214,9 @@ impl<M: Machine> Semantics<'_, M> {
         // A payload that was cut off whole would read as infinity.
         let quiet = self.machine.choice_for(Purpose::QuietNan, 1);
         let quiet = if to.fraction_width() < from.fraction_width() { quiet.or(&nan.is_infinite(to)) } else { quiet };
-        quiet.ite(&nan.or(&preferred), &nan).flip_sign(&self.machine.choice_for(Purpose::SignOfNan, 1))
+        let nan = quiet.ite(&nan.or(&preferred), &nan).flip_sign(&self.machine.choice_for(Purpose::SignOfNan, 1));
+        // The test always holds. It lets the normaliser see that later arithmetic does not depend on the choices.
+        nan.is_nan(to).ite(&nan, &preferred)
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::{
     Answer,
-    lemmas::{congruences, definition, facts_about, quotient_by, relations},
+    lemmas::{congruences, definition, facts_about, relations},
     undecided,
 };
 use crate::{
@@ -97,13 +97,11 @@ pub(super) fn decide_bits<'g>(formula: Term<'g>, precision: Precision, mut work:
             let actual = model.eval_all(&hard);
             let is_wrong =
                 |term: &&Term<'g>| is_float(**term) && values.get(term).is_some_and(|it| *it != actual[*term]);
-            for &term in hard.iter().filter(is_wrong) {
-                let at_divisor = term.args.get(1).filter(|_| round < 2).and_then(|by| quotient_by(term, &actual[by]));
-                let lemma = definition(term, precision == Precision::Fine).or(at_divisor);
-                if let Some(lemma) = lemma.filter(|&lemma| related.insert(lemma)) {
-                    conjuncts.push(lemma);
-                    work.diagram_steps = 0;
-                }
+            let definitions =
+                hard.iter().filter(is_wrong).filter_map(|&term| definition(term, precision == Precision::Fine));
+            for lemma in definitions.filter(|&lemma| related.insert(lemma)) {
+                conjuncts.push(lemma);
+                work.diagram_steps = 0;
             }
         }
         if conjuncts.len() == known {

@@ -1,21 +1,77 @@
-//! Float operations: constant operands that leave nothing to round, and the signs of products.
+//! Float operations: constant operands that leave nothing to round, signs, and which NaN an operand is.
 
 use crate::Term;
-use lockstep_bits::{Bits, FloatFormat, FloatOp, Word};
+use lockstep_bits::{Bits, FloatFormat, FloatOp, Op, Word};
+
+/// How far into the sign of an operand its own value is looked for.
+const SIGN_DEPTH: u32 = 3;
 
 pub(super) fn simplify<'g>(op: FloatOp, args: &[Term<'g>]) -> Option<Term<'g>> {
-    with_constant(op, args).or_else(|| without_signs(op, args))
+    with_plain_nans(op, args).or_else(|| with_constant(op, args)).or_else(|| without_signs(op, args))
 }
 
-/// Rounding to nearest is symmetric, so a product or quotient needs only the magnitudes.
-fn without_signs<'g>(op: FloatOp, args: &[Term<'g>]) -> Option<Term<'g>> {
-    let (FloatOp::Mul(format) | FloatOp::Div(format), [a, b]) = (op, args) else { return None };
-    if a.sign().is_false() && b.sign().is_false() {
+/// An operation treats all NaNs alike, so an operand need not swap one for another.
+fn with_plain_nans<'g>(op: FloatOp, args: &[Term<'g>]) -> Option<Term<'g>> {
+    if matches!(op, FloatOp::FromInt { .. }) {
         return None;
     }
+    let plain = |operand: &Term<'g>| {
+        let whole = match operand.magnitude().as_op() {
+            Some((Op::Extract { low: 0, .. }, &[whole])) if whole.width() == operand.width() => whole,
+            _ => return None,
+        };
+        let before = before_nan_swap(whole, op.format())?;
+        Some(replaced(operand.sign(), whole, before, SIGN_DEPTH).concat(&before.magnitude()))
+    };
+    let plain: Vec<_> = args.iter().map(|arg| plain(arg).unwrap_or(*arg)).collect();
+    (plain != args).then(|| args[0].graph().op(Op::Float(op), &plain))
+}
+
+/// The arms of `ite(is_nan(x), a, b)`, if `x` is one of them: whether it is `a`, and `a` and `b`.
+fn by_nan_test(term: Term<'_>, format: FloatFormat) -> Option<(bool, Term<'_>, Term<'_>)> {
+    let &[condition, then, otherwise] = term.args_of(Op::Ite)? else { return None };
+    [(condition, then, otherwise), (condition.not(), otherwise, then)].into_iter().find_map(|(test, a, b)| {
+        [true, false].into_iter().find(|&is_a| test == if is_a { a } else { b }.is_nan(format)).map(|is_a| (is_a, a, b))
+    })
+}
+
+/// `x`, if the term is `x` or, where `x` is a NaN, some other NaN.
+fn before_nan_swap(term: Term<'_>, format: FloatFormat) -> Option<Term<'_>> {
+    let (false, other, x) = by_nan_test(term, format)? else { return None };
+    let fallback = match by_nan_test(other, format) {
+        Some((true, _, fallback)) => fallback,
+        _ => other,
+    };
+    fallback.is_nan(format).is_true().then_some(x)
+}
+
+/// With `new` for `old`, down to `depth`.
+fn replaced<'g>(term: Term<'g>, old: Term<'g>, new: Term<'g>, depth: u32) -> Term<'g> {
+    match term {
+        _ if term == old => new,
+        _ if term < old || depth == 0 => term,
+        _ => term.rebuild(&term.args.iter().map(|&arg| replaced(arg, old, new, depth - 1)).collect::<Vec<_>>()),
+    }
+}
+
+/// Rounding to nearest is symmetric, so a product, quotient or conversion needs only the magnitudes.
+fn without_signs<'g>(op: FloatOp, args: &[Term<'g>]) -> Option<Term<'g>> {
     let positive = |x: &Term<'g>| x.magnitude().resize(x.width());
-    let unsigned = Term::float(op, &[&positive(a), &positive(b)]);
-    Some(a.sign().xor(&b.sign()).and(&unsigned.is_nan(format).not()).concat(&unsigned.magnitude()))
+    let format = match (op, args) {
+        (FloatOp::Mul(format) | FloatOp::Div(format) | FloatOp::Convert { to: format, .. }, _) => format,
+        (FloatOp::MulAdd(_), [a, b, c]) => {
+            let [first, second] = if positive(a) < positive(b) { [a, b] } else { [b, a] };
+            let (x, y) = (positive(first), a.sign().xor(&b.sign()).concat(&second.magnitude()));
+            return ([x, y] != [*a, *b] && [x, y] != [*b, *a]).then(|| Term::float(op, &[&x, &y, c]));
+        }
+        _ => return None,
+    };
+    if args.iter().all(|arg| arg.sign().is_false()) {
+        return None;
+    }
+    let unsigned = args[0].graph().op(Op::Float(op), &args.iter().map(positive).collect::<Vec<_>>());
+    let sign = args[1..].iter().fold(args[0].sign(), |sign, arg| sign.xor(&arg.sign()));
+    Some(sign.and(&unsigned.is_nan(format).not()).concat(&unsigned.magnitude()))
 }
 
 fn with_constant<'g>(op: FloatOp, args: &[Term<'g>]) -> Option<Term<'g>> {

@@ -200,7 +200,12 @@ impl<W: Word> Pool<'_, W> {
             let (value, special) = (self.value(format.width()), self.special_float(format));
             // Not every special value may fold away, or only the evaluator would ever see one.
             let hidden = self.value(1).ite(&special, &value);
-            self.dice.pick(&[value, special, hidden])
+            // As the semantics gives a NaN other bits. Unless `special` is a NaN, that changes more.
+            let other = self.value(format.width());
+            let fallback = self.dice.pick(&[special.clone(), special.constant(format.nan())]);
+            let swapped = value.is_nan(format).ite(&other.is_nan(format).ite(&other, &fallback), &value);
+            let negated = swapped.flip_sign(&self.value(1));
+            self.dice.pick(&[value.clone(), value, special.clone(), special, hidden.clone(), hidden, swapped, negated])
         };
         let operands: Vec<_> = (0..count).map(operand).collect();
         W::float(op, &operands.iter().collect::<Vec<_>>())

@@ -7,8 +7,14 @@ use super::{
 use lockstep_bits::{Bits, Op, Word};
 use lockstep_smt::{Declaration, Level, Samples, cone};
 
-const ALL_FLOATS: &[FloatFormat] =
-    &[FloatFormat::Half, FloatFormat::BFloat, FloatFormat::Single, FloatFormat::Double, FloatFormat::Quad];
+const ALL_FLOATS: &[FloatFormat] = &[
+    FloatFormat::Half,
+    FloatFormat::BFloat,
+    FloatFormat::Single,
+    FloatFormat::Double,
+    FloatFormat::Quad,
+    FloatFormat::Extended,
+];
 
 impl Bench {
     #[track_caller]

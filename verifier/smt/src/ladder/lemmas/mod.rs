@@ -2,35 +2,44 @@
 
 use super::abstraction::is_hard;
 use crate::{Term, cone};
-use lockstep_bits::{Bits, FloatOp, Op, Rounding, Word, soft};
+use lockstep_bits::{Bits, FloatOp, Op, Word};
 
+mod float;
 #[cfg(test)]
 mod tests;
+
+pub(super) use float::definition;
 
 /// Equal operands give equal results, for each two applications of the same operation.
 pub(super) fn congruences<'a, 'g>(terms: &'a [Term<'g>]) -> impl Iterator<Item = Term<'g>> + 'a {
     let pairs = terms.iter().enumerate().flat_map(|(index, &a)| terms[..index].iter().map(move |&b| (a, b)));
     let alike =
         pairs.filter(|(a, b)| a.head == b.head && a.args.iter().map(Word::width).eq(b.args.iter().map(Word::width)));
-    let lemma = |(a, b): (Term<'g>, Term<'g>)| {
-        let same = |others: &[Term<'g>]| {
-            a.graph().all(&a.args.iter().zip(others).map(|(x, y)| x.equals(y)).collect::<Vec<_>>())
-        };
-        let mut operands_equal = same(&b.args);
-        if a.as_op().is_some_and(|(op, _)| op.commutes()) {
-            let mut swapped = b.args.to_vec();
-            swapped.swap(0, 1);
-            operands_equal = operands_equal.or(&same(&swapped));
-        }
-        operands_equal.implies(&a.equals(&b))
+    alike.map(|(a, b)| same_operands(a, &b.args).implies(&a.equals(&b))).filter(|lemma| !lemma.is_true())
+}
+
+/// That these are the operands of the term, in an order that gives the same result.
+fn same_operands<'g>(term: Term<'g>, operands: &[Term<'g>]) -> Term<'g> {
+    let same = |others: &[Term<'g>]| {
+        term.graph().all(&term.args.iter().zip(others).map(|(x, y)| x.equals(y)).collect::<Vec<_>>())
     };
-    alike.map(lemma).filter(|lemma| !lemma.is_true())
+    if !term.as_op().is_some_and(|(op, _)| op.commutes()) {
+        return same(operands);
+    }
+    let mut swapped = operands.to_vec();
+    swapped.swap(0, 1);
+    same(operands).or(&same(&swapped))
 }
 
 /// What holds between two different operations.
 pub(super) fn relations<'a, 'g>(terms: &'a [Term<'g>]) -> impl Iterator<Item = Term<'g>> + 'a {
     let pairs = terms.iter().flat_map(|&a| terms.iter().map(move |&b| (a, b)));
-    pairs.flat_map(|(a, b)| [same_without_signs(a, b), nonzero_product(a, b), divided_product(a, b)]).flatten()
+    pairs
+        .flat_map(|(a, b)| {
+            [same_without_signs(a, b), nonzero_product(a, b), divided_product(a, b), float::relation(a, b)]
+        })
+        .flatten()
+        .chain(float::double_roundings(terms))
 }
 
 /// A product that does not overflow is zero only if a factor is.
@@ -40,13 +49,13 @@ fn nonzero_product<'g>(overflows: Term<'g>, product: Term<'g>) -> Option<Term<'g
         return None;
     };
     let lemma = || {
-        let vanishes = same_pair([a, b], [x, y]).and(&overflows.not()).and(&product.equals_zero());
+        let vanishes = same_operands(overflows, &[*x, *y]).and(&overflows.not()).and(&product.equals_zero());
         vanishes.implies(&a.equals_zero().or(&b.equals_zero()))
     };
     (a.width() == x.width()).then(lemma)
 }
 
-/// A product that does not overflow, divided by one factor, is the other.
+/// A product overflows just if dividing by one factor does not give the other, or the largest number gives less.
 fn divided_product<'g>(overflows: Term<'g>, division: Term<'g>) -> Option<Term<'g>> {
     let (((Op::UMulOverflows, [a, b]), (op @ (Op::UDiv | Op::URem), [x, y]))
     | ((Op::SMulOverflows, [a, b]), (op @ (Op::SDiv | Op::SRem), [x, y]))) = (overflows.as_op()?, division.as_op()?)
@@ -54,32 +63,20 @@ fn divided_product<'g>(overflows: Term<'g>, division: Term<'g>) -> Option<Term<'
         return None;
     };
     let by = |factor: &Term<'g>, other: &Term<'g>| {
-        let result = if matches!(op, Op::UDiv | Op::SDiv) { *other } else { other.number(0) };
-        y.equals(factor).implies(&division.equals(&result))
+        let (is_product, fits) = (x.equals(&a.mul(b)), overflows.not());
+        let undoes = division.equals(other);
+        let lemma = match op {
+            Op::UDiv => {
+                let is_limit = x.equals(&x.number(-1)).implies(&overflows.equals(&division.ult(other)));
+                is_product.implies(&undoes.equals(&fits)).and(&is_limit)
+            }
+            // The least number times -1 overflows, and so does the division that gives it back.
+            Op::SDiv => is_product.implies(&fits.ite(&undoes, &undoes.implies(&y.equals(&y.number(-1))))),
+            _ => is_product.and(&fits).implies(&division.equals_zero()),
+        };
+        y.equals(factor).implies(&lemma)
     };
-    let applies = || overflows.not().and(&x.equals(&a.mul(b))).and(&y.equals_zero().not());
-    (a.width() == x.width()).then(|| applies().implies(&by(a, b).and(&by(b, a))))
-}
-
-fn same_pair<'g>([a, b]: [&Term<'g>; 2], [x, y]: [&Term<'g>; 2]) -> Term<'g> {
-    a.equals(x).and(&b.equals(y)).or(&a.equals(y).and(&b.equals(x)))
-}
-
-/// That a float operation is what a circuit of integer ones computes. Only a `large` circuit adds, and none multiplies.
-pub(super) fn definition(term: Term<'_>, large: bool) -> Option<Term<'_>> {
-    let (Op::Float(op), args) = term.as_op()? else { return None };
-    match op {
-        FloatOp::Add(_) if !large => None,
-        FloatOp::Mul(_) | FloatOp::Div(_) => None,
-        _ => Some(term.equals(&soft::apply(op, args, &Rounding::NearestEven.word(&term))?)),
-    }
-}
-
-/// What a float quotient is at one divisor, if the normaliser makes it a product there.
-pub(super) fn quotient_by<'g>(term: Term<'g>, divisor: &Bits) -> Option<Term<'g>> {
-    let (Op::Float(FloatOp::Div(format)), &[a, b]) = term.as_op()? else { return None };
-    let divisor = divisor.resize(format.fraction_width()).is_zero().then(|| b.constant(divisor.clone()))?;
-    Some(b.equals(&divisor).implies(&term.equals(&term.rebuild(&[a, divisor]))))
+    (a.width() == x.width()).then(|| y.equals_zero().or(&by(a, b).and(&by(b, a))))
 }
 
 /// A signed division of numbers that are not negative is the unsigned one.
@@ -142,15 +139,7 @@ pub(super) fn facts_about<'g>(term: Term<'g>) -> Vec<Term<'g>> {
             ]);
         }
         Op::Float(op) => {
-            facts.extend(nan_facts(term, op, args));
-            if let FloatOp::Add(format) = op {
-                let cancels = a.equals(&b.flip_sign(&a.truth(true))).and(&term.is_nan(format).not());
-                facts.push(cancels.implies(&term.equals_zero()));
-            } else if let FloatOp::Div(format) = op {
-                let is_unit = a.magnitude().equals(&b.magnitude()).and(&term.is_nan(format).not());
-                facts
-                    .push(is_unit.implies(&term.equals(&a.constant(format.one()).flip_sign(&a.sign().xor(&b.sign())))));
-            }
+            facts.extend(float::facts_about(term, op, args));
         }
         _ => {}
     }
@@ -168,30 +157,4 @@ pub(super) fn facts_about<'g>(term: Term<'g>) -> Vec<Term<'g>> {
         _ => {}
     }
     facts
-}
-
-/// When the result of a float operation is NaN, and which NaN it then is.
-fn nan_facts<'g>(term: Term<'g>, op: FloatOp, args: &[Term<'g>]) -> Vec<Term<'g>> {
-    let format = op.format();
-    let result_format = if let FloatOp::Convert { to, .. } = op { to } else { format };
-    let (a, b) = (args[0], args[args.len() - 1]);
-    let infinite = |x: Term<'g>| x.is_infinite(format);
-    let zero = |x: Term<'g>| x.magnitude().equals_zero();
-    let invalid = match op {
-        FloatOp::ToInt { .. } => return vec![a.is_nan(format).or(&infinite(a)).implies(&term.equals_zero())],
-        FloatOp::FromInt { .. } => return vec![term.is_nan(format).not()],
-        FloatOp::Add(_) => Some(infinite(a).and(&infinite(b)).and(&a.sign().xor(&b.sign()))),
-        FloatOp::Mul(_) => Some(infinite(a).and(&zero(b)).or(&zero(a).and(&infinite(b)))),
-        FloatOp::Div(_) => Some(infinite(a).and(&infinite(b)).or(&zero(a).and(&zero(b)))),
-        FloatOp::Rem(_) => Some(infinite(a).or(&zero(b))),
-        FloatOp::Sqrt(_) => Some(a.sign().and(&zero(a).not())),
-        FloatOp::RoundToIntegral(..) | FloatOp::Convert { .. } => Some(a.truth(false)),
-        FloatOp::MulAdd(_) => None,
-    };
-    let (is_nan, nan_operand) =
-        (term.is_nan(result_format), a.truth(false).or_any(args.iter().map(|x| x.is_nan(format))));
-    vec![
-        is_nan.implies(&term.equals(&a.constant(result_format.nan()))),
-        invalid.map_or(nan_operand.implies(&is_nan), |invalid| nan_operand.or(&invalid).equals(&is_nan)),
-    ]
 }

@@ -2,7 +2,10 @@
 
 use super::*;
 use crate::{Budget, Declaration, Graph, Level, Model, model::evaluate};
-use lockstep_bits::FloatFormat::{Half, Single};
+use lockstep_bits::{
+    FloatFormat::{self, Double, Half, Single},
+    Rounding,
+};
 
 fn variables<'g, const N: usize>(graph: &'g Graph<'g>, width: u32) -> [Term<'g>; N] {
     [(); N].map(|()| graph.variable(Declaration::new("x", width, Level::Input)))
@@ -22,7 +25,7 @@ fn points(variables: &[Term<'_>], values: &[Bits]) -> Vec<Model> {
 }
 
 #[track_caller]
-fn check(lemmas: &[Term<'_>], subject: Term<'_>, points: &[Model]) {
+fn check<'g>(lemmas: &[Term<'g>], subject: Term<'g>, points: &[Model]) {
     assert!(!lemmas.is_empty());
     let mut has_force = false;
     for point in points {
@@ -74,29 +77,71 @@ fn integer_relations() {
     }
 }
 
+/// Both signs of the limits, of a tie, and of numbers around one.
+fn floats(format: FloatFormat) -> Vec<Bits> {
+    let (infinity, one, step) = (format.infinity(), format.one(), Bits::new(format.width(), 1));
+    let least_normal = Bits::power_of_two(format.width(), format.fraction_width());
+    let around = [least_normal, one, infinity].into_iter().flat_map(|x| [x.sub(&step), x.add(&step), x]);
+    let numbers = ["0.0", "0.5", "2.0", "2.5", "127.5"].map(|text| format.parse(text).unwrap());
+    around.chain(numbers).chain([step.clone()]).flat_map(|x| [x.flip_sign(&x.truth(true)), x]).collect()
+}
+
 #[test]
-fn float_lemmas() {
+fn float_facts() {
     let graph = Graph::new(Budget::UNLIMITED, false);
-    let [a, b] = variables(&graph, 16);
-    let magnitudes =
-        [0, 1, 0x3ff, 0x400, 0x3800, 0x3c00, 0x3c01, 0x4000, 0x4100, 0x57f8, 0x7bff, 0x7c00, 0x7c01, 0x7e00];
-    let values: Vec<_> =
-        magnitudes.iter().flat_map(|bits| [*bits, bits | 0x8000]).map(|bits| Bits::new(16, bits)).collect();
-    let points = points(&[a, b], &values);
-    let binary = [FloatOp::Add(Half), FloatOp::Mul(Half), FloatOp::Div(Half), FloatOp::Rem(Half)];
-    for term in binary.map(|op| Term::float(op, &[&a, &b])) {
+    let [a, b] = variables(&graph, 32);
+    let points = points(&[a, b], &floats(Single));
+    let binary = [FloatOp::Add, FloatOp::Mul, FloatOp::Div, FloatOp::Rem].map(|op| Term::float(op(Single), &[&a, &b]));
+    for term in binary {
         check(&facts_about(term), term, &points);
     }
     let unary = [
-        FloatOp::Convert { from: Half, to: Single },
-        FloatOp::RoundToIntegral(Half, Rounding::Up),
-        FloatOp::ToInt { signed: true, from: Half, width: 8 },
+        FloatOp::Convert { from: Single, to: Double },
+        FloatOp::Convert { from: Single, to: Half },
+        FloatOp::RoundToIntegral(Single, Rounding::Up),
+        FloatOp::ToInt { signed: true, from: Single, width: 8 },
         FloatOp::FromInt { signed: true, to: Half },
     ];
-    for term in unary.map(|op| Term::float(op, &[&a])).into_iter().chain([Term::float(binary[0], &[&a, &b])]) {
+    for term in unary.map(|op| Term::float(op, &[&a])).into_iter().chain([binary[0]]) {
         check(&facts_about(term), term, &points);
         check(&[definition(term, true).unwrap()], term, &points);
     }
-    let quotient = Term::float(FloatOp::Div(Half), &[&a, &b]);
-    check(&values.iter().filter_map(|divisor| quotient_by(quotient, divisor)).collect::<Vec<_>>(), quotient, &points);
+}
+
+#[test]
+fn float_relations() {
+    let graph = Graph::new(Budget::UNLIMITED, false);
+    let [a, b] = variables(&graph, 16);
+    let points = points(&[a, b], &floats(Half));
+    let negated = |x| Term::flip_sign(&x, &a.truth(true));
+    let widened = |x| Term::float(FloatOp::Convert { from: Half, to: Single }, &[&x]);
+    let binary = |op: fn(FloatFormat) -> FloatOp, x, y| Term::float(op(Half), &[&x, &y]);
+    let related = [
+        [binary(FloatOp::Add, a, b), binary(FloatOp::Add, negated(b), negated(a))],
+        [binary(FloatOp::Add, a, b), binary(FloatOp::Add, b, b)],
+        [binary(FloatOp::Mul, a.constant(Half.parse("0.5").unwrap()), a), binary(FloatOp::Div, a, b)],
+        [widened(a), widened(b)],
+        [widened(a), Term::float(FloatOp::Convert { from: Single, to: Half }, &[&widened(b)])],
+    ];
+    for terms in related {
+        check(&relations(&terms).collect::<Vec<_>>(), terms[1], &points);
+    }
+}
+
+#[test]
+fn rounding_twice() {
+    for (narrow, wide) in [(Half, Single), (Single, Double)] {
+        let graph = Graph::new(Budget::UNLIMITED, false);
+        let operands: [_; 2] = variables(&graph, narrow.width());
+        let spread = (1..40u64).map(|n| Bits::new(narrow.width(), n.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 20));
+        let points = points(&operands, &floats(narrow).into_iter().chain(spread).collect::<Vec<_>>());
+        let widened = operands.map(|x| Term::float(FloatOp::Convert { from: narrow, to: wide }, &[&x]));
+        for op in [FloatOp::Add, FloatOp::Mul, FloatOp::Div, FloatOp::Sqrt] {
+            let count = if op(wide) == FloatOp::Sqrt(wide) { 1 } else { 2 };
+            let [once, first] =
+                [(narrow, operands), (wide, widened)].map(|(format, xs)| graph.op(Op::Float(op(format)), &xs[..count]));
+            let twice = Term::float(FloatOp::Convert { from: wide, to: narrow }, &[&first]);
+            check(&float::double_roundings(&[once, first, twice]), twice, &points);
+        }
+    }
 }
