@@ -1,7 +1,7 @@
 //! The batch evaluator: terms on many points at once, a column of values for each term.
 
 use crate::{Bias, Head, Model, Symbol, Term, cone, model};
-use lockstep_bits::{Bits, Op, Word};
+use lockstep_bits::{Bits, FloatFormat, Op, Word};
 use rand::{RngExt, SeedableRng, rngs::SmallRng, seq::IndexedRandom};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
@@ -78,6 +78,8 @@ pub struct Samples<'g> {
     /// These take the first rows.
     pinned: Vec<Model>,
     constants: Vec<Bits>,
+    /// Those that the formula computes in.
+    formats: Vec<FloatFormat>,
     variables: Vec<Term<'g>>,
     columns: FxHashMap<Term<'g>, Column>,
 }
@@ -88,7 +90,11 @@ impl<'g> Samples<'g> {
     pub fn new(roots: &[Term<'g>], seed: u64, pinned: Vec<Model>) -> Self {
         let terms = cone(roots, |_| true);
         let constants = terms.iter().filter_map(Word::known).filter(|bits| bits.width() > 1).cloned().collect();
-        let mut samples = Self { seed, pinned, constants, variables: Vec::new(), columns: FxHashMap::default() };
+        let formats = terms.iter().filter_map(|term| if let Head::Op(Op::Float(op)) = term.head { Some(op.format()) } else { None });
+        let mut formats: Vec<_> = formats.collect();
+        formats.sort_unstable_by_key(|format| (format.width(), format.exponent_width()));
+        formats.dedup();
+        let mut samples = Self { seed, pinned, constants, formats, variables: Vec::new(), columns: FxHashMap::default() };
         terms.into_iter().for_each(|term| samples.compute(term));
         samples
     }
@@ -168,6 +174,11 @@ impl<'g> Samples<'g> {
     }
 
     fn interesting(&self, width: u32, random: &mut SmallRng) -> Bits {
+        if let Some(&format) = self.formats.iter().find(|format| format.width() == width)
+            && random.random_range(0..5) < 2
+        {
+            return special_float(format, random);
+        }
         let nudge = Bits::from_i64(width, [0, 0, 1, -1][random.random_range(0..4)]);
         match (random.random_range(0..12), self.constants.choose(random)) {
             _ if width == 1 => Bits::from_bool(random.random()),
@@ -183,4 +194,15 @@ impl<'g> Samples<'g> {
             .resize(width),
         }
     }
+}
+
+/// Most often a NaN: a wrong guess at which NaN an operation gives shows only where several differ.
+fn special_float(format: FloatFormat, random: &mut SmallRng) -> Bits {
+    let magnitude = match random.random_range(0..8) {
+        0 => Bits::zero(format.width()),
+        1 => format.infinity(),
+        2 => format.one(),
+        _ => format.infinity().or(&Bits::from_u128(format.fraction_width(), random.random()).resize(format.width())),
+    };
+    magnitude.flip_sign(&Bits::from_bool(random.random()))
 }

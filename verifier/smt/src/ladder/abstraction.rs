@@ -5,7 +5,7 @@
 
 use super::{
     Answer,
-    lemmas::{congruences, definition, facts_about, relations},
+    lemmas::{at_operands, congruences, definition, facts_about, relations},
     undecided,
 };
 use crate::{
@@ -99,6 +99,12 @@ pub(super) fn decide_bits<'g>(formula: Term<'g>, precision: Precision, mut work:
                 |term: &&Term<'g>| is_float(**term) && values.get(term).is_some_and(|it| *it != actual[*term]);
             let definitions =
                 hard.iter().filter(is_wrong).filter_map(|&term| definition(term, precision == Precision::Fine));
+            // Where only a few operands are possible, the results at those are enough.
+            let results = hard.iter().filter(is_wrong).filter(|_| round < 2).map(|&term| {
+                let operands: Vec<_> = term.args.iter().map(|arg| arg.constant(actual[arg].clone())).collect();
+                at_operands(term, &operands)
+            });
+            conjuncts.extend(results.filter(|&lemma| related.insert(lemma)));
             for lemma in definitions.filter(|&lemma| related.insert(lemma)) {
                 conjuncts.push(lemma);
                 work.diagram_steps = 0;

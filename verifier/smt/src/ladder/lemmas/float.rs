@@ -1,6 +1,6 @@
 //! The lemmas about floats.
 
-use super::same_operands;
+use super::{at_operands, same_operands};
 use crate::Term;
 use lockstep_bits::{Bits, FloatFormat, FloatOp, Op, Rounding, Word, soft};
 
@@ -63,7 +63,7 @@ pub(super) fn relation<'g>(first: Term<'g>, second: Term<'g>) -> Option<Term<'g>
         (FloatOp::Div(format), FloatOp::Mul(same)) if format == same => {
             let factor = ys[0].known().filter(|factor| factor.resize(format.fraction_width()).is_zero())?;
             let divisor = first.constant(Bits::float(op, &[&format.one(), factor]));
-            xs[1].equals(&divisor).implies(&first.equals(&first.rebuild(&[xs[0], divisor])))
+            at_operands(first, &[xs[0], divisor])
         }
         // Widening keeps the order.
         (FloatOp::Convert { from, to }, _) if op == other && to.holds(from) && first != second => {

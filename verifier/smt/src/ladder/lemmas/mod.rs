@@ -18,6 +18,11 @@ pub(super) fn congruences<'a, 'g>(terms: &'a [Term<'g>]) -> impl Iterator<Item =
     alike.map(|(a, b)| same_operands(a, &b.args).implies(&a.equals(&b))).filter(|lemma| !lemma.is_true())
 }
 
+/// What the operation gives if it has these operands.
+pub(super) fn at_operands<'g>(term: Term<'g>, operands: &[Term<'g>]) -> Term<'g> {
+    same_operands(term, operands).implies(&term.equals(&term.rebuild(operands)))
+}
+
 /// That these are the operands of the term, in an order that gives the same result.
 fn same_operands<'g>(term: Term<'g>, operands: &[Term<'g>]) -> Term<'g> {
     let same = |others: &[Term<'g>]| {

@@ -118,7 +118,7 @@ fn float_relations() {
     let binary = |op: fn(FloatFormat) -> FloatOp, x, y| Term::float(op(Half), &[&x, &y]);
     let related = [
         [binary(FloatOp::Add, a, b), binary(FloatOp::Add, negated(b), negated(a))],
-        [binary(FloatOp::Add, a, b), binary(FloatOp::Add, b, b)],
+        [binary(FloatOp::Add, a, b), binary(FloatOp::Add, b, a.constant(Half.one()))],
         [binary(FloatOp::Mul, a.constant(Half.parse("0.5").unwrap()), a), binary(FloatOp::Div, a, b)],
         [widened(a), widened(b)],
         [widened(a), Term::float(FloatOp::Convert { from: Single, to: Half }, &[&widened(b)])],
