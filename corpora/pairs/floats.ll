@@ -145,15 +145,6 @@ define float @tgt_unconstrained_in_strictfp(float noundef %x) strictfp {
   ret float %x
 }
 
-; expect: unsupported denormal
-define float @src_flushed_denormals(float %x) "denormal-fp-math"="preserve-sign" {
-  %r = fadd float %x, -0.0
-  ret float %r
-}
-define float @tgt_flushed_denormals(float %x) "denormal-fp-math"="preserve-sign" {
-  ret float %x
-}
-
 ; expect: proved
 define x86_fp80 @src_extended_in_memory(x86_fp80 %x, ptr %p) {
   store x86_fp80 %x, ptr %p
@@ -341,4 +332,71 @@ define i1 @tgt_attribute_is_unsettled(float %x) "no-nans-fp-math"="true" {
   ret i1 false
 }
 
+; expect: proved
+define i1 @src_subnormal_is_zero(float %x) "denormal-fp-math"="preserve-sign" {
+  %r = fcmp oeq float %x, 0.0
+  ret i1 %r
+}
+define i1 @tgt_subnormal_is_zero(float %x) "denormal-fp-math"="preserve-sign" {
+  %r = call i1 @llvm.is.fpclass.f32(float %x, i32 240)
+  ret i1 %r
+}
+
+; expect: unknown subnormal
+define i1 @src_subnormal_is_not_told_from_zero(float %x) "denormal-fp-math"="preserve-sign" {
+  %r = fcmp oeq float %x, 0.0
+  ret i1 %r
+}
+define i1 @tgt_subnormal_is_not_told_from_zero(float %x) "denormal-fp-math"="preserve-sign" {
+  %r = call i1 @llvm.is.fpclass.f32(float %x, i32 96)
+  ret i1 %r
+}
+
+; expect: proved
+define i1 @src_only_single_is_flushed(double %x) "denormal-fp-math-f32"="preserve-sign" {
+  %r = fcmp oeq double %x, 0.0
+  ret i1 %r
+}
+define i1 @tgt_only_single_is_flushed(double %x) "denormal-fp-math-f32"="preserve-sign" {
+  %r = call i1 @llvm.is.fpclass.f64(double %x, i32 96)
+  ret i1 %r
+}
+
+; expect: proved
+define float @src_result_may_be_flushed() "denormal-fp-math"="preserve-sign" {
+  %r = fmul float 0xB810000000000000, 0.5
+  ret float %r
+}
+define float @tgt_result_may_be_flushed() "denormal-fp-math"="preserve-sign" {
+  ret float -0.0
+}
+
+; expect: refuted value
+define float @src_wrong_without_subnormals() "denormal-fp-math"="preserve-sign" {
+  %r = fadd float 1.0, 1.0
+  ret float %r
+}
+define float @tgt_wrong_without_subnormals() "denormal-fp-math"="preserve-sign" {
+  ret float 3.0
+}
+
+; expect: unsupported denormal
+define float @src_flushing_is_dynamic(float %x) "denormal-fp-math"="dynamic" {
+  %r = fadd float %x, -0.0
+  ret float %r
+}
+define float @tgt_flushing_is_dynamic(float %x) "denormal-fp-math"="dynamic" {
+  ret float %x
+}
+
+; expect: unknown
+define double @src_library_call_in_any_mode() strictfp {
+  %r = call double @rint(double 2.5) strictfp
+  ret double %r
+}
+define double @tgt_library_call_in_any_mode() strictfp {
+  ret double 2.0
+}
+
 declare void @other()
+declare double @rint(double)

@@ -3,8 +3,8 @@
 use crate::{
     Verdict,
     analysis::{Pair, is_unchanged},
-    expansion::{Expanded, call_counts, expand},
     exceptions::check_without_exceptions,
+    expansion::{Expanded, call_counts, expand},
     float_attributes::check_with_flags,
     proof::Proof,
     reassociation::reassociated,

@@ -97,7 +97,8 @@ fn can_be_copied(home: &Module, call: &Call, callee: &Function) -> bool {
         && !call.argument_attributes.iter().chain(&callee.param_attributes).any(is_by_value)
         && !callee.attributes.has("null_pointer_is_valid")
         && callee.body.as_ref().is_some_and(|body| !body.instructions().any(|(_, it)| names_its_frame(it)))
-        && Plan::new(home, callee).is_ok()
+        && Plan::new(home, callee).is_ok_and(|plan| plan.denormals.is_none())
+        && !callee.attributes.has("strictfp")
 }
 
 /// Whether the copy is undefined wherever the call is.

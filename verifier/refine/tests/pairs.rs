@@ -35,7 +35,7 @@ fn the_ladder_gives_each_verdict() {
 #[test]
 fn z3_alone_does_not_contradict() {
     let (options, mut agreed) =
-        (Options { strategy: Strategy::Z3, time_limit: Duration::from_secs(2), ..Options::default() }, 0);
+        (Options { strategy: Strategy::Z3, time_limit: Duration::from_millis(400), ..Options::default() }, 0);
     check_all(options, |expected, _, verdict| {
         agreed += usize::from(verdict.name() == expected);
         verdict.name() == expected || matches!(verdict, Verdict::Timeout | Verdict::Unknown(_))

@@ -90,11 +90,14 @@ impl<'g> Samples<'g> {
     pub fn new(roots: &[Term<'g>], seed: u64, pinned: Vec<Model>) -> Self {
         let terms = cone(roots, |_| true);
         let constants = terms.iter().filter_map(Word::known).filter(|bits| bits.width() > 1).cloned().collect();
-        let formats = terms.iter().filter_map(|term| if let Head::Op(Op::Float(op)) = term.head { Some(op.format()) } else { None });
+        let formats = terms
+            .iter()
+            .filter_map(|term| if let Head::Op(Op::Float(op)) = term.head { Some(op.format()) } else { None });
         let mut formats: Vec<_> = formats.collect();
         formats.sort_unstable_by_key(|format| (format.width(), format.exponent_width()));
         formats.dedup();
-        let mut samples = Self { seed, pinned, constants, formats, variables: Vec::new(), columns: FxHashMap::default() };
+        let mut samples =
+            Self { seed, pinned, constants, formats, variables: Vec::new(), columns: FxHashMap::default() };
         terms.into_iter().for_each(|term| samples.compute(term));
         samples
     }

@@ -16,6 +16,7 @@ pub struct Plan<'a> {
     pub function: &'a Function,
     pub body: &'a Body,
     pub loops: Loops,
+    pub denormals: Option<super::Denormals>,
     /// What is known of some callees, in the place of what the module says of them.
     pub declarations: FxHashMap<GlobalId, Function>,
     /// Values that are read at most once for each time they are computed, so that the read needs no new choices.
@@ -30,7 +31,7 @@ pub struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(module: &'a Module, function: &'a Function) -> Result<Self, Unsupported> {
         let body = function.body.as_ref().ok_or_else(|| Unsupported::new("function without a body"))?;
-        super::float_environment::reject_float_environment(module, function, body)?;
+        let denormals = super::float_environment::denormals(module, function, body)?;
         let loops = Loops::new(body);
         let mut home = SecondaryMap::new();
         for &block in &body.order {
@@ -58,7 +59,7 @@ impl<'a> Plan<'a> {
         let mut read_once = EntitySet::new();
         read_once.extend(body.values.keys().filter(|&value| reads[value] == 1));
         let (declarations, opaque) = Default::default();
-        Ok(Self { module, function, body, loops, declarations, read_once, leave_loop, start_dead, opaque })
+        Ok(Self { module, function, body, loops, denormals, declarations, read_once, leave_loop, start_dead, opaque })
     }
 
     /// The function that a call names, if it has the call's type.
@@ -228,7 +229,10 @@ impl<'a, W: Word> Activation<'a, W> {
                 return Ok((!machine.halted()).then_some(flow));
             }
             let types: SmallVec<[_; 4]> = instruction.operands.iter().map(|operand| body.type_of(operand)).collect();
+            let flushing = self.plan.denormals.filter(|_| super::denormal::is_flushable(self.plan.module, instruction));
+            flushing.inspect(|&modes| self.semantics(machine).flush_operands(modes, &types, &mut operands));
             let mut lanes = self.semantics(machine).execute(self.plan, value, &types, operands, is_opaque)?;
+            flushing.inspect(|&modes| self.semantics(machine).flush_result(modes, &instruction.ty, &mut lanes));
             if is_invoke {
                 let unwinds = machine.catch();
                 machine.defined(value, &mut lanes);

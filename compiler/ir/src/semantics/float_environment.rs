@@ -1,7 +1,9 @@
 //! Function attributes that change what floats mean, and the code that is left without a model by them.
 
-use super::{Unsupported, constrained::constrained_operation, long_double::is_float_operation};
-use crate::{Attribute, AttributeValue, Body, Function, Instruction, Module, Opcode};
+use super::{
+    Denormals, Unsupported, constrained::constrained_operation, denormal::is_flushable, long_double::is_float_operation,
+};
+use crate::{Attribute, AttributeValue, Body, Function, Instruction, Module, Opcode, Type};
 
 fn changes_floats(attribute: &Attribute) -> bool {
     match &attribute.value {
@@ -28,19 +30,22 @@ fn depends_on(attribute: &Attribute, module: &Module, body: &Body, instruction: 
             _ if !is_strict && !attribute.name.starts_with("denormal") => true,
             (Opcode::FNeg, _) | (_, Some("fabs" | "copysign" | "is.fpclass")) => false,
             (_, Some(name)) => !is_strict || constrained_operation(name).is_none(),
-            (Opcode::Call(_) | Opcode::Invoke(_), None) => !is_strict,
             (opcode, None) => is_float_operation(opcode),
         }
 }
 
-pub(super) fn reject_float_environment(module: &Module, function: &Function, body: &Body) -> Result<(), Unsupported> {
-    let matters = |attribute: &&Attribute| {
-        changes_floats(attribute)
-            && body.instructions().any(|(_, instruction)| depends_on(attribute, module, body, instruction))
-    };
-    function
-        .attributes
-        .iter()
-        .find(matters)
-        .map_or(Ok(()), |attribute| Err(Unsupported(format!("attribute {attribute}"))))
+/// How subnormal numbers are flushed, if that matters. An error if some instruction has no model in the environment.
+pub(super) fn denormals(module: &Module, function: &Function, body: &Body) -> Result<Option<Denormals>, Unsupported> {
+    let mut denormals = None;
+    for attribute in function.attributes.iter().filter(|attribute| changes_floats(attribute)) {
+        for (_, instruction) in body.instructions().filter(|(_, it)| depends_on(attribute, module, body, it)) {
+            let mut types = instruction.operands.iter().map(|operand| body.type_of(operand)).chain([&instruction.ty]);
+            let is_ieee = !types.any(|ty| matches!(ty.scalar(), Type::X86Fp80 | Type::PpcFp128));
+            if !(attribute.name.starts_with("denormal") && is_ieee && is_flushable(module, instruction)) {
+                return Err(Unsupported(format!("attribute {attribute}")));
+            }
+            denormals = Some(Denormals::of(function)?);
+        }
+    }
+    Ok(denormals)
 }
