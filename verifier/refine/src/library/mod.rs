@@ -27,7 +27,10 @@ pub(crate) fn called<'a>(plan: &Plan<'a>, instruction: &Instruction) -> Option<&
     let function = global.function().filter(|function| function.body.is_none())?;
     let is_replaced = function.attributes.has("nobuiltin") || call.attributes.has("nobuiltin");
     let is_builtin = call.attributes.has("builtin") || (!is_replaced && is_hosted(plan.function, &global.name));
-    is_builtin.then_some(&*global.name)
+    // What is known of the library's floats holds only in the default environment.
+    let has_floats = call.signature.params.iter().chain([&call.signature.result]).any(Type::is_floating_point);
+    let is_default = !has_floats || lockstep_ir::semantics::float_environment(plan.function).is_none();
+    (is_builtin && is_default).then_some(&*global.name)
 }
 
 /// A declaration with what else is known of the function, if anything is.
