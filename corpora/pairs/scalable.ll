@@ -97,3 +97,21 @@ define i32 @src_range_narrowed() vscale_range(1,2) {
 define i32 @tgt_range_narrowed() vscale_range(1) {
   ret i32 1
 }
+
+; expect: unsupported padding
+define ptr @src_padded(ptr %p) {
+  %r = getelementptr <vscale x 2 x i1>, ptr %p, i64 1
+  ret ptr %r
+}
+define ptr @tgt_padded(ptr %p) {
+  %r = getelementptr i8, ptr %p, i64 1
+  ret ptr %r
+}
+
+; expect: unsupported padding
+define ptr @src_padded_constant() {
+  ret ptr getelementptr (<vscale x 2 x i1>, ptr null, i64 1)
+}
+define ptr @tgt_padded_constant() {
+  ret ptr getelementptr (i8, ptr null, i64 1)
+}

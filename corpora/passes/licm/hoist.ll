@@ -109,3 +109,16 @@ left:
 right:
   br label %left
 }
+
+define void @keep_a_fixed_point_division(i1 %c, i8 %x, i8 %y) {
+entry:
+  br label %loop
+loop:
+  br i1 %c, label %divide, label %exit
+divide:
+  %quotient = call i8 @llvm.udiv.fix.sat.i8(i8 %x, i8 %y, i32 4)
+  call void @use(i8 %quotient)
+  br label %loop
+exit:
+  ret void
+}

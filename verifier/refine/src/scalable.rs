@@ -3,7 +3,8 @@
 use crate::{Subject, Verdict};
 use lockstep_bits::Bits;
 use lockstep_ir::{
-    AttributeValue, Body, Constant, ConstantKind, Function, FunctionType, Instruction, Module, Opcode, Operand, Type,
+    AttributeValue, Body, Constant, ConstantKind, DataLayout, Function, FunctionType, Instruction, Module, Opcode,
+    Operand, Type,
 };
 use std::sync::Arc;
 
@@ -127,23 +128,39 @@ impl Instance {
             Opcode::Store(access) => (body.type_of(&instruction.operands[0]), Some(&mut access.align), false),
             Opcode::Alloca { element, align } => (&*element, Some(align), true),
             Opcode::GetElementPtr(element) => (&*element, None, false),
-            _ => return Some(()),
+            _ => (&Type::Void, None, false),
         };
-        if !is_scalable(ty) {
-            return Some(());
-        }
-        let (shortest, actual, vscale) = (fixed(ty, 1), fixed(ty, self.vscale), u64::from(self.vscale));
-        if let Some(align) = align {
+        if let Some(align) = align.filter(|_| is_scalable(ty)) {
+            let shortest = fixed(ty, 1);
             align.get_or_insert(if is_preferred {
                 layout.preferred_align(&shortest)
             } else {
                 layout.abi_align(&shortest)
             });
         }
-        let grows = |size: &dyn Fn(&Type) -> Option<u64>| {
-            size(&shortest).and_then(|it| it.checked_mul(vscale)) == size(&actual)
+        let fits = |operand: &Operand| !matches!(operand, Operand::Constant(it) if !self.steps_rightly(layout, it));
+        (self.grows_rightly(layout, ty) && instruction.operands.iter().all(fits)).then_some(())
+    }
+
+    fn grows_rightly(&self, layout: &DataLayout, ty: &Type) -> bool {
+        let (shortest, actual) = (fixed(ty, 1), fixed(ty, self.vscale));
+        let grows = |size: fn(&DataLayout, &Type) -> Option<u64>| {
+            size(layout, &shortest).and_then(|it| it.checked_mul(self.vscale.into())) == size(layout, &actual)
         };
-        (grows(&|ty| layout.store_size(ty)) && grows(&|ty| layout.alloc_size(ty))).then_some(())
+        shortest == *ty || grows(DataLayout::store_size) && grows(DataLayout::alloc_size)
+    }
+
+    /// Whether the types of its `getelementptr` expressions do.
+    fn steps_rightly(&self, layout: &DataLayout, constant: &Constant) -> bool {
+        let parts: &[_] = match &constant.kind {
+            ConstantKind::Aggregate(members) => members,
+            ConstantKind::Expr(expr) => match &expr.opcode {
+                Opcode::GetElementPtr(element) if !self.grows_rightly(layout, element) => return false,
+                _ => &expr.operands,
+            },
+            _ => &[],
+        };
+        parts.iter().all(|part| self.steps_rightly(layout, part))
     }
 
     fn fix_intrinsic(&self, module: &mut Module, body: &Body, call: &mut Instruction) {

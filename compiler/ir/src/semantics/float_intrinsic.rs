@@ -17,6 +17,8 @@ const TRANSCENDENTAL: [&str; 15] = [
     "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "exp", "exp2", "exp10", "log", "log2", "log10",
 ];
 
+type PerLane<'a, S, W> = dyn Fn(&mut S, &[Lane<W>]) -> Option<Lane<W>> + 'a;
+
 /// Whether it is the maximum, and what it makes of a NaN.
 fn extremum(name: &str) -> Option<(bool, NanRule)> {
     let rule = match name {
@@ -42,9 +44,8 @@ impl<M: Machine> Semantics<'_, M> {
             let fits = types.iter().all(|other| other.scalar() == ty);
             return Some(smallvec![self.float_reduction(operation, flags, format, arguments).filter(|_| fits)?]);
         }
-        let mut each = |compute: &dyn Fn(&mut Self, &[Lane<M::Word>]) -> Option<Lane<M::Word>>| {
-            across(arguments, |lanes| compute(self, lanes).ok_or(())).ok()
-        };
+        let mut each =
+            |compute: &PerLane<'_, Self, M::Word>| across(arguments, |lanes| compute(self, lanes).ok_or(())).ok();
         match (name, types, ty.scalar()) {
             (_, _, Type::Float(_)) if types.iter().all(|&other| other == ty) => {
                 each(&|this, lanes| this.uniform_float_intrinsic(name, flags, format, lanes))

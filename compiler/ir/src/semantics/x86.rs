@@ -10,6 +10,8 @@ const EXTENSIONS: [&str; 5] = ["sse2", "ssse3", "sse41", "avx2", "avx512"];
 /// Wider instructions repeat what the narrowest does, in each block of this many bits.
 const BLOCK: u32 = 128;
 
+type Combine<'a, T, W> = dyn Fn(&T, &T) -> W + 'a;
+
 /// The width of the lanes and of the whole, for a vector of integers that fills a register.
 fn shape(ty: &Type) -> Option<(u32, u32)> {
     let (&Type::Int(lane @ (8 | 16 | 32 | 64)), Some((len, false))) = (ty.scalar(), ty.vector_shape()) else {
@@ -47,12 +49,11 @@ impl<M: Machine> Semantics<'_, M> {
         }
         let block = (BLOCK / from) as usize;
         let blocks = || a.chunks(block).zip(b.chunks(block));
-        let in_groups = |compute: &dyn Fn(&[Lane<M::Word>], &[Lane<M::Word>]) -> M::Word| {
+        let in_groups = |compute: &Combine<'_, [Lane<M::Word>], M::Word>| {
             let group = (to / from) as usize;
             a.chunks(group).zip(b.chunks(group)).map(|(x, y)| computed(compute(x, y), x.iter().chain(y))).collect()
         };
-        let by_lane =
-            |compute: &dyn Fn(&M::Word, &M::Word) -> M::Word| in_groups(&|x, y| compute(&x[0].bits, &y[0].bits));
+        let by_lane = |compute: &Combine<'_, M::Word, M::Word>| in_groups(&|x, y| compute(&x[0].bits, &y[0].bits));
         let horizontal = |op, saturates: bool| {
             let combine = |x: &[Lane<M::Word>]| match saturates {
                 true => computed(integer::saturating(op, true, &x[0].bits, &x[1].bits).bits, x),
@@ -98,11 +99,8 @@ impl<M: Machine> Semantics<'_, M> {
                 blocks().flat_map(|(x, y)| x.iter().chain(y)).map(narrow).collect()
             }
             ("pshuf.b", 8, 8) => {
-                let pick = |(table, selectors): (&[Lane<M::Word>], &[Lane<M::Word>])| {
-                    selectors.iter().map(|selector| select_byte(table, selector)).collect::<Vec<_>>()
-                };
-                let picked: Vec<_> = blocks().flat_map(pick).collect();
-                self.read_each(picked)
+                let picked = blocks().flat_map(|(table, selectors)| selectors.iter().map(|it| select_byte(table, it)));
+                self.read_each(picked.collect())
             }
             _ => return None,
         })

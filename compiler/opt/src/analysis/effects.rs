@@ -162,6 +162,7 @@ pub fn is_speculatable(editor: &Editor<'_>, instruction: &Instruction) -> bool {
             callee.declared.is_some_and(|declared| declared.convention == call.convention)
                 && !callee.has("noreturn")
                 && !callee.has("strictfp")
+                && !editor.module.called_intrinsic(instruction).is_some_and(|name| name.contains(".fix"))
                 && !callee.has_on_a_value(&["noundef", "dereferenceable", "dereferenceable_or_null"])
                 && instruction.metadata.iter().all(|attachment| &*attachment.kind == "dbg")
         }),

@@ -61,7 +61,10 @@ impl<'a> PointerUses<'a> {
             let intrinsic = plan.module.called_intrinsic(instruction).map(|name| name.trim_end_matches(".inline"));
             let is_call = matches!(instruction.opcode, Opcode::Call(_) | Opcode::Invoke(_));
             let addresses: &[(usize, Effect)] = match (&instruction.opcode, intrinsic) {
-                _ if plan.is_opaque(value) || (is_call && intrinsic.is_none()) => {
+                // A constrained float operation reads the rounding mode, and may raise an exception.
+                _ if plan.is_opaque(value)
+                    || (is_call && intrinsic.is_none_or(|name| name.contains(".constrained."))) =>
+                {
                     uses.add_event(plan, value);
                     continue;
                 }

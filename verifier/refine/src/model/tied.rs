@@ -29,10 +29,11 @@ impl<B: Backend> Execution<'_, '_, B> {
         self.current().map(|value| &self.plan().body.values[value].opcode)
     }
 
-    fn is_byte_shuffle(&self) -> bool {
+    fn repeats_lanes(&self) -> bool {
         let name =
             self.current().and_then(|value| self.plan().module.called_intrinsic(&self.plan().body.values[value]));
-        name.is_some_and(|name| name.contains("pshuf.b"))
+        matches!(self.opcode(), Some(Opcode::ShuffleVector | Opcode::GetElementPtr(_)))
+            || name.is_some_and(|name| name.contains("pshuf.b"))
     }
 
     fn copy_reads(&self, lanes: &mut [Lane<B::Word>], copy: Reread) {
@@ -83,9 +84,7 @@ impl<B: Backend> Execution<'_, '_, B> {
 
     /// Only an instruction that puts one lane in several places needs more than [`Self::separate_reads`].
     pub(super) fn tied_reread(&mut self, lanes: &mut [Lane<B::Word>]) {
-        if self.ties.has_operands && matches!(self.opcode(), Some(Opcode::ShuffleVector | Opcode::GetElementPtr(_)))
-            || self.ties.has_operands && self.is_byte_shuffle()
-        {
+        if self.ties.has_operands && self.repeats_lanes() {
             let site = self.next_site();
             self.copy_reads(lanes, Reread::Lane(site));
         }
