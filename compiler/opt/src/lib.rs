@@ -19,6 +19,7 @@ mod editor;
 mod excerpt;
 mod fold;
 mod gvn;
+mod inline;
 mod licm;
 mod mem2reg;
 mod pass;

@@ -1,19 +1,40 @@
 //! The registry of passes, and what each of them is given and gives back.
 
-use crate::{Obligation, combine, dce, dse, gvn, licm, mem2reg, sccp, simplifycfg};
+use crate::{Obligation, combine, dce, dse, gvn, inline, licm, mem2reg, sccp, simplifycfg};
 use lockstep_ir::{GlobalId, Module, Name, display_name};
 use lockstep_rules::Rule;
 use std::collections::BTreeMap;
 
 /// A pass that is listed here is known to `lockstep opt` and to the gate.
-pub const PASSES: &[Pass] =
-    &[combine::PASS, mem2reg::PASS, sccp::PASS, simplifycfg::PASS, gvn::PASS, licm::PASS, dse::PASS, dce::PASS];
+pub const PASSES: &[Pass] = &[
+    combine::PASS,
+    inline::PASS,
+    mem2reg::PASS,
+    sccp::PASS,
+    simplifycfg::PASS,
+    gvn::PASS,
+    licm::PASS,
+    dse::PASS,
+    dce::PASS,
+];
 
 /// The passes of `-O0`, `-O1` and `-O2`.
 pub const PIPELINES: [&[Pass]; 3] = [
     &[],
-    &[mem2reg::PASS, sccp::PASS, combine::PASS, simplifycfg::PASS, combine::PASS, dce::PASS],
     &[
+        mem2reg::PASS,
+        inline::PASS,
+        mem2reg::PASS,
+        sccp::PASS,
+        combine::PASS,
+        simplifycfg::PASS,
+        combine::PASS,
+        dce::PASS,
+    ],
+    &[
+        mem2reg::PASS,
+        simplifycfg::PASS,
+        inline::PASS,
         mem2reg::PASS,
         sccp::PASS,
         combine::PASS,

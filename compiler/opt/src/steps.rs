@@ -1,7 +1,7 @@
 //! Runs a pass that works on one function at a time, in named steps that can be counted and cut short.
 
 use crate::{Outcome, PassError, Transform, Validator, editor::Editor};
-use lockstep_ir::{Global, Module};
+use lockstep_ir::{Global, GlobalId, Module};
 use std::collections::BTreeMap;
 
 pub struct Steps {
@@ -30,23 +30,36 @@ pub struct EachFunction(pub fn(&mut Editor<'_>, &mut Steps));
 
 impl Transform for EachFunction {
     fn run_up_to(&self, rewrites: usize, module: &mut Module, _: &mut Validator<'_>) -> Result<Outcome, PassError> {
-        let (mut steps, mut changed) = (Steps { left: 0, firings: BTreeMap::new() }, Vec::new());
-        for id in module.definitions().filter(|&id| may_change(&module.globals[id])).collect::<Vec<_>>() {
+        Ok(each_function(rewrites, module, |module, id, steps| {
             let mut editor = Editor::new(module, id);
-            steps.left = rewrites;
-            changed.extend(steps.any_in(|steps| self.0(&mut editor, steps)).then_some(id));
+            self.0(&mut editor, steps);
             editor.finish();
-        }
-        Ok(Outcome { changed, firings: steps.firings.into_iter().map(|(name, count)| (name.into(), count)).collect() })
+        }))
     }
+}
+
+/// Gives each function that may be changed to `work`, with at most `rewrites` steps.
+pub fn each_function(
+    rewrites: usize,
+    module: &mut Module,
+    work: impl Fn(&mut Module, GlobalId, &mut Steps),
+) -> Outcome {
+    let (mut steps, mut changed) = (Steps { left: 0, firings: BTreeMap::new() }, Vec::new());
+    let may_change =
+        |global: &Global| is_plain(global) && global.function().is_some_and(|it| !it.attributes.has("optnone"));
+    for id in module.definitions().filter(|&id| may_change(&module.globals[id])).collect::<Vec<_>>() {
+        steps.left = rewrites;
+        changed.extend(steps.any_in(|steps| work(module, id, steps)).then_some(id));
+    }
+    Outcome { changed, firings: steps.firings.into_iter().map(|(name, count)| (name.into(), count)).collect() }
 }
 
 /// Funclets, `callbr` and `blockaddress` restrict edits in ways that the IR keeps only as text. A coroutine may change
 /// threads at a call.
-fn may_change(global: &Global) -> bool {
+pub fn is_plain(global: &Global) -> bool {
     let Some(function) = global.function() else { return false };
     let mut instructions = function.body.iter().flat_map(|body| body.instructions());
     !global.details.block_address_taken
-        && !["optnone", "naked", "presplitcoroutine"].iter().any(|name| function.attributes.has(name))
+        && !["naked", "presplitcoroutine"].iter().any(|name| function.attributes.has(name))
         && !instructions.any(|(_, it)| matches!(it.opcode.mnemonic(), "catchswitch" | "cleanuppad" | "callbr"))
 }

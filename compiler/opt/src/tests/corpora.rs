@@ -65,3 +65,37 @@ fn a_promoted_variable_keeps_its_debug_information() {
     assert!(output.contains("#dbg_value(i8 %x, !0, !DIExpression(), !1)\n  ret i8 %x"), "{output}");
     assert!(!output.contains("#dbg_declare"), "{output}");
 }
+
+fn inlined(text: &str, caller: &str) -> String {
+    let output = module(&run(Pass::named("inline").unwrap(), &module(text), usize::MAX).0.to_string());
+    output.display_global(output.global(caller).unwrap()).to_string()
+}
+
+#[test]
+fn inlined_code_loses_what_held_only_in_its_own_function() {
+    let text = include_str!("../../../../corpora/passes/inline/calls.ll");
+    assert!(inlined(text, "loses_tail").contains("  call void @touch"));
+    assert!(!inlined(text, "loses_scopes").contains('!'));
+}
+
+#[test]
+fn inlined_code_has_the_location_of_the_call() {
+    let text = "define i8 @callee(i8 %x) !dbg !0 {
+           #dbg_value(i8 %x, !0, !DIExpression(), !1)
+           %r = add i8 %x, 1, !dbg !1
+           ret i8 %r, !dbg !1
+         }
+         define i8 @f(i8 %x) !dbg !2 {
+           %r = call i8 @callee(i8 %x), !dbg !3
+           ret i8 %r, !dbg !3
+         }
+         !0 = !{}  !1 = !{}  !2 = !{}  !3 = !{}";
+    let output = inlined(text, "f");
+    assert!(output.contains("add i8 %x, 1, !dbg !3") && !output.contains("!1") && !output.contains("#dbg"), "{output}");
+}
+
+#[test]
+fn inlining_functions_that_call_each_other_ends() {
+    let text = "define void @f() { call void @g()  ret void }  define void @g() { call void @f()  ret void }";
+    assert_eq!(inlined(text, "f").matches("call void @f()").count(), 1);
+}
