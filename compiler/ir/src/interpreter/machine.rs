@@ -358,7 +358,8 @@ impl Machine for Interpreter<'_> {
             _ if self.halted() => {}
             Some((id, function)) if function.body.is_none() => {
                 let name = &self.module.globals[id].name;
-                let Some(bench) = &mut self.bench else { return self.call_library(name, &site) };
+                let bench = self.bench.as_mut().filter(|_| !matches!(&**name, "malloc" | "calloc" | "free"));
+                let Some(bench) = bench else { return self.call_library(name, &site) };
                 return (bench.callee)(name, &site).ok_or_else(|| Unsupported(format!("call of @{name}")));
             }
             Some((id, function))

@@ -82,7 +82,7 @@ impl Selection {
         if let Some(named) = &self.compare_with {
             let llvm = under_test(Compiler::opt(Compiler::find_opt(Some(named))?, std::iter::empty(), FOLDING));
             let dialect = llvm.dialect().context("--compare-with")?;
-            ensure!(dialect == Dialect::default(), "--compare-with needs an opt of {} or later", Dialect::default());
+            ensure!(dialect >= Dialect::SameSign, "--compare-with needs an opt of {} or later", Dialect::SameSign);
             flags.push(format!("--compare-with={}", from_anywhere(&named.to_string_lossy())));
             reference = Some(llvm);
         }
@@ -107,7 +107,8 @@ impl Selected {
     }
 
     pub fn dialect(&self) -> Result<Dialect> {
-        self.outside.as_ref().map_or(Ok(Dialect::default()), UnderTest::dialect)
+        let mut readers = self.outside.iter().chain(&self.reference);
+        readers.try_fold(Dialect::default(), |oldest, reader| Ok(oldest.min(reader.dialect()?)))
     }
 
     pub fn oracles<'a>(&'a self, checker: &'a mut Checker) -> Oracles<'a> {

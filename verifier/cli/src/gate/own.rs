@@ -71,6 +71,7 @@ fn generator_for(pass: &Pass) -> Generator {
     match pass.name {
         "mem2reg" | "gvn" | "dse" => generator.rich_in_stack_objects(),
         "sccp" | "simplifycfg" | "dce" => generator.rich_in_branches(),
+        "inline" => generator.rich_in_definitions(),
         _ => generator,
     }
 }

@@ -35,6 +35,12 @@ pub(super) struct Builder<'a, 'd> {
     pub fuel: u32,
     /// Results of statements, for later expressions to build on.
     pub unused: Vec<Operand>,
+    /// Objects that end soon, the newest last.
+    pub temporaries: Vec<Operand>,
+    /// The parameters that point to one type, and its name.
+    pub typed: Vec<(Operand, String)>,
+    /// The counter of a loop that walks through memory.
+    pub index: Option<Operand>,
     depth: u32,
 }
 
@@ -72,6 +78,9 @@ impl<'a, 'd> Builder<'a, 'd> {
             scope: Vec::new(),
             numbers: Vec::new(),
             unused: Vec::new(),
+            temporaries: Vec::new(),
+            typed: Vec::new(),
+            index: None,
             depth: 0,
             generator,
             batch,
@@ -105,13 +114,22 @@ impl<'a, 'd> Builder<'a, 'd> {
         self.statements();
         let ty = self.unused.last().map(|last| self.type_of(last));
         let ty = ty.filter(|_| self.fuel == 0 || !self.dice.one_in(3)).unwrap_or_else(|| self.any_type());
-        let result = self.expression(&ty);
+        self.finish_with(&ty);
+    }
+
+    pub fn body_with_result(&mut self, ty: &Type) {
+        self.statements();
+        self.finish_with(ty);
+    }
+
+    fn finish_with(&mut self, ty: &Type) {
+        let result = self.expression(ty);
         self.statements();
         for leftover in std::mem::take(&mut self.unused) {
             self.observe(leftover);
         }
         if self.has(Features::PROMISES) && self.dice.one_in(4) {
-            self.function.result_attributes = self.promise(&ty);
+            self.function.result_attributes = self.promise(ty);
         }
         self.push(Opcode::Ret, &Type::Void, vec![result]);
     }
@@ -120,11 +138,14 @@ impl<'a, 'd> Builder<'a, 'd> {
     pub fn statements(&mut self) {
         let most = if self.depth > 0 { u32::from(self.fuel > 0) } else { 2 };
         for _ in 0..self.dice.within(0..=most) {
-            let kinds: [(usize, Statement<'a, 'd>); 4] = [
+            let kinds: [(usize, Statement<'a, 'd>); 7] = [
                 (2, |_| ()),
                 (self.weight(Features::MEMORY, 6), Self::write_memory),
                 (self.weight(Features::CALLS, 1), Self::effectful_call),
                 (self.weight(Features::PROMISES, 1), Self::assume),
+                (self.weight(Features::MEMORY | Features::ORDERED, 1), Self::fence),
+                (self.weight(Features::MEMORY | Features::STRINGS, 2), Self::copy_string),
+                (self.weight(Features::MEMORY | Features::BUNDLES, 3), Self::assume_of_a_pointer),
             ];
             self.dice.weighted(&kinds).expect("a weight")(self);
         }
@@ -191,6 +212,19 @@ impl<'a, 'd> Builder<'a, 'd> {
             (self.weight(Features::LOOPS, 16), Self::counted_loop),
             (self.weight(Features::MEMORY, 12), Self::load),
             (self.weight(Features::CALLS, 1), Self::call_for_value),
+            (self.weight(Features::CALLS | Features::CALL_ATTRIBUTES, 3), Self::call_for_value),
+            (self.weight(Features::DEFINITIONS, 16), |builder, ty| {
+                let call = builder.call_of_a_new_function(ty);
+                Some(builder.emit(call))
+            }),
+            (self.weight(Features::BRANCHES | Features::EXCEPTIONS, 8), Self::invoke),
+            (self.weight(Features::MEMORY | Features::LIFETIMES, 10), Self::with_a_lifetime),
+            (self.weight(Features::MEMORY | Features::HEAP, 10), Self::with_a_heap_block),
+            (self.weight(Features::MEMORY | Features::ORDERED, 6), Self::atomic_update),
+            (self.weight(Features::MEMORY | Features::STRINGS, 14), Self::string_function),
+            (self.weight(Features::MEMORY | Features::TYPED, 14), Self::typed_accesses),
+            (self.weight(Features::MEMORY | Features::ARRAYS, 12), Self::array_loop),
+            (self.weight(Features::MEMORY | Features::SLOTS, 12), Self::slot_loop),
         ];
         match ty.scalar() {
             Type::Int(_) => productions.extend(self.integer_productions(ty)),

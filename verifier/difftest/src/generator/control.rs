@@ -1,7 +1,19 @@
-//! Branches and loops, each as an expression whose result is a phi.
+//! Branches, loops and exceptions, each as an expression.
 
-use super::{Builder, Features, constants::number};
-use lockstep_ir::{BinaryOp, Block, ConstantKind, Instruction, IntPredicate, Opcode, Operand, Type};
+use super::{Builder, Features, constants::number, memory::POINTER, ordered::unmodelled};
+use lockstep_ir::{
+    Access, BinaryOp, Block, ConstantKind, Instruction, IntPredicate, Opcode, Operand, StructType, Type, Value,
+};
+
+/// A loop goes on while the predicate holds of its counter and the limit.
+struct Count {
+    start: Operand,
+    step: i64,
+    predicate: IntPredicate,
+    limit: Operand,
+    /// The loop's accesses use the counter.
+    is_index: bool,
+}
 
 impl Builder<'_, '_> {
     pub fn branches(&mut self, ty: &Type) -> Option<Operand> {
@@ -42,10 +54,6 @@ impl Builder<'_, '_> {
     /// Carries a value through a loop whose counter nearly always reaches its limit.
     pub fn counted_loop(&mut self, ty: &Type) -> Option<Operand> {
         use IntPredicate::*;
-        // Unrolling multiplies, so a second loop is rare.
-        if !self.dice.one_in(6) {
-            self.features -= Features::LOOPS;
-        }
         let counted = self.integer_type();
         let step = self.dice.pick(&[1, 1, 1, -1, -1, 2, 3]);
         let (mut start, mut limit) = (number(&counted, 0), number(&counted, step * i64::from(self.dice.within(1..=6))));
@@ -55,27 +63,97 @@ impl Builder<'_, '_> {
             _ => {}
         }
         let predicate = self.dice.pick(&if step > 0 { [Ne, Slt, Ult, Sle, Ule] } else { [Ne, Sgt, Ugt, Sge, Sgt] });
+        Some(self.loop_of_phis(ty, Count { start, step, predicate, limit, is_index: false }))
+    }
+
+    pub fn array_loop(&mut self, ty: &Type) -> Option<Operand> {
+        let count = self.array_count();
+        Some(self.loop_of_phis(ty, count))
+    }
+
+    fn array_count(&mut self) -> Count {
+        let counted = Type::Int(self.dice.pick(&[64, 32, 8]));
+        let limit =
+            if self.dice.one_in(2) { self.leaf(&counted) } else { number(&counted, self.dice.within(2..=4).into()) };
+        let predicate = self.dice.pick(&[IntPredicate::Slt, IntPredicate::Ult, IntPredicate::Ne]);
+        Count { start: number(&counted, 0), step: 1, predicate, limit, is_index: true }
+    }
+
+    /// A `for` loop as a front end writes it.
+    pub fn slot_loop(&mut self, ty: &Type) -> Option<Operand> {
+        ty.scalar().number_width().filter(|width| width.is_multiple_of(8))?;
+        let count = Count { is_index: self.has(Features::ARRAYS), ..self.array_count() };
+        let (counted, initial) = (self.type_of(&count.start), self.value_or_constant(ty));
+        let access = || Access { align: Some(1), atomic: None };
+        let load =
+            |builder: &mut Self, slot: Value, ty: &Type| builder.push(Opcode::Load(access()), ty, vec![slot.into()]);
+        let store = |builder: &mut Self, slot: Value, value| {
+            builder.push(Opcode::Store(access()), &Type::Void, vec![value, slot.into()])
+        };
+        let [counter, carried] = [&counted, ty].map(|ty| self.stack_slot(ty.clone(), 1));
+        store(self, counter, count.start.clone());
+        store(self, carried, initial);
+        let [header, inside, exit] = [(); 3].map(|()| self.new_block());
+        self.terminate(Opcode::Br, Vec::new(), &[header]);
+        self.enter(header);
+        let now = load(self, counter, &counted);
+        self.test(&count, &now, [inside, exit]);
+        self.enter(inside);
+        self.scoped(|builder| {
+            let (now, so_far) = (load(builder, counter, &counted), load(builder, carried, ty));
+            let updated = builder.iteration(&count, &now, &so_far);
+            store(builder, carried, updated);
+            let next = builder.push(Opcode::Binary(BinaryOp::Add), &counted, vec![now, number(&counted, count.step)]);
+            store(builder, counter, next)
+        });
+        self.terminate(Opcode::Br, Vec::new(), &[header]);
+        self.enter(exit);
+        Some(load(self, carried, ty))
+    }
+
+    /// The body of a loop, which gives the next value to carry.
+    fn iteration(&mut self, count: &Count, counter: &Operand, carried: &Operand) -> Operand {
+        // Unrolling multiplies, so a second loop is rare.
+        if !self.dice.one_in(6) {
+            self.features -= Features::LOOPS | Features::ARRAYS | Features::SLOTS;
+        }
+        let (ty, outer) = (self.type_of(carried), self.index.clone());
+        self.scoped(|builder| {
+            builder.unused = vec![counter.clone(), carried.clone()];
+            builder.fuel += 1;
+            if count.is_index {
+                builder.index = Some(counter.clone());
+                let element = builder.load(&ty);
+                builder.unused.extend(element);
+            }
+            let updated = builder.expression(&ty);
+            if count.is_index && builder.dice.one_in(2) {
+                builder.write_memory();
+            }
+            builder.statements();
+            builder.index = outer;
+            updated
+        })
+    }
+
+    fn test(&mut self, count: &Count, counter: &Operand, successors: [Block; 2]) {
+        let goes_on = self.push(Opcode::ICmp(count.predicate), &Type::BOOL, vec![counter.clone(), count.limit.clone()]);
+        self.terminate(Opcode::Br, vec![goes_on], &successors);
+    }
+
+    fn loop_of_phis(&mut self, ty: &Type, count: Count) -> Operand {
+        let (counted, start, step) = (self.type_of(&count.start), count.start.clone(), count.step);
         let (initial, before, header) = (self.value_or_constant(ty), self.block, self.new_block());
         self.terminate(Opcode::Br, Vec::new(), &[header]);
         self.enter(header);
         let (counter, carried) = (self.phi(&counted, vec![(start, before)]), self.phi(ty, vec![(initial, before)]));
         let (exit, tests_first) = (self.new_block(), self.dice.one_in(2));
-        let test = |builder: &mut Self, counter: &Operand, next: Block| {
-            let goes_on = builder.push(Opcode::ICmp(predicate), &Type::BOOL, vec![counter.clone(), limit.clone()]);
-            builder.terminate(Opcode::Br, vec![goes_on], &[next, exit]);
-        };
         if tests_first {
             let inside = self.new_block();
-            test(self, &counter, inside);
+            self.test(&count, &counter, [inside, exit]);
             self.enter(inside);
         }
-        let updated = self.scoped(|builder| {
-            builder.unused = vec![counter.clone(), carried.clone()];
-            builder.fuel += 1;
-            let updated = builder.expression(ty);
-            builder.statements();
-            updated
-        });
+        let updated = self.iteration(&count, &counter, &carried);
         let next = self.push(Opcode::Binary(BinaryOp::Add), &counted, vec![counter.clone(), number(&counted, step)]);
         for (phi, value) in [(&counter, &next), (&carried, &updated)] {
             let &Operand::Local(phi) = phi else { unreachable!("a phi is an instruction") };
@@ -87,10 +165,46 @@ impl Builder<'_, '_> {
             self.scope.pop();
             self.terminate(Opcode::Br, Vec::new(), &[header]);
         } else {
-            test(self, &next, header);
+            self.test(&count, &next, [header, exit]);
         }
         self.enter(exit);
-        Some(if tests_first { carried } else { updated })
+        if tests_first { carried } else { updated }
+    }
+
+    /// The landing pad cleans up and goes on unwinding, or catches and gives another value.
+    pub fn invoke(&mut self, ty: &Type) -> Option<Operand> {
+        let call = match self.has(Features::DEFINITIONS) {
+            true => self.call_of_a_new_function(ty),
+            false => self.batch.module.call(&self.body, &format!("get.{}", ty.suffix()), ty.clone(), Vec::new()),
+        };
+        let Opcode::Call(details) = call.opcode.clone() else { return None };
+        let (before, [normal, pad]) = (self.block, [(); 2].map(|()| self.new_block()));
+        let result = self.emit(Instruction { opcode: Opcode::Invoke(details), blocks: [normal, pad].into(), ..call });
+        self.scope.pop();
+        let mut incoming = vec![(result, before)];
+        self.enter(pad);
+        let exception = StructType { name: None, fields: vec![POINTER, Type::Int(32)], packed: false, opaque: false };
+        let exception = Type::Struct(exception.into());
+        self.scoped(|builder| {
+            let catches = builder.dice.one_in(2);
+            let (clause, operands) = match catches {
+                true => ("catch ptr {}", vec![ConstantKind::Zero.of(&POINTER).into()]),
+                false => ("cleanup", Vec::new()),
+            };
+            let thrown =
+                builder.emit(unmodelled("landingpad", &format!(" {exception} {clause}"), &exception, operands));
+            builder.scope.pop();
+            builder.statements();
+            if catches {
+                incoming.push((builder.value_or_constant(ty), builder.block));
+                builder.terminate(Opcode::Br, Vec::new(), &[normal]);
+            } else {
+                builder.emit(unmodelled("resume", &format!(" {exception} {{}}"), &Type::Void, vec![thrown.clone()]));
+            }
+            thrown
+        });
+        self.enter(normal);
+        Some(self.phi(ty, incoming))
     }
 
     /// What is made inside cannot be used afterwards.

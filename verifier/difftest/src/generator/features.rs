@@ -5,7 +5,7 @@ use crate::Dice;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy)]
-    pub(super) struct Features: u32 {
+    pub(super) struct Features: u64 {
         const SUMS = 1;
         const BITWISE = 1 << 1;
         const SHIFTS = 1 << 2;
@@ -38,11 +38,31 @@ bitflags::bitflags! {
         const WELL_DEFINED = 1 << 27;
         /// Most objects are on the stack. No function draws this; a generator may force it.
         const STACK = 1 << 28;
+        /// Calls of functions with a body.
+        const DEFINITIONS = 1 << 29;
+        const CALL_ATTRIBUTES = 1 << 30;
+        const INDIRECT = 1 << 31;
+        const EXCEPTIONS = 1 << 32;
+        // The rest count only with `MEMORY`.
+        const LIFETIMES = 1 << 33;
+        const HEAP = 1 << 34;
+        const VARIABLE_LENGTHS = 1 << 35;
+        const INTEGER_ADDRESSES = 1 << 36;
+        /// Volatile and atomic.
+        const ORDERED = 1 << 37;
+        const STRINGS = 1 << 38;
+        const BUNDLES = 1 << 39;
+        /// `!tbaa`.
+        const TYPED = 1 << 40;
+        /// Loops that walk through memory.
+        const ARRAYS = 1 << 41;
+        /// Loops that keep their variables on the stack, as unoptimised code does.
+        const SLOTS = 1 << 42;
     }
 }
 
 /// How many functions in twelve have each feature.
-const SHARES: [(Features, usize); 27] = [
+const SHARES: [(Features, usize); 41] = [
     (Features::SUMS, 7),
     (Features::BITWISE, 7),
     (Features::SHIFTS, 5),
@@ -63,20 +83,35 @@ const SHARES: [(Features, usize); 27] = [
     (Features::FLOAT_ARITHMETIC, 6),
     (Features::BRANCHES, 2),
     (Features::LOOPS, 1),
-    (Features::MEMORY, 2),
+    (Features::MEMORY, 3),
     (Features::GLOBALS, 6),
     (Features::CALLS, 3),
     (Features::PROMISES, 3),
     (Features::POISON, 2),
     (Features::UNDEF, 1),
     (Features::RULES, 4),
+    (Features::DEFINITIONS, 1),
+    (Features::CALL_ATTRIBUTES, 4),
+    (Features::INDIRECT, 1),
+    (Features::EXCEPTIONS, 3),
+    (Features::LIFETIMES, 3),
+    (Features::HEAP, 2),
+    (Features::VARIABLE_LENGTHS, 3),
+    (Features::INTEGER_ADDRESSES, 1),
+    (Features::ORDERED, 2),
+    (Features::STRINGS, 2),
+    (Features::BUNDLES, 1),
+    (Features::TYPED, 1),
+    (Features::ARRAYS, 2),
+    (Features::SLOTS, 1),
 ];
 
 impl Features {
     pub fn random(dice: &mut Dice<'_>, generator: &Generator) -> Self {
         let features: Self = SHARES.iter().filter(|(_, share)| dice.below(12) >= 12 - share).map(|s| s.0).collect();
         let mut features = (features | generator.forced) - generator.left_out;
-        let is_hard_with_undef = features.intersects(Self::MEMORY | Self::BRANCHES | Self::LOOPS | Self::VECTORS);
+        let is_hard_with_undef =
+            features.intersects(Self::MEMORY | Self::DEFINITIONS | Self::BRANCHES | Self::LOOPS | Self::VECTORS);
         features.set(Self::WELL_DEFINED, generator.stays_provable && is_hard_with_undef);
         features
     }

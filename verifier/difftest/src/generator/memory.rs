@@ -1,25 +1,27 @@
 //! Pointers, and accesses that mostly stay inside their objects.
 
 use super::{Builder, Features, constants::number};
+use crate::Dice;
 use lockstep_bits::Bits;
 use lockstep_ir::{
-    Access, ArrayType, Attachment, AttributeValue, Attributes, BinaryOp, CastOp, ConstantKind, GlobalKind, Instruction,
-    Metadata, Opcode, Operand, Type, Variable,
+    Access, ArrayType, Attachment, AttributeValue, Attributes, BinaryOp, CastOp, Constant, ConstantKind, GlobalKind,
+    Instruction, Metadata, Opcode, Operand, Type, Variable,
 };
 
 pub(super) const POINTER: Type = Type::Ptr(0);
-const OFFSET: Type = Type::Int(64);
+pub(super) const OFFSET: Type = Type::Int(64);
 /// The size of every stack object and global.
-const OBJECT_BYTES: u64 = 16;
+pub(super) const OBJECT_BYTES: u64 = 16;
 
-fn object_type() -> Type {
+pub(super) fn object_type() -> Type {
     Type::Array(ArrayType { element: Type::Int(8), len: OBJECT_BYTES }.into())
 }
 
 impl Builder<'_, '_> {
     pub fn load(&mut self, ty: &Type) -> Option<Operand> {
-        let (address, access) = self.place(ty, false)?;
-        let mut load = Instruction::new(Opcode::Load(access), ty.clone(), vec![address]);
+        let (address, mut access) = self.place(ty, false)?;
+        let flags = self.order(&mut access, ty, "acquire");
+        let mut load = Instruction { flags, ..Instruction::new(Opcode::Load(access), ty.clone(), vec![address]) };
         if matches!(ty, Type::Int(_)) && self.has(Features::PROMISES) && self.dice.one_in(2) {
             let (low, high) = self.range(ty);
             let ends = [low, high].map(|end| Metadata::Constant(ConstantKind::Bits(end).of(ty)));
@@ -37,31 +39,51 @@ impl Builder<'_, '_> {
 
     pub fn write_memory(&mut self) {
         let ty = self.any_type();
-        if self.dice.one_in(8) {
+        let odds = if self.has(Features::VARIABLE_LENGTHS) { 3 } else { 8 };
+        if self.dice.one_in(odds) {
             return self.write_many();
         }
-        let Some((address, access)) = self.place(&ty, true) else { return };
-        let value = self.value_or_constant(&ty);
-        self.push(Opcode::Store(access), &Type::Void, vec![value, address]);
+        let Some((address, mut access)) = self.place(&ty, true) else { return };
+        let (value, flags) = (self.value_or_constant(&ty), self.order(&mut access, &ty, "release"));
+        self.emit(Instruction { flags, ..Instruction::new(Opcode::Store(access), Type::Void, vec![value, address]) });
     }
 
     fn write_many(&mut self) {
-        let len = self.dice.pick(&[4, 1, 2, 3, 8, 12]);
-        let (to, _) = self.address(len, true);
+        let most = self.dice.pick(&[4, 1, 2, 3, 8, 12]);
+        let (to, _) = self.address(most, true);
+        let is_exact = !self.has(Features::VARIABLE_LENGTHS);
+        let len = if is_exact { number(&OFFSET, most as i64) } else { self.length(most) };
         if self.dice.one_in(2) {
             let byte = self.value_or_constant(&Type::Int(8));
             return self.fill(to, byte, len);
         }
-        let operands = vec![to, self.address(len, false).0, number(&OFFSET, len as i64), number(&Type::BOOL, 0)];
+        let operands = vec![to, self.address(most, false).0, len, number(&Type::BOOL, 0)];
         let name = self.dice.pick(&["memmove", "memcpy"]);
         let call = self.intrinsic(name, &[&POINTER, &POINTER, &OFFSET], &Type::Void, operands);
         self.emit(call);
     }
 
-    fn fill(&mut self, to: Operand, byte: Operand, len: u64) {
-        let operands = vec![to, byte, number(&OFFSET, len as i64), number(&Type::BOOL, 0)];
-        let call = self.intrinsic("memset", &[&POINTER, &OFFSET], &Type::Void, operands);
+    /// A number of bytes up to `most`.
+    pub fn length(&mut self, most: u64) -> Operand {
+        if !self.has(Features::VARIABLE_LENGTHS) || self.dice.one_in(4) {
+            return number(&OFFSET, self.dice.within(0..=most as u32).into());
+        }
+        let operands = vec![self.leaf(&OFFSET), number(&OFFSET, (1 << (most + 1).ilog2()) - 1)];
+        self.push(Opcode::Binary(BinaryOp::And), &OFFSET, operands)
+    }
+
+    fn fill(&mut self, to: Operand, byte: Operand, len: Operand) {
+        let call =
+            self.intrinsic("memset", &[&POINTER, &OFFSET], &Type::Void, vec![to, byte, len, number(&Type::BOOL, 0)]);
         self.emit(call);
+    }
+
+    /// Fills a new object, unless the function may have undef.
+    pub fn initialise(&mut self, object: Operand) {
+        if !self.has(Features::UNDEF) {
+            let byte = ConstantKind::Bits(self.bits(&Type::Int(8))).of(&Type::Int(8));
+            self.fill(object, byte.into(), number(&OFFSET, OBJECT_BYTES as i64));
+        }
     }
 
     pub fn addresses_to_compare(&mut self) -> Vec<Operand> {
@@ -90,9 +112,18 @@ impl Builder<'_, '_> {
             let operands = vec![self.condition(&Type::BOOL), base, self.object(is_written)];
             base = self.push(Opcode::Select, &POINTER, operands);
         }
+        if self.has(Features::INTEGER_ADDRESSES) && self.dice.one_in(3) {
+            let mut address = self.push(Opcode::Cast(CastOp::PtrToInt), &OFFSET, vec![base]);
+            if size <= OBJECT_BYTES / 2 && self.dice.one_in(2) {
+                let operands = vec![address, number(&OFFSET, OBJECT_BYTES as i64 / 2)];
+                address = self.push(Opcode::Binary(BinaryOp::Add), &OFFSET, operands);
+            }
+            return (self.push(Opcode::Cast(CastOp::IntToPtr), &POINTER, vec![address]), size.next_power_of_two());
+        }
         let stride = if self.dice.one_in(4) { 1 } else { size.next_power_of_two() };
         let places = (OBJECT_BYTES - size) / stride + 1;
         let index = match self.dice.below(6) {
+            1.. if places >= 4 && self.index.is_some() => self.index.clone().expect("a counter"),
             0..3 => return (base, size.next_power_of_two()),
             3 | 4 => number(&OFFSET, self.dice.within(0..=places.min(4) as u32 - 1).into()),
             _ => {
@@ -107,10 +138,15 @@ impl Builder<'_, '_> {
     }
 
     /// The start of an object: mostly one that was used before.
-    fn object(&mut self, is_written: bool) -> Operand {
+    pub fn object(&mut self, is_written: bool) -> Operand {
+        if let Some(newest) = self.temporaries.last().filter(|_| !self.dice.one_in(4)) {
+            return newest.clone();
+        }
         let is_object = |value: &&_| {
             let instruction = &self.body.values[**value];
-            instruction.ty == POINTER && matches!(instruction.opcode, Opcode::Param | Opcode::Alloca { .. })
+            instruction.ty == POINTER
+                && matches!(instruction.opcode, Opcode::Param | Opcode::Alloca { .. })
+                && self.typed.iter().all(|(typed, _)| *typed != Operand::Local(**value))
         };
         let known: Vec<_> = self.body.params.iter().chain(&self.scope).filter(is_object).copied().collect();
         if !known.is_empty() && !self.dice.one_in(3) {
@@ -121,6 +157,12 @@ impl Builder<'_, '_> {
                 self.stack_object()
             }
             1 | 2 if self.has(Features::GLOBALS) => self.global(is_written),
+            _ if self.has(Features::CALL_ATTRIBUTES) && self.dice.one_in(2) => {
+                let copy = Attributes::default().with("byval", AttributeValue::Type(object_type()));
+                let copy = copy.with("align", AttributeValue::Int(OBJECT_BYTES));
+                let attributes = self.dice.pick(&[super::calls::keywords(&["noalias"]), copy]);
+                self.parameter_with(&POINTER, attributes)
+            }
             _ if self.has(Features::PROMISES) => {
                 let readable = Attributes::default().with("dereferenceable", AttributeValue::Int(OBJECT_BYTES));
                 self.parameter_with(&POINTER, readable.with("align", AttributeValue::Int(OBJECT_BYTES)))
@@ -131,10 +173,7 @@ impl Builder<'_, '_> {
 
     fn stack_object(&mut self) -> Operand {
         let object = self.push(Opcode::Alloca { element: object_type(), align: Some(OBJECT_BYTES) }, &POINTER, vec![]);
-        if !self.has(Features::UNDEF) {
-            let byte = ConstantKind::Bits(self.bits(&Type::Int(8))).of(&Type::Int(8));
-            self.fill(object.clone(), byte.into(), OBJECT_BYTES);
-        }
+        self.initialise(object.clone());
         object
     }
 
@@ -143,10 +182,24 @@ impl Builder<'_, '_> {
         let constant = !is_written && self.dice.one_in(2);
         let name =
             format!("{}{}", if constant { "table" } else { "variable" }, self.dice.below(if constant { 8 } else { 2 }));
+        self.variable(&name, constant, OBJECT_BYTES, |dice| {
+            ConstantKind::Bytes((0..OBJECT_BYTES).map(|_| Bits::low_u64(&dice.integer(8)) as u8).collect())
+                .of(&object_type())
+        })
+    }
+
+    /// It is defined if it is new.
+    pub fn variable(
+        &mut self,
+        name: &str,
+        constant: bool,
+        align: u64,
+        contents: impl FnOnce(&mut Dice<'_>) -> Constant,
+    ) -> Operand {
         let dice = &mut *self.dice;
-        let id = self.batch.module.declare(&name, || {
-            let bytes = (0..OBJECT_BYTES).map(|_| Bits::low_u64(&dice.integer(8)) as u8).collect();
-            let (ty, initializer) = (object_type(), Some(ConstantKind::Bytes(bytes).of(&object_type())));
+        let id = self.batch.module.declare(name, || {
+            let contents = contents(dice);
+            let (ty, initializer) = (contents.ty.clone(), Some(contents));
             GlobalKind::Variable(Variable {
                 ty,
                 constant,
@@ -155,7 +208,7 @@ impl Builder<'_, '_> {
                 initializer,
             })
         });
-        self.batch.module.globals[id].align = Some(OBJECT_BYTES);
+        self.batch.module.globals[id].align = Some(align);
         self.batch.module.address_of(id)
     }
 }

@@ -13,7 +13,11 @@ mod floats;
 mod integers;
 mod memory;
 mod mutate;
+mod objects;
+mod ordered;
 mod plant;
+mod strings;
+mod typed;
 mod vary;
 mod vectors;
 
@@ -21,7 +25,7 @@ use crate::{Dialect, Dice, draws};
 use builder::Builder;
 pub(crate) use constants::uniform;
 use features::Features;
-use lockstep_ir::{Function, Global, GlobalKind, Module, Name, Type};
+use lockstep_ir::{ConstantKind, Function, Global, GlobalKind, Module, Name, Opcode, Type};
 use lockstep_rules::Rule;
 
 pub struct Generator {
@@ -43,6 +47,23 @@ pub struct Batch {
     pub planted: Vec<Name>,
 }
 
+impl Batch {
+    fn define(&mut self, name: &str, function: Function) {
+        let catches = function
+            .body
+            .iter()
+            .flat_map(|body| body.instructions())
+            .any(|(_, instruction)| matches!(instruction.opcode, Opcode::Invoke(_)));
+        let mut global = Global::new(name.into(), GlobalKind::Function(function));
+        if catches {
+            let declare = || GlobalKind::Function(Function::new(Type::Int(32), []));
+            let personality = ConstantKind::Global(self.module.declare("__gxx_personality_v0", declare));
+            global.details.constants.push(("personality", personality.of(&memory::POINTER)));
+        }
+        self.module.add(global);
+    }
+}
+
 impl Default for Generator {
     fn default() -> Self {
         Self::new(Dialect::default(), true, Vec::new())
@@ -54,7 +75,7 @@ impl Generator {
     pub fn new(dialect: Dialect, undef: bool, user_rules: Vec<Rule>) -> Self {
         let mut left_out = Features::empty();
         left_out.set(Features::UNDEF, !undef);
-        left_out.set(Features::MEMORY, dialect < Dialect::OpaquePointers);
+        left_out.set(Features::MEMORY | Features::INDIRECT | Features::EXCEPTIONS, dialect < Dialect::OpaquePointers);
         Self {
             dialect,
             left_out,
@@ -67,7 +88,8 @@ impl Generator {
 
     /// Without what often ends in another verdict than `proved`, for a gate that accepts no other.
     pub fn provable(self) -> Self {
-        let hard = Features::LOOPS | Features::FLOATS | Features::WIDE | Features::UNDEF;
+        let hard =
+            Features::LOOPS | Features::ARRAYS | Features::SLOTS | Features::FLOATS | Features::WIDE | Features::UNDEF;
         Self { left_out: self.left_out | hard, stays_provable: true, ..self }
     }
 
@@ -79,6 +101,17 @@ impl Generator {
     /// Each function may access memory, and mostly its own stack objects.
     pub fn rich_in_stack_objects(self) -> Self {
         Self { forced: self.forced | Features::MEMORY | Features::STACK, ..self }
+    }
+
+    /// Each function may call one that has a body.
+    pub fn rich_in_definitions(self) -> Self {
+        Self { forced: self.forced | Features::DEFINITIONS, ..self }
+    }
+
+    /// Each function may have loops, on values and on memory.
+    pub fn rich_in_loops(self) -> Self {
+        let loops = Features::LOOPS | Features::ARRAYS | Features::SLOTS;
+        Self { forced: self.forced | loops, left_out: self.left_out - loops, ..self }
     }
 
     /// The same seed and number give the same batch on any machine.
@@ -94,7 +127,7 @@ impl Generator {
         builder.whole_body();
         let function = builder.finish();
         let name: Name = format!("f{}", batch.functions.len()).into();
-        batch.module.add(Global::new(name.clone(), GlobalKind::Function(function)));
+        batch.define(&name, function);
         batch.functions.push(name);
     }
 

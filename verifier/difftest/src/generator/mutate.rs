@@ -25,7 +25,11 @@ impl Generator {
 
     fn add_mutant(&self, batch: &mut Batch, original: GlobalId, dice: &mut Dice<'_>) {
         let function = batch.module.globals[original].function().expect("a definition").clone();
-        let in_place = Features::random(dice, self) - Features::BRANCHES - Features::LOOPS - Features::MEMORY;
+        let in_place = Features::random(dice, self)
+            - Features::BRANCHES
+            - Features::LOOPS
+            - Features::MEMORY
+            - Features::EXCEPTIONS;
         let mut builder = Builder::new(self, batch, dice, in_place, function);
         builder.adopt_types();
         for _ in 0..builder.dice.within(1..=3) {

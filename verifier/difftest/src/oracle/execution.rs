@@ -3,13 +3,15 @@
 use super::{
     Fault,
     inputs::{self, Argument},
+    limits,
+    runnable::runnable,
 };
 use crate::{Dice, edit, isolate::reachable, report::Kind};
 use lockstep_bits::Word;
 use lockstep_ir::{
-    Attributes, CastOp, Effect, Instruction, MemoryEffects, Module, Name, Opcode, Type,
+    Attributes, Effect, MemoryEffects, Module, Name, Type,
     interpreter::{Bench, Concrete, Interpreter, Limits, Stop, show_value},
-    semantics::{Byte, CallSite, Folder, Lane, Lanes, Machine, Semantics, is_modelled_value_attribute},
+    semantics::{Byte, CallSite, Folder, Lane, Lanes, Machine, Semantics},
 };
 use lockstep_refine::{Subject, is_library_function};
 use sha2::{Digest, Sha256};
@@ -36,39 +38,10 @@ pub(super) fn first_difference(source: Subject<'_>, target: Subject<'_>, poison:
     None
 }
 
-/// Whether the interpreter knows every promise that the source makes, so that a difference is the compiler's fault.
-pub(super) fn is_conclusive(source: Subject<'_>) -> bool {
-    let is_known =
-        |attributes: &Attributes| attributes.iter().all(|attribute| is_modelled_value_attribute(&attribute.name));
-    let is_plain = |instruction: &Instruction| match &instruction.opcode {
-        _ if instruction
-            .metadata
-            .iter()
-            .any(|attached| !matches!(&*attached.kind, "range" | "noundef" | "nonnull" | "dbg" | "llvm.loop")) =>
-        {
-            false
-        }
-        Opcode::Cast(CastOp::IntToPtr) => false,
-        Opcode::Call(call) => call.argument_attributes.iter().all(is_known) && !call.attributes.has("memory"),
-        // Whether a pointer survives being copied as an integer is not settled.
-        Opcode::Load(_) => !matches!(instruction.ty.scalar(), Type::Ptr(_)),
-        _ => true,
-    };
-    let mut globals = reachable(source.module, source.id).into_iter().map(|id| &source.module.globals[id]);
-    globals.all(|global| {
-        global.name.starts_with("llvm.")
-            || global.function().is_none_or(|function| {
-                function.param_attributes.iter().all(is_known)
-                    && function.body.as_ref().is_none_or(|body| {
-                        !function.attributes.has("memory")
-                            && body.instructions().all(|(_, instruction)| is_plain(instruction))
-                    })
-            })
-    })
-}
-
 pub(super) struct Experiment<'a> {
     sides: [Subject<'a>; 2],
+    /// Each side, if it had to be made runnable.
+    rewritten: [Option<Module>; 2],
     /// Placed first and in this order, so that they have the same addresses on both sides.
     globals: Vec<Name>,
 }
@@ -76,15 +49,26 @@ pub(super) struct Experiment<'a> {
 impl<'a> Experiment<'a> {
     /// `None` if two runs could differ through no fault of the compiler.
     pub fn new(source: Subject<'a>, target: Subject<'a>) -> Option<Self> {
-        let needed = reachable(source.module, source.id);
-        let is_placed = |id: &&_| !source.module.globals[**id].name.starts_with("llvm.");
-        let globals: Vec<_> =
-            needed.iter().filter(is_placed).map(|&id| source.module.globals[id].name.clone()).collect();
-        let mut bodies = needed.iter().filter_map(|&id| source.module.globals[id].function()?.body.as_ref());
         let is_comparable = source.function.signature == target.function.signature
-            && globals.iter().all(|name| target.module.global(name).is_some())
-            && !bodies.any(|body| may_show_a_stack_address(source.module, body));
-        is_comparable.then_some(Self { sides: [source, target], globals })
+            && limits::promises_are_checked(source)
+            && !limits::may_depend_on_a_new_address(source);
+        let names = is_comparable
+            .then(|| reachable(source.module, source.id))?
+            .into_iter()
+            .map(|id| &source.module.globals[id].name);
+        let globals: Vec<_> =
+            names.filter(|name| !name.starts_with("llvm.") && !is_library_function(name)).cloned().collect();
+        globals.iter().all(|name| target.module.global(name).is_some()).then(|| {
+            let rewritten =
+                [(source, true), (target, false)].map(|(side, is_source)| runnable(side, is_source, &globals));
+            Self { sides: [source, target], rewritten, globals }
+        })
+    }
+
+    fn side(&self, side: usize) -> Subject<'_> {
+        let given = self.sides[side];
+        let rewritten = self.rewritten[side].as_ref();
+        rewritten.and_then(|module| Subject::named(module, &given.module.globals[given.id].name)).unwrap_or(given)
     }
 
     /// An error says why the run shows nothing.
@@ -117,7 +101,7 @@ impl<'a> Experiment<'a> {
 
     /// The calls, then the bytes that are left in memory, and the result last.
     fn observe(&self, side: usize, arguments: &[Argument]) -> Result<Vec<Observation>, Stop> {
-        let (Subject { module, id, function }, mut seen, mut sink) = (self.sides[side], Vec::new(), std::io::sink());
+        let (Subject { module, id, function }, mut seen, mut sink) = (self.side(side), Vec::new(), std::io::sink());
         let mut callee = |name: &str, site: &CallSite<'_, Concrete>| stand_in(module, name, site, &mut seen);
         let bench = Bench { callee: &mut callee, leaves_choices_open: side == 0 };
         let mut interpreter = Interpreter::new(module, &mut sink, LIMITS).on_bench(bench);
@@ -144,6 +128,7 @@ impl<'a> Experiment<'a> {
             };
             values.push(value.map_err(Stop::Unsupported)?);
         }
+        let first_new = interpreter.new_object(&[], 0).map_err(Stop::Unsupported)?.provenance().value.low_u64();
         let result = interpreter.run_on(id, values)?;
         let mut left = Vec::new();
         for (name, pointer) in objects {
@@ -158,6 +143,12 @@ impl<'a> Experiment<'a> {
         drop(interpreter);
         seen.extend(left);
         seen.push(Observation { what: "returns".into(), ty: function.signature.result.clone(), lanes: result });
+        // Any address will do for an object that the source made itself.
+        let is_new =
+            |lane: &&mut Lane<Concrete>| lane.object.as_ref().is_some_and(|it| it.value.low_u64() >= first_new);
+        for lane in seen.iter_mut().filter(|_| side == 0).flat_map(|it| &mut it.lanes).filter(is_new) {
+            lane.poison = lockstep_bits::Bits::from_bool(true).into();
+        }
         Ok(seen)
     }
 
@@ -176,33 +167,7 @@ impl<'a> Experiment<'a> {
     }
 }
 
-/// A compiler may put a stack object anywhere.
-fn may_show_a_stack_address(module: &Module, body: &lockstep_ir::Body) -> bool {
-    let shows_an_address = |instruction: &Instruction| {
-        let is_pointer = |position: usize| {
-            instruction
-                .operands
-                .get(position)
-                .is_some_and(|operand| matches!(body.type_of(operand).scalar(), Type::Ptr(_)))
-        };
-        match instruction.opcode {
-            Opcode::Cast(CastOp::PtrToInt | CastOp::PtrToAddr) => true,
-            Opcode::ICmp(_) | Opcode::Store(_) | Opcode::Ret => is_pointer(0),
-            Opcode::InsertValue(_) => is_pointer(1),
-            Opcode::Call(_) => {
-                let intrinsic = module.called_intrinsic(instruction);
-                !intrinsic.is_some_and(|name| name.starts_with("mem") || name.starts_with("lifetime"))
-                    && (1..instruction.operands.len()).any(is_pointer)
-            }
-            _ => false,
-        }
-    };
-    let instructions = || body.instructions().map(|(_, instruction)| instruction);
-    instructions().any(|instruction| matches!(instruction.opcode, Opcode::Alloca { .. }))
-        && instructions().any(shows_an_address)
-}
-
-/// A callee that writes nothing. A pure one gives a hash of its arguments; any other notes the call.
+/// A callee that writes nothing. One with limited effects gives a hash of its numbers; any other notes the call.
 fn stand_in(
     module: &Module,
     name: &str,
@@ -223,8 +188,8 @@ fn stand_in(
             }
             seen.push(Observation { what: call, ty: Type::Void, lanes: Lanes::new() });
         }
-        Some(effect) if effect.is_empty() && site.has("willreturn") && site.has("nounwind") => {
-            for lane in site.arguments.iter().flatten() {
+        Some(_) if site.has("willreturn") && site.has("nounwind") => {
+            for lane in site.arguments.iter().flatten().filter(|lane| lane.object.is_none()) {
                 hash.update(lane.bits.known().filter(|_| lane.poison.is_false())?.low_u128().to_le_bytes());
             }
         }
@@ -271,6 +236,63 @@ mod tests {
         };
         assert!(subjects().filter(is_defined).count() > 850);
         assert!(subjects().all(|subject| first_difference(subject, subject, true).is_none()));
+    }
+
+    fn difference(source: &str, target: &str) -> Option<Fault> {
+        let modules = [source, target].map(|text| lockstep_ir::read(text).unwrap());
+        let [source, target] = modules.each_ref().map(|module| Subject::named(module, "f").unwrap());
+        first_difference(source, target, false)
+    }
+
+    /// Each body returns 3, and is seen to differ from one that does not.
+    #[test]
+    fn the_library_atomics_and_exceptions_are_run() {
+        let declarations = r#"@text = constant [4 x i8] c"abc\00"
+            declare ptr @calloc(i64, i64)  declare ptr @realloc(ptr, i64)  declare void @free(ptr)
+            declare i64 @strlen(ptr)  declare ptr @strcpy(ptr, ptr)  declare ptr @strchr(ptr, i32)
+            declare i32 @strcmp(ptr, ptr)  declare i32 @memcmp(ptr, ptr, i64)  declare void @lend(ptr)"#;
+        let function = |body: &str| format!("{declarations} define i64 @f(ptr %p) personality ptr @lend {{ {body} }}");
+        for body in [
+            "%a = call ptr @calloc(i64 1, i64 8)  store i8 3, ptr %a  %b = call ptr @realloc(ptr %a, i64 9)
+             %r = load i64, ptr %b  call void @free(ptr %b)",
+            "%s = alloca i32  call ptr @strcpy(ptr %s, ptr @text)  %r = call i64 @strlen(ptr %s)",
+            "%c = call ptr @strchr(ptr @text, i32 98)  %n = call i64 @strlen(ptr %c)  %r = add i64 %n, 1",
+            "%a = call i32 @strcmp(ptr @text, ptr @text)  %b = call i32 @memcmp(ptr @text, ptr @text, i64 4)
+             %c = or i32 %a, %b  %d = zext i32 %c to i64  %r = add i64 %d, 3",
+            "%s = alloca i64  store volatile i64 5, ptr %s  fence seq_cst  atomicrmw sub ptr %s, i64 1 monotonic, align 8
+             cmpxchg ptr %s, i64 4, i64 3 seq_cst monotonic, align 8  %r = load atomic i64, ptr %s acquire, align 8",
+        ] {
+            let source = function(&format!("{body} ret i64 %r"));
+            assert!(difference(&source, &function("ret i64 3")).is_none(), "{body}");
+            assert!(difference(&source, &function("ret i64 4")).is_some(), "{body}");
+        }
+        let invoke = function(
+            "%s = alloca i8  invoke void @lend(ptr %s) to label %done unwind label %pad
+             done: ret i64 3  pad: landingpad i8 cleanup  ret i64 0",
+        );
+        assert!(
+            difference(&invoke, &function("%t = alloca i8  %s = alloca i8  call void @lend(ptr %s)  ret i64 3"))
+                .is_none()
+        );
+        assert!(difference(&invoke, &function("ret i64 3")).is_some());
+    }
+
+    #[test]
+    fn a_promise_that_the_interpreter_does_not_check_is_never_broken() {
+        let function = |first: &str, tags: [&str; 2], result: &str| {
+            format!(
+                "define i8 @f(ptr {first} %p, ptr %q) {{ store i8 1, ptr %p {}  store i8 2, ptr %q {}
+                   %r = load i8, ptr %p  ret i8 {result} }}  !0 = !{{i8 0}}  !1 = !{{i8 1}}",
+                tags[0], tags[1]
+            )
+        };
+        let differs =
+            |first, tags, result| difference(&function(first, tags, "%r"), &function(first, tags, result)).is_some();
+        assert!(differs("", ["", ""], "1"));
+        for (first, tags) in [("noalias", ["", ""]), ("", [", !tbaa !0", ", !tbaa !1"])] {
+            assert!(!differs(first, tags, "1") && differs(first, tags, "2"));
+        }
+        assert!(!differs("readonly", ["", ""], "2"));
     }
 
     #[test]

@@ -23,12 +23,13 @@ pub(super) fn arguments(subject: Subject<'_>, run: u64, poison: bool) -> Option<
         edit::body(subject.module, subject.id).instructions().flat_map(|(_, instruction)| &instruction.operands);
     let numbers: Vec<_> = operands.filter_map(|operand| lockstep_rules::number(subject.module, operand)).collect();
     let (types, mut random) = (&subject.function.signature.params, Xoshiro256PlusPlus::seed_from_u64(run));
+    let may_alias = !super::limits::needs_separate_objects(subject);
     let argument = |(position, ty): (usize, &Type)| {
         let mut bytes = [0; BYTES_PER_ARGUMENT];
         random.fill_bytes(&mut bytes);
         let mut dice = Dice::new(&bytes);
         match (ty, types[..position].iter().rposition(|earlier| earlier == ty)) {
-            (Type::Ptr(_), Some(earlier)) if dice.one_in(4) => Some(Argument::Alias(earlier)),
+            (Type::Ptr(_), Some(earlier)) if dice.one_in(4) && may_alias => Some(Argument::Alias(earlier)),
             (Type::Ptr(_), _) => {
                 Some(Argument::Object((0..OBJECT_BYTES).map(|_| dice.integer(8).low_u64() as u8).collect()))
             }

@@ -5,7 +5,9 @@
 mod execution;
 mod fault;
 mod inputs;
+mod limits;
 mod reference;
+mod runnable;
 
 pub use fault::Fault;
 
@@ -159,7 +161,9 @@ impl<'a> Oracles<'a> {
                 summary: format!("proved, but {}", fault.summary),
                 ..fault
             }),
-            Verdict::Bounded { .. } | Verdict::Timeout | Verdict::Unknown(_) if execution::is_conclusive(source) => {
+            Verdict::Bounded { .. } | Verdict::Timeout | Verdict::Unknown(_)
+                if !limits::may_rebuild_a_pointer(source) =>
+            {
                 run()
             }
             _ => None,

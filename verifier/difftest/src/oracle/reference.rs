@@ -5,8 +5,9 @@
 
 use super::{
     Fault,
-    execution::{Experiment, is_conclusive},
+    execution::Experiment,
     inputs::{self, Argument},
+    limits::may_rebuild_a_pointer,
 };
 use crate::{Compiler, Failure, Stage, edit, report::Kind};
 use lockstep_ir::{Module, Name, Operand};
@@ -55,7 +56,7 @@ pub(super) fn disagreement(source: &Module, folded: &Module, function: &str) -> 
 
 /// A function that calls a definition gets none, since the callee may have been specialised too.
 fn chosen_arguments(module: &Module, function: &str) -> Option<Vec<Argument>> {
-    let subject = Subject::named(module, function).filter(|&subject| is_conclusive(subject))?;
+    let subject = Subject::named(module, function).filter(|&subject| !may_rebuild_a_pointer(subject))?;
     let body = edit::body(module, subject.id);
     let calls_a_definition = |(_, instruction)| {
         let callee = lockstep_ir::semantics::called_global(instruction).and_then(|id| module.globals[id].function());

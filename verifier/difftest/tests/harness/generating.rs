@@ -3,6 +3,7 @@
 use crate::corpus;
 use lockstep_difftest::{Batch, Dialect, Dice, Generator, without_debug_info};
 use lockstep_ir::{Module, cfg::Loops};
+use lockstep_refine::{Subject, is_unchanged};
 use std::collections::BTreeSet;
 
 #[track_caller]
@@ -51,11 +52,46 @@ fn functions_are_well_formed_and_have_every_feature() {
         "nofpclass",
         " poison",
         " undef",
+        "lifetime.end",
+        "@malloc",
+        "@calloc",
+        "@realloc",
+        "@free",
+        "inttoptr",
+        "volatile",
+        "load atomic",
+        "atomicrmw",
+        "cmpxchg",
+        "fence",
+        "byval",
+        "noalias",
+        "captures(none)",
+        "returned",
+        "call void %",
+        "@callee",
+        "@strlen",
+        "@memcmp",
+        "@strcpy",
+        "\"align\"(",
+        "invoke",
+        "resume",
+        "!tbaa",
     ];
     assert_eq!(Vec::from_iter(features.into_iter().filter(|feature| !text.contains(feature))), [""; 0]);
     let mut bodies = batch.module.globals.values().filter_map(|global| global.function()?.body.as_ref());
     assert!(bodies.any(|body| !Loops::new(body).is_empty()));
     assert!(BTreeSet::from_iter(&batch.planted).len() > 350);
+}
+
+/// The validator compares what has no model by its text, so that must be what the reader makes of it.
+#[test]
+fn a_function_is_what_its_text_reads_as() {
+    let batch = Generator::default().rich_in_branches().rich_in_stack_objects().batch(3, 0, 500);
+    let read = lockstep_ir::read(&batch.module.to_string()).unwrap();
+    for name in &batch.functions {
+        let [made, read] = [&batch.module, &read].map(|module| Subject::named(module, name).unwrap());
+        assert!(is_unchanged(made, read), "{}", batch.module.display_global(made.id));
+    }
 }
 
 #[test]
@@ -64,7 +100,11 @@ fn any_bytes_make_a_function() {
     for len in [0, 1, 7, 40, 3000] {
         (0..=255).for_each(|byte| generator.add_function(&mut batch, &mut Dice::new(&vec![byte; len])));
     }
-    assert_eq!(well_formed(&batch.module).matches("define").count(), 5 * 256);
+    assert_eq!(
+        well_formed(&batch.module).matches("define").count()
+            - batch.module.by_name.keys().filter(|name| name.starts_with("callee")).count(),
+        5 * 256
+    );
 }
 
 #[test]
