@@ -45,6 +45,8 @@ type Phis = SecondaryMap<Block, Vec<(usize, Value)>>;
 
 pub fn promote(editor: &mut Editor<'_>, variables: &[Variable]) {
     variables.iter().for_each(|variable| debug::describe_stores(editor, variable.object, &variable.accesses));
+    // A phi goes before the first instruction of its block, which may be a record that just came or went.
+    editor.tidy();
     let order = dominator_preorder(editor);
     let phis = place_phis(editor, &order, variables);
     rename(editor, &order, variables, &phis);
