@@ -119,7 +119,9 @@ impl Exercise {
     pub fn new(passes: &[&'static Pass]) -> Self {
         let compiler =
             |&profile| Own::new(passes.iter().copied(), &Settings { profile, ..Settings::default() }, Vec::new());
-        Self { generator: Generator::default(), compilers: PROFILES.iter().map(compiler).collect() }
+        let generator =
+            if let [only] = passes { Generator::default().suited_to(only.name) } else { Generator::default() };
+        Self { generator, compilers: PROFILES.iter().map(compiler).collect() }
     }
 
     /// The fault, if there is one, reduced and ready to record.

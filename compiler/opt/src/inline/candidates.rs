@@ -7,7 +7,7 @@ use lockstep_ir::{
 };
 
 /// The most instructions in a callee that is not `alwaysinline`.
-const MAX_SIZE: usize = 60;
+const MAX_SIZE: usize = 40;
 /// How the names start of intrinsics that depend on the function that they stand in.
 const BOUND_TO_A_FRAME: [&str; 13] = [
     "va_start",

@@ -20,7 +20,7 @@ const CALL: &str = "inline.call";
 const INVOKE: &str = "inline.invoke";
 
 /// The most instructions that one function gains.
-const MAX_GROWTH: usize = 1000;
+const MAX_GROWTH: usize = 400;
 /// How many inlined bodies may lie around a call.
 const MAX_DEPTH: usize = 4;
 

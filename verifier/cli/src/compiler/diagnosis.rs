@@ -35,7 +35,9 @@ pub(super) fn diagnose(output: &Output, pass: &str) -> Failure {
         (_, None) => output.status.to_string(),
     };
     let running = printed.rsplit("Running pass \"").next().filter(|_| printed.contains("Running pass \""));
-    let pass = running.and_then(|rest| rest.split('"').next()).map_or(pass, short_name);
+    // The verifier only notices what an earlier pass has done.
+    let named = running.and_then(|rest| rest.split('"').next()).map(short_name).filter(|name| *name != "verify");
+    let pass = named.unwrap_or(pass);
     Fault { pass: pass.into(), ..Fault::symptom(kind, &message) }.into()
 }
 
@@ -80,6 +82,13 @@ mod tests {
         let Failure::Fault(fault) = diagnosed(11, trace) else { panic!("not a fault") };
         assert_eq!((fault.kind, &*fault.pass), (Kind::Crash, "gvn"));
         assert_eq!(fault.summary, "signal: 11 (SIGSEGV): in llvm::GVNPass::run");
+    }
+
+    #[test]
+    fn the_verifier_is_not_blamed_for_what_it_finds() {
+        let printed = "Invalid bitcast\nLLVM ERROR: Broken module found\n1.\tRunning pass \"verify\" on module\n";
+        let Failure::Fault(fault) = diagnosed(6, printed) else { panic!("not a fault") };
+        assert_eq!((fault.kind, &*fault.pass), (Kind::IllFormed, "all"));
     }
 
     #[test]

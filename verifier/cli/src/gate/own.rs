@@ -47,7 +47,7 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
             text: String::from_utf8_lossy(file.contents()).into(),
         });
         let fired = validate(session, pass, "corpus", corpus.collect(), &mut findings);
-        let generator = generator_for(pass);
+        let generator = Generator::default().provable().suited_to(pass.name);
         let random = RANDOM_SEEDS.map(|seed| Source {
             name: format!("seed {seed}"),
             text: generator.batch(seed, 0, FUNCTIONS_PER_SEED).module.to_string(),
@@ -63,17 +63,6 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
         session.conclude(pass.name, &findings)?;
     }
     Ok(())
-}
-
-/// Few functions would give these passes anything to do otherwise.
-fn generator_for(pass: &Pass) -> Generator {
-    let generator = Generator::default().provable();
-    match pass.name {
-        "mem2reg" | "gvn" | "dse" => generator.rich_in_stack_objects(),
-        "sccp" | "simplifycfg" | "dce" => generator.rich_in_branches(),
-        "inline" => generator.rich_in_definitions(),
-        _ => generator,
-    }
 }
 
 fn prove_rules(session: &Session<'_>, names: &BTreeSet<Name>) -> Result<Vec<Finding>> {

@@ -90,6 +90,9 @@ fn each_change_to_a_function_is_a_step() {
     assert_eq!(steps.column("pass"), ["SROAPass", "InstCombinePass", "InstCombinePass"]);
     folder.expect(&format!("{arguments} --each-pass --func=g"), 0, &["g proved"]);
     folder.expect(&format!("{arguments} --shard=2/2"), 0, &["same proved"]);
+    folder.write("old-opt", r#"case "$*" in *pass-number*) exit 1;; esac; exec opt-22 "$@""#);
+    let without_numbers = "b.ll --opt=sh --opt-arg=old-opt --passes=sroa,dce,instcombine --each-pass --func=f";
+    assert_eq!(folder.expect(without_numbers, 0, &["f proved"; 2]).column("pass"), ["SROAPass", "InstCombinePass"]);
     folder.run("check b.ll --each-pass").exits(2).complains("--passes");
 }
 

@@ -93,25 +93,16 @@ impl Generator {
         Self { left_out: self.left_out | hard, stays_provable: true, ..self }
     }
 
-    /// Each function may branch.
-    pub fn rich_in_branches(self) -> Self {
-        Self { forced: self.forced | Features::BRANCHES, ..self }
-    }
-
-    /// Each function may access memory, and mostly its own stack objects.
-    pub fn rich_in_stack_objects(self) -> Self {
-        Self { forced: self.forced | Features::MEMORY | Features::STACK, ..self }
-    }
-
-    /// Each function may call one that has a body.
-    pub fn rich_in_definitions(self) -> Self {
-        Self { forced: self.forced | Features::DEFINITIONS, ..self }
-    }
-
-    /// Each function may have loops, on values and on memory.
-    pub fn rich_in_loops(self) -> Self {
-        let loops = Features::LOOPS | Features::ARRAYS | Features::SLOTS;
-        Self { forced: self.forced | loops, left_out: self.left_out - loops, ..self }
+    /// More of what one of Lockstep's passes works on. Few functions would give it anything to do otherwise.
+    pub fn suited_to(self, pass: &str) -> Self {
+        let forced = match pass {
+            "mem2reg" | "gvn" | "dse" => Features::MEMORY | Features::STACK,
+            "sccp" | "simplifycfg" | "dce" => Features::BRANCHES,
+            "licm" => Features::LOOPS,
+            "inline" => Features::DEFINITIONS,
+            _ => Features::empty(),
+        };
+        Self { forced, ..self }
     }
 
     /// The same seed and number give the same batch on any machine.

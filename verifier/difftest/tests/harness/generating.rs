@@ -86,7 +86,7 @@ fn functions_are_well_formed_and_have_every_feature() {
 /// The validator compares what has no model by its text, so that must be what the reader makes of it.
 #[test]
 fn a_function_is_what_its_text_reads_as() {
-    let batch = Generator::default().rich_in_branches().rich_in_stack_objects().batch(3, 0, 500);
+    let batch = Generator::default().suited_to("gvn").batch(3, 0, 1000);
     let read = lockstep_ir::read(&batch.module.to_string()).unwrap();
     for name in &batch.functions {
         let [made, read] = [&batch.module, &read].map(|module| Subject::named(module, name).unwrap());
