@@ -10,14 +10,13 @@ use crate::{
     steps::{Steps, each_function},
 };
 use candidates::Candidate;
-use lockstep_ir::{GlobalId, Module, Opcode, Value, semantics::called_global};
+use lockstep_ir::{GlobalId, Module, Value, semantics::called_global};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
-pub const PASS: Pass = Pass::of_steps("inline", &[CALL, INVOKE], |_| Box::new(Inliner));
+pub const PASS: Pass = Pass::of_steps("inline", &[CALL], |_| Box::new(Inliner));
 
 const CALL: &str = "inline.call";
-const INVOKE: &str = "inline.invoke";
 
 /// The most instructions that one function gains.
 const MAX_GROWTH: usize = 400;
@@ -52,7 +51,7 @@ fn run(module: &mut Module, caller: GlobalId, candidates: &FxHashMap<GlobalId, C
             && !around.contains(&id)
             && callee.size <= room
             && callee.fits(&module.globals[caller], call)
-            && steps.take(if matches!(call.opcode, Opcode::Invoke(_)) { INVOKE } else { CALL })
+            && steps.take(CALL)
         {
             room -= callee.size;
             around.push(id);

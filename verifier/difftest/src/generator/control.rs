@@ -83,6 +83,7 @@ impl Builder<'_, '_> {
     pub fn slot_loop(&mut self, ty: &Type) -> Option<Operand> {
         ty.scalar().number_width().filter(|width| width.is_multiple_of(8))?;
         let count = Count { is_index: self.has(Features::ARRAYS), ..self.array_count() };
+        self.start_a_loop();
         let (counted, initial) = (self.type_of(&count.start), self.value_or_constant(ty));
         let access = || Access { align: Some(1), atomic: None };
         let load =
@@ -111,12 +112,15 @@ impl Builder<'_, '_> {
         Some(load(self, carried, ty))
     }
 
-    /// The body of a loop, which gives the next value to carry.
-    fn iteration(&mut self, count: &Count, counter: &Operand, carried: &Operand) -> Operand {
-        // Unrolling multiplies, so a second loop is rare.
-        if !self.dice.one_in(6) {
+    /// Unrolling multiplies, so a second loop is rare.
+    fn start_a_loop(&mut self) {
+        if !self.dice.one_in(6) || self.generator.stays_provable {
             self.features -= Features::LOOPS | Features::ARRAYS | Features::SLOTS;
         }
+    }
+
+    /// The body of a loop, which gives the next value to carry.
+    fn iteration(&mut self, count: &Count, counter: &Operand, carried: &Operand) -> Operand {
         let (ty, outer) = (self.type_of(carried), self.index.clone());
         self.scoped(|builder| {
             builder.unused = vec![counter.clone(), carried.clone()];
@@ -142,6 +146,7 @@ impl Builder<'_, '_> {
     }
 
     fn loop_of_phis(&mut self, ty: &Type, count: Count) -> Operand {
+        self.start_a_loop();
         let (counted, start, step) = (self.type_of(&count.start), count.start.clone(), count.step);
         let (initial, before, header) = (self.value_or_constant(ty), self.block, self.new_block());
         self.terminate(Opcode::Br, Vec::new(), &[header]);

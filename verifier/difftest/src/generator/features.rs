@@ -58,11 +58,13 @@ bitflags::bitflags! {
         const ARRAYS = 1 << 41;
         /// Loops that keep their variables on the stack, as unoptimised code does.
         const SLOTS = 1 << 42;
+        /// Pointers are compared, or become results.
+        const ADDRESSES = 1 << 43;
     }
 }
 
 /// How many functions in twelve have each feature.
-const SHARES: [(Features, usize); 41] = [
+const SHARES: [(Features, usize); 42] = [
     (Features::SUMS, 7),
     (Features::BITWISE, 7),
     (Features::SHIFTS, 5),
@@ -104,12 +106,19 @@ const SHARES: [(Features, usize); 41] = [
     (Features::TYPED, 1),
     (Features::ARRAYS, 2),
     (Features::SLOTS, 1),
+    (Features::ADDRESSES, 9),
 ];
 
 impl Features {
     pub fn random(dice: &mut Dice<'_>, generator: &Generator) -> Self {
         let features: Self = SHARES.iter().filter(|(_, share)| dice.below(12) >= 12 - share).map(|s| s.0).collect();
         let mut features = (features | generator.forced) - generator.left_out;
+        let has_loops = features.contains(Self::LOOPS)
+            || (features.contains(Self::MEMORY) && features.intersects(Self::ARRAYS | Self::SLOTS));
+        if generator.stays_provable && has_loops {
+            // A planted rule brings its own types and operations.
+            features -= Self::VECTORS | Self::FREEZE | Self::RULES | Self::VARIABLE_LENGTHS;
+        }
         let is_hard_with_undef =
             features.intersects(Self::MEMORY | Self::DEFINITIONS | Self::BRANCHES | Self::LOOPS | Self::VECTORS);
         features.set(Self::WELL_DEFINED, generator.stays_provable && is_hard_with_undef);

@@ -34,7 +34,7 @@ impl<'a, 'd> Builder<'a, 'd> {
             (self.weight(Features::BIT_COUNTS, 8), Self::bit_intrinsic),
             (self.weight(Features::OVERFLOWS, 8), Self::overflowing),
             (self.weight(Features::FLOATS, 8), Self::float_to_integer),
-            (self.weight(Features::MEMORY, 1), Self::address_as_integer),
+            (self.weight(Features::MEMORY | Features::ADDRESSES, 1), Self::address_as_integer),
         ];
         if *ty.scalar() == Type::BOOL && self.widths[0] > 1 {
             productions.iter_mut().for_each(|(weight, _)| *weight /= 6);
@@ -53,7 +53,7 @@ impl<'a, 'd> Builder<'a, 'd> {
         if self.has(Features::FLOATS) && !self.dice.one_in(4) {
             return self.float_comparison(ty);
         }
-        let operands = if self.has(Features::MEMORY) && *ty == Type::BOOL && self.dice.one_in(4) {
+        let operands = if self.has(Features::MEMORY | Features::ADDRESSES) && *ty == Type::BOOL && self.dice.one_in(4) {
             self.addresses_to_compare()
         } else {
             let compared = ty.with_scalar(self.integer_type());

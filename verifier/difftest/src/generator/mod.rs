@@ -88,15 +88,17 @@ impl Generator {
 
     /// Without what often ends in another verdict than `proved`, for a gate that accepts no other.
     pub fn provable(self) -> Self {
-        let hard =
-            Features::LOOPS | Features::ARRAYS | Features::SLOTS | Features::FLOATS | Features::WIDE | Features::UNDEF;
+        let values = Features::FLOATS | Features::WIDE | Features::UNDEF;
+        let pointers = Features::ADDRESSES | Features::INTEGER_ADDRESSES | Features::TYPED;
+        let hard = values | pointers | Features::CALL_ATTRIBUTES | Features::EXCEPTIONS | Features::STRINGS;
         Self { left_out: self.left_out | hard, stays_provable: true, ..self }
     }
 
     /// More of what one of Lockstep's passes works on. Few functions would give it anything to do otherwise.
     pub fn suited_to(self, pass: &str) -> Self {
         let forced = match pass {
-            "mem2reg" | "gvn" | "dse" => Features::MEMORY | Features::STACK,
+            "mem2reg" => Features::MEMORY | Features::STACK | Features::SLOTS,
+            "gvn" | "dse" => Features::MEMORY | Features::STACK,
             "sccp" | "simplifycfg" | "dce" => Features::BRANCHES,
             "licm" => Features::LOOPS,
             "inline" => Features::DEFINITIONS,

@@ -24,6 +24,10 @@ impl Builder<'_, '_> {
             return None;
         }
         let typing = (0..ATTEMPTS).map(|_| self.typing(rule)).find(|typing| rule.admits(typing))?;
+        let is_wide = |ty: &Type| ty.number_width().is_some_and(|width| width > 32);
+        if generator.stays_provable && !has_pointers && typing.iter().any(is_wide) {
+            return None;
+        }
         let empty = Module::default();
         let typed = Typed { rule, typing: &typing, module: &empty };
         let constants = self.constants_for(typed);

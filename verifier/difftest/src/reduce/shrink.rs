@@ -51,8 +51,10 @@ impl Search<'_, '_> {
         let Some(mut found) = self.oracles.fault_of(&case)?.filter(|found| self.fault.is_kept_by(found)) else {
             return Ok(false);
         };
+        // A fault that no step of a pipeline showed may show in one now.
+        let was_not_traced = self.oracles.compiler.is_a_process() && found.pass == self.fault.pass;
         self.oracles.blame(&case, &mut found);
-        let is_same = (&found.pass, &found.rule) == (&self.fault.pass, &self.fault.rule);
+        let is_same = was_not_traced || (&found.pass, &found.rule) == (&self.fault.pass, &self.fault.rule);
         if is_same {
             self.case = case;
         }

@@ -1,10 +1,11 @@
 //! Each oracle finds what only it can, and the reducer keeps the fault.
 
 use lockstep_difftest::{
-    Compiled, Compiler, Failure, Fault, Identity, Oracles, Reduced, Stage, instructions, report::Kind,
+    Compiled, Compiler, Failure, Fault, Identity, Oracles, Own, Reduced, Stage, instructions, report::Kind,
 };
 use lockstep_ir::Module;
-use lockstep_refine::{Checker, Options};
+use lockstep_opt::{Pass, Settings};
+use lockstep_refine::{Checker, Options, Subject, is_unchanged};
 
 /// A compiler that edits the text.
 struct Edit(fn(String) -> Result<String, Failure>);
@@ -139,4 +140,21 @@ fn output_that_only_llvm_rejects_is_ill_formed() {
     });
     let found = reduced(text, Edit(|text| Ok(text.replace(") {", ") optsize {"))), Some(picky)).unwrap();
     assert_eq!(found.fault.kind, Kind::IllFormed);
+}
+
+/// The gate accepts only proofs, and the validator does not follow every such call into its callee.
+#[test]
+fn inlining_copies_and_invokes_keeps_what_a_run_shows() {
+    let inliner = Own::new(Pass::named("inline"), &Settings::default(), Vec::new());
+    let mut checker = Checker::new(Options::reproducible());
+    for (path, text) in crate::corpus("executed", "ll") {
+        let module = lockstep_ir::read(&text).unwrap();
+        let output = inliner.compile(&module, false).unwrap().stages.remove(0).module;
+        for name in module.definitions().map(|id| &module.globals[id].name) {
+            let [old, new] = [&module, &output].map(|module| Subject::named(module, name).unwrap());
+            assert_eq!(is_unchanged(old, new), name.starts_with("keep_"), "@{name}");
+        }
+        let (found, _) = Oracles::new(&inliner, &mut checker).first_fault(&module, None).unwrap();
+        assert!(found.is_none(), "{}: {:?}", path.display(), found.map(|(_, fault)| fault));
+    }
 }
