@@ -20,7 +20,10 @@ pub enum Dialect {
 impl Dialect {
     /// Each dialect, the newest first, with a module that needs it.
     pub const PROBES: [(Dialect, &str); 8] = [
-        (Self::Captures, "define void @probe(ptr captures(none) %x) {\n  ret void\n}\n"),
+        (
+            Self::Captures,
+            "define i1 @probe(ptr captures(none) %x) {\n  %r = icmp samesign eq ptr %x, null\n  ret i1 %r\n}\n",
+        ),
         (Self::SameSign, "define i1 @probe(i8 %x) {\n  %r = icmp samesign ult i8 %x, 1\n  ret i1 %r\n}\n"),
         (Self::Ranges, "define i8 @probe(i8 range(i8 0, 4) %x) {\n  ret i8 %x\n}\n"),
         (Self::Disjoint, "define i8 @probe(i8 %x) {\n  %r = or disjoint i8 %x, 1\n  ret i8 %r\n}\n"),

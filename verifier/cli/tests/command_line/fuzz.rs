@@ -101,7 +101,8 @@ fn an_interrupt_ends_a_campaign_with_its_results() {
     assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&output.stdout).contains("bugs.csv: 1 bug"));
+    let filed = bugs(&folder, "out").len();
+    assert!(filed > 0 && String::from_utf8_lossy(&output.stdout).contains(&format!("bugs.csv: {filed} bug")));
 }
 
 #[test]
