@@ -77,7 +77,10 @@ impl<'a, 'g> Encoding<'a, 'g> {
                 extent.start.constant(Bits::new(extent.start.width(), object.size)).ule(&extent.end.sub(&extent.start));
             defined.push(extent.is_possible(object.space != 0).and(&large_enough));
         }
-        matcher.inspect(|matcher| matcher.borrow_mut().assume(graph.all(&defined)));
+        if let Some(matcher) = matcher {
+            let impossible = defined[source.faults.len()..].iter().map(|holds| [graph.truth(true), holds.not()]);
+            matcher.borrow_mut().assume(&source.excluded.iter().copied().chain(impossible).collect::<Vec<_>>());
+        }
         let (target, after) = run(Side::Target)?;
         let found = mismatches([&source, &target], [before.outcome.as_ref(), after.outcome.as_ref()])?;
         let (mut links, mut privates, mut others) = (Vec::new(), Vec::new(), Vec::new());
@@ -118,6 +121,26 @@ impl<'a, 'g> Encoding<'a, 'g> {
     /// Asks for a difference within the loop bounds.
     pub fn query(&self) -> Query<'g> {
         Query { assumption: self.defined.and(&self.cut.not()), goal: self.mismatch }
+    }
+
+    /// A condition with the named objects put far apart, which settles all that keeps them so.
+    pub fn spaced_out(&self, condition: Term<'g>) -> Term<'g> {
+        let (world, mut fixed) = (&self.world, FxHashMap::default());
+        let mut next = 1_u64 << 24;
+        for (number, object) in world.named().filter(|(_, object)| object.space == 0) {
+            let extent = world.named_extent(number, object);
+            let ([place], true) = (&extent.start.variables(&[Level::Input])[..], extent.start.width() >= 32) else {
+                continue;
+            };
+            next = next.next_multiple_of(object.align.min(1 << 20));
+            fixed.insert(*place, place.number((next / object.align) as i64));
+            next = next.wrapping_add(object.size).wrapping_add(1 << 12);
+            let is_global = matches!(object.kind, ObjectKind::Variable | ObjectKind::ReadOnly);
+            fixed.extend((object.may_be_larger && is_global).then(|| (extent.end, extent.end.number(next as i64 - 1))));
+        }
+        let mut roots = [condition];
+        substitute(&mut roots, |_| true, |term, _| fixed.get(&term).copied());
+        roots[0]
     }
 
     /// The same, wherever the source puts the objects that only it has. It may even overlap some of the caller's.

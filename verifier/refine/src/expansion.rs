@@ -42,7 +42,9 @@ pub(crate) fn expand(subject: Subject<'_>, is_wanted: impl Fn(&Global) -> bool) 
     let (module, plan) = (subject.module, Plan::new(subject.module, subject.function).ok()?);
     let bodies = LazyCell::new(|| library::bodies(module));
     let body_for = |instruction: &Instruction, active: &[Name]| {
-        let (Opcode::Call(call), (id, declared)) = (&instruction.opcode, plan.callee(instruction)?) else {
+        let (Opcode::Call(call) | Opcode::Invoke(call), (id, declared)) =
+            (&instruction.opcode, plan.callee(instruction)?)
+        else {
             return None;
         };
         let global = Some(&module.globals[id]).filter(|global| is_wanted(global) && !active.contains(&global.name))?;
@@ -54,7 +56,8 @@ pub(crate) fn expand(subject: Subject<'_>, is_wanted: impl Fn(&Global) -> bool) 
             _ => (module, declared),
         };
         let fits = callee.signature == call.signature && declared.convention == call.convention;
-        (fits && active.len() <= MAX_DEPTH && can_be_copied(home, call, callee)).then_some((global, home, callee))
+        (fits && active.len() <= MAX_DEPTH && can_be_copied(home, call, callee, &instruction.opcode))
+            .then_some((global, home, callee))
     };
     let outermost = vec![module.globals[subject.id].name.clone()];
     plan.body.instructions().find_map(|(_, instruction)| body_for(instruction, &outermost))?;
@@ -82,12 +85,12 @@ pub(crate) fn expand(subject: Subject<'_>, is_wanted: impl Fn(&Global) -> bool) 
     Some(Expanded { function: Function { body: Some(body), ..subject.function.clone() }, library_blocks, loosened })
 }
 
-fn can_be_copied(home: &Module, call: &Call, callee: &Function) -> bool {
+fn can_be_copied(home: &Module, call: &Call, callee: &Function, site: &Opcode) -> bool {
     let is_by_value =
         |attributes: &Attributes| ["byval", "inalloca", "preallocated"].iter().any(|name| attributes.has(name));
     let names_its_frame = |instruction: &Instruction| {
         instruction.flags.contains(Flags::MUSTTAIL)
-            || matches!(instruction.opcode, Opcode::Invoke(_))
+            || (matches!(site, Opcode::Invoke(_)) && instruction.opcode.mnemonic() == "landingpad")
             || home
                 .called_intrinsic(instruction)
                 .is_some_and(|name| name.ends_with("address") && !name.starts_with("thread"))
@@ -103,7 +106,10 @@ fn can_be_copied(home: &Module, call: &Call, callee: &Function) -> bool {
 
 /// Whether the copy is undefined wherever the call is.
 fn loses_nothing(caller: Subject<'_>, instruction: &Instruction, callee: &Function) -> bool {
-    let (Opcode::Call(call), Ok(plan)) = (&instruction.opcode, Plan::new(caller.module, callee)) else { return false };
+    let (Opcode::Call(call) | Opcode::Invoke(call), Ok(plan)) = (&instruction.opcode, Plan::new(caller.module, callee))
+    else {
+        return false;
+    };
     let (uses, has) = (PointerUses::new(&plan), |name| callee.attributes.has(name) || call.attributes.has(name));
     let is_inherited = |name| !has(name) || caller.function.attributes.has(name);
     let stated = call.argument_attributes.iter().chain([&call.attributes, &call.result_attributes]);
@@ -139,17 +145,11 @@ fn splice(
     let original = callee.body.as_ref().expect("a definition");
     let mut after = body.blocks[block].instructions.split_off(position);
     let (site, instruction) = (after[0], body.values[after[0]].clone());
-    let Opcode::Call(call) = &instruction.opcode else { unreachable!("only calls are expanded") };
+    let (Opcode::Call(call) | Opcode::Invoke(call)) = &instruction.opcode else {
+        unreachable!("only calls are expanded")
+    };
     let rest = body.blocks.push(BlockData::default());
-    for successor in body.values[after[after.len() - 1]].blocks.clone() {
-        for &value in &body.blocks[successor].instructions {
-            let phi = Some(&mut body.values[value]).filter(|phi| phi.opcode == Opcode::Phi);
-            phi.into_iter()
-                .flat_map(|phi| &mut phi.blocks)
-                .filter(|from| **from == block)
-                .for_each(|from| *from = rest);
-        }
-    }
+    move_edges(body, body.values[after[after.len() - 1]].blocks.to_vec(), block, &[rest]);
 
     let (first_value, first_block) = (body.values.len() as u32, body.blocks.len() as u32);
     let new_value = |old: Value| Value::from_u32(first_value + old.as_u32());
@@ -200,6 +200,7 @@ fn splice(
         }
         body.blocks.push(BlockData { name: qualified(&data.name), instructions });
     }
+    after.extend(instruction.blocks.first().map(|&normal| body.values.push(jump(normal))));
     if instruction.ty == Type::Void {
         after.remove(0);
     } else {
@@ -217,10 +218,56 @@ fn splice(
     body.blocks[rest].instructions = after;
     let entry = body.entry();
     body.blocks[entry].instructions.splice(0..0, stack_objects);
-    let copies: Vec<_> = original.order.iter().map(|&old| new_block(old)).collect();
+    let mut copies: Vec<_> = original.order.iter().map(|&old| new_block(old)).collect();
+    if let Some(&pad) = instruction.blocks.get(1) {
+        copies = unwind_to(body, home, copies, pad, rest);
+    }
     let at = 1 + body.order.iter().position(|&other| other == block).expect("a block of the function");
     body.order.splice(at..at, copies.iter().copied().chain([rest]));
     (copies, rest)
+}
+
+/// Makes the calls in `blocks` unwind to a landing pad, which takes them in the place of `former`. Gives the blocks.
+fn unwind_to(body: &mut Body, home: &Module, blocks: Vec<Block>, pad: Block, former: Block) -> Vec<Block> {
+    let may_unwind = |instruction: &Instruction| {
+        let declared = called_global(instruction).and_then(|id| home.globals[id].function());
+        let is_safe =
+            declared.is_some_and(|it| it.attributes.has("nounwind")) || home.called_intrinsic(instruction).is_some();
+        matches!(&instruction.opcode, Opcode::Call(call) if !is_safe && !call.attributes.has("nounwind"))
+    };
+    let (mut all, mut unwinding) = (Vec::new(), Vec::new());
+    for mut block in blocks {
+        all.push(block);
+        while let Some(position) = body.blocks[block].instructions.iter().position(|&it| may_unwind(&body.values[it])) {
+            let instructions = body.blocks[block].instructions.split_off(position + 1);
+            let rest = body.blocks.push(BlockData { name: None, instructions });
+            move_edges(body, body.successors(rest).to_vec(), block, &[rest]);
+            let call = &mut body.values[body.blocks[block].instructions[position]];
+            if let Opcode::Call(details) = &call.opcode {
+                (call.opcode, call.blocks) = (Opcode::Invoke(details.clone()), [rest, pad].into());
+            }
+            unwinding.push(std::mem::replace(&mut block, rest));
+            all.push(rest);
+        }
+    }
+    move_edges(body, vec![pad], former, &unwinding);
+    all
+}
+
+/// Has the phis of `successors` take from each of `new` what they took from `old`.
+fn move_edges(body: &mut Body, successors: Vec<Block>, old: Block, new: &[Block]) {
+    for &value in successors.iter().flat_map(|&successor| &body.blocks[successor].instructions) {
+        let phi = &mut body.values[value];
+        if phi.opcode == Opcode::Phi {
+            let entries = phi.operands.iter().zip(&phi.blocks).flat_map(|(operand, from)| {
+                (if *from == old { new } else { std::slice::from_ref(from) })
+                    .iter()
+                    .map(|&from| (operand.clone(), from))
+            });
+            let (operands, blocks): (Vec<_>, Vec<_>) = entries.unzip();
+            (phi.operands, phi.blocks) = (operands, blocks.into());
+        }
+    }
 }
 
 /// A copy of `value`, with the name and metadata of `like`, to which these attributes apply.

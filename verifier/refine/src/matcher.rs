@@ -4,9 +4,9 @@
 //! from it is then the same term on both sides. The target so changed is no better defined than the real one, so a
 //! proof for it holds for both.
 
-use lockstep_bits::Word;
+use lockstep_bits::{Op, Word};
 use lockstep_ir::{Opcode, semantics::Lane};
-use lockstep_smt::{Context, Samples, Solver, SolverError, Term};
+use lockstep_smt::{Context, Reach, Samples, Solver, SolverError, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many of the source's values are tried for one of the target's.
@@ -42,31 +42,37 @@ impl<'s, 'g, 'z> Matcher<'s, 'g, 'z> {
         for lane in lanes.iter().filter(|lane| self.known.insert(key(lane))) {
             self.offered.entry(lane.bits.width()).or_default().push((lane.clone(), guard));
             if matches!(opcode, Opcode::Load(_) | Opcode::Phi) {
-                self.opaque.extend(lane.defined_words().chain([&lane.poison]));
+                self.opaque.extend(lane.defined_words().chain([&lane.poison]).filter(|it| !is_reshaped(**it)));
             }
         }
     }
 
-    /// Ends the source's run. `defined` is what the query will assume.
-    pub fn assume(&mut self, defined: Term<'g>) {
-        let context = Context::new(defined, std::mem::take(&mut self.opaque));
+    /// Ends the source's run. The query will assume that none of `excluded`, each a guard and a condition, happens.
+    pub fn assume(&mut self, excluded: &[[Term<'g>; 2]]) {
         let values: Vec<_> = self.offered.values().flatten().map(|(lane, _)| lane.bits).collect();
+        let words = self.known.iter().flat_map(|&(bits, poison, object)| [bits, poison].into_iter().chain(object));
+        let context = Context::new(excluded, &words.collect::<Vec<_>>(), std::mem::take(&mut self.opaque));
         self.context = Some((context, Samples::new(&values, 0, Vec::new())));
     }
 
     /// Whether a case of the goal is shown impossible without the whole query.
-    pub fn excludes(&mut self, case: Term<'g>, thorough: bool) -> Result<bool, SolverError> {
-        self.solver.excludes(&mut self.context.as_mut().expect("the source has run").0, case, thorough)
+    pub fn excludes(&mut self, case: Term<'g>, reach: Reach) -> Result<bool, SolverError> {
+        self.solver.excludes(&mut self.context.as_mut().expect("the source has run").0, case, reach)
     }
 
     pub fn adopt(&mut self, guard: Term<'g>, lanes: &mut [Lane<Term<'g>>]) {
         for lane in lanes {
             if !self.known.contains(&key(lane)) && !(lane.bits.known().is_some() && lane.poison.known().is_some()) {
                 let mut candidates = self.candidates(guard, lane).into_iter();
+                let words = |lane: &Lane<Term<'g>>| [lane.bits, lane.poison];
                 // If the solver fails, the query itself will say so.
-                if let Some(found) =
-                    candidates.find(|old| self.excludes(guard.and(&differs(old, lane)), false).unwrap_or(false))
-                {
+                if let Some(found) = candidates.find(|old| {
+                    // A new flag is nearly always right, and what follows from the value is all new without it.
+                    let (case, reach) =
+                        (differs(old, lane), if old.bits == lane.bits { Reach::Far } else { Reach::Near });
+                    self.solver.excludes_by_difference(case, &words(old), &words(lane))
+                        || self.excludes(guard.and(&case), reach).unwrap_or(false)
+                }) {
                     *lane = found;
                 }
             }
@@ -105,4 +111,9 @@ impl<'s, 'g, 'z> Matcher<'s, 'g, 'z> {
 /// When `new` does not refine `old`, given that they have the same provenance.
 fn differs<'g>(old: &Lane<Term<'g>>, new: &Lane<Term<'g>>) -> Term<'g> {
     old.poison.not().and(&new.poison.or(&old.bits.differs(&new.bits)))
+}
+
+/// The normaliser takes such a term apart wherever it is used, so a variable in its place would match nothing.
+fn is_reshaped(term: Term<'_>) -> bool {
+    matches!(term.as_op(), Some((Op::Add | Op::Not | Op::Or | Op::And | Op::SignExtend { .. }, _)))
 }

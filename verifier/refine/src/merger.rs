@@ -193,10 +193,14 @@ impl<'g> Merger<'_, '_, '_, 'g> {
     /// Joins the paths that wait at a block, and starts a new visit from there.
     fn resume_at(&mut self, block: Block) -> Option<Arrival<'g>> {
         let arrivals = std::mem::take(self.waiting_at(block));
+        let is_join = arrivals.len() > 1;
         let arrival = self.merge(arrivals)?;
         self.visits.push((block, arrival.state.path));
         self.execution.visit = self.visits.len() as u32;
         self.execution.resume(arrival.state.clone());
+        if is_join {
+            self.execution.watch_state();
+        }
         Some(arrival)
     }
 

@@ -39,9 +39,10 @@ impl<'a, 'g> Proof<'a, 'g> {
     pub fn run(mut self) -> Result<Verdict, Verdict> {
         let names = Names::new(&self.graph.symbols);
         // Unrolling comes between the quick and the thorough attempt, so that a hard proof cannot hide an easy refutation.
-        let mut promising = None;
+        let (mut promising, share) = (None, self.graph.budget().half());
         for mut induction in Induction::variants(self.pair).filter(|_| self.options.piecewise_from.is_some()) {
-            match self.by_induction(&mut induction, &names, false)? {
+            let graph = self.graph;
+            match graph.with_time(share, || self.by_induction(&mut induction, &names, false))? {
                 Attempt::Proved => return Ok(Verdict::Proved),
                 Attempt::TooHard => promising = promising.or(Some(induction)),
                 Attempt::Failed => {}
@@ -57,7 +58,7 @@ impl<'a, 'g> Proof<'a, 'g> {
         }
         let has_loops = Side::BOTH.iter().any(|&side| !self.pair.plan(side).loops.is_empty());
         if has_loops && self.options.source_unroll.or(self.options.target_unroll).is_none() {
-            let search = || long_run::search(&names, self.pair, self.inputs(false), self.graph.budget);
+            let search = || long_run::search(&names, self.pair, self.inputs(false), self.graph.budget().half());
             if let Ok(Some(counterexample)) = within_budget(search) {
                 return Ok(Verdict::Refuted(Box::new(counterexample)));
             }
@@ -176,7 +177,9 @@ impl<'a, 'g> Proof<'a, 'g> {
 
     fn some_execution_finishes(&mut self, encoding: &Encoding<'_, 'g>) -> Result<bool, Verdict> {
         let assumption = encoding.query().assumption.and(&encoding.separation().certain);
-        Ok(self.find(&Query { assumption, goal: self.graph.truth(true) })?.is_some())
+        let goal = self.graph.truth(true);
+        let easy = self.solver.solve_quickly(&Query { assumption: encoding.spaced_out(assumption), goal })?;
+        Ok(matches!(easy, Answer::Sat(_)) || self.find(&Query { assumption, goal })?.is_some())
     }
 
     /// Whether refinement holds even if reaching a loop's bound counts as a failure.

@@ -9,7 +9,7 @@ use crate::{
     model::{Inputs, Symbolic},
 };
 use lockstep_bits::Word;
-use lockstep_smt::{Answer, Query, Solver, Term, script};
+use lockstep_smt::{Answer, Query, Reach, Solver, Term, script};
 use std::cell::RefCell;
 
 /// What became of an attempt that cannot refute.
@@ -44,7 +44,7 @@ impl<'a, 's, 'g, 'z> TiedProof<'a, 's, 'g, 'z> {
     /// Whether a guess is seen to hold with little effort.
     pub fn readily_excludes(&mut self, failure: Term<'g>) -> Result<bool, Verdict> {
         for case in failure.disjuncts() {
-            if !self.matcher.excludes(case, true)? {
+            if !self.matcher.excludes(case, Reach::Far)? {
                 return Ok(false);
             }
         }
@@ -53,7 +53,7 @@ impl<'a, 's, 'g, 'z> TiedProof<'a, 's, 'g, 'z> {
 
     pub fn exclude(&mut self, failure: Term<'g>) -> Result<Attempt, Verdict> {
         for case in failure.disjuncts() {
-            if self.matcher.excludes(case, true)? {
+            if self.matcher.excludes(case, Reach::Far)? {
                 continue;
             }
             let mut goal = case.and(&self.encoding.query().assumption);

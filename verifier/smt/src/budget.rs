@@ -39,6 +39,11 @@ impl Budget {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
+    /// Half of what is left.
+    pub fn half(&self) -> Self {
+        self.time_left().map_or(*self, |left| Self::new(left / 2))
+    }
+
     pub fn is_spent(&self) -> bool {
         self.time_left() == Some(Duration::ZERO)
     }

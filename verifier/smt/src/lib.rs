@@ -14,7 +14,7 @@ mod traverse;
 mod z3;
 
 pub use budget::{Budget, Exhausted, within_budget};
-pub use ladder::{Answer, Context, Query, Solver, Strategy};
+pub use ladder::{Answer, Context, Query, Reach, Solver, Strategy};
 pub use model::Model;
 pub use samples::Samples;
 pub use symbol::{Bias, Declaration, Level, Symbol, Symbols};

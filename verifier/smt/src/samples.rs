@@ -98,7 +98,7 @@ impl<'g> Samples<'g> {
         formats.dedup();
         let mut samples =
             Self { seed, pinned, constants, formats, variables: Vec::new(), columns: FxHashMap::default() };
-        terms.into_iter().for_each(|term| samples.compute(term));
+        terms.into_iter().for_each(|term| samples.compute_once(term));
         samples
     }
 
@@ -119,7 +119,9 @@ impl<'g> Samples<'g> {
 
     pub(crate) fn column(&mut self, term: Term<'g>) -> &Column {
         if !self.columns.contains_key(&term) {
-            cone(&[term], |term| !self.columns.contains_key(&term)).into_iter().for_each(|term| self.compute(term));
+            cone(&[term], |term| !self.columns.contains_key(&term))
+                .into_iter()
+                .for_each(|term| self.compute_once(term));
         }
         &self.columns[&term]
     }
@@ -129,8 +131,19 @@ impl<'g> Samples<'g> {
         self.columns.insert(variable, column);
     }
 
+    fn compute_once(&mut self, term: Term<'g>) {
+        if !self.columns.contains_key(&term) {
+            self.compute(term);
+        }
+    }
+
     pub(crate) fn compute(&mut self, term: Term<'g>) {
         term.graph().tick();
+        let bias = term.as_variable().map(|symbol| term.graph().symbols.get(symbol).bias);
+        if let (Some(Bias::Like(other)), true) = (bias, self.pinned.is_empty()) {
+            let column = self.column(term.graph().symbol(other, &[])).clone();
+            return self.set(term, column);
+        }
         let args: SmallVec<[_; 4]> = term.args.iter().map(|arg| &self.columns[arg]).collect();
         let column = match &term.head {
             Head::Constant(bits) => Column::from_fn(bits.width(), |_| bits.clone()),

@@ -27,6 +27,8 @@ pub enum Bias {
     MostlyZero,
     /// A multiple of 16 near this value, if the width can hold it.
     Near(u64),
+    /// The value of another variable.
+    Like(Symbol),
 }
 
 #[derive(Clone, Debug)]

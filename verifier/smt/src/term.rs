@@ -55,14 +55,27 @@ pub struct Graph<'g> {
     work: Cell<u64>,
     depth: Cell<u32>,
     normalises: bool,
-    pub budget: Budget,
+    budget: Cell<Budget>,
 }
 
 impl<'g> Graph<'g> {
     /// Without `normalises`, terms stay as they are built, apart from folding constants.
     pub fn new(budget: Budget, normalises: bool) -> Self {
         let (table, symbols, count, work, depth) = Default::default();
-        Self { nodes: Arena::new(), table, symbols, count, work, depth, normalises, budget }
+        Self { nodes: Arena::new(), table, symbols, count, work, depth, normalises, budget: budget.into() }
+    }
+
+    pub fn budget(&self) -> Budget {
+        self.budget.get()
+    }
+
+    /// Has `work` run out of time sooner. It must catch that itself.
+    pub fn with_time<T>(&self, budget: Budget, work: impl FnOnce() -> T) -> T {
+        let whole = self.budget.replace(budget);
+        let result = work();
+        self.budget.set(whole);
+        self.depth.set(0);
+        result
     }
 
     pub fn constant(&'g self, bits: Bits) -> Term<'g> {
@@ -158,8 +171,8 @@ impl<'g> Graph<'g> {
     pub fn tick(&self) {
         self.work.update(|work| work + 1);
         if self.work.get().is_multiple_of(1024) {
-            self.budget.check();
-            if self.work.get() > MAX_UNTIMED_WORK && self.budget.time_left().is_none() {
+            self.budget().check();
+            if self.work.get() > MAX_UNTIMED_WORK && self.budget().time_left().is_none() {
                 Exhausted::Work.raise();
             }
         }

@@ -117,18 +117,23 @@ pub trait Domain {
     /// As `reread`, but the new choices are made once, for all later reads.
     fn settle(&mut self, lanes: &mut [Lane<Self::Word>]);
 
+    /// As `settle`, for a value that is only decides where to go, or what to access.
+    fn settle_decision(&mut self, lanes: &mut [Lane<Self::Word>]) {
+        self.settle(lanes);
+    }
+
     /// The operands of one instruction have been read. A domain whose `reread` does less makes them independent here.
     fn separate(&mut self, _operands: &mut [Lanes<Self::Word>]) {}
 
-    /// As `settle`, for a read that is only compared with another.
-    fn second_read(&mut self, lanes: &mut [Lane<Self::Word>]) {
+    /// As `settle`, for a read that is only compared with the `first`.
+    fn second_read(&mut self, lanes: &mut [Lane<Self::Word>], _first: &[Lane<Self::Word>]) {
         self.settle(lanes);
     }
 
     /// Whether another read of `value` can give something other than `settled`, which was one read of it.
     fn varies(&mut self, value: &[Lane<Self::Word>], settled: &[Lane<Self::Word>]) -> Self::Word {
         let mut other: Lanes<_> = value.into();
-        self.second_read(&mut other);
+        self.second_read(&mut other, settled);
         let differences = other
             .iter()
             .zip(settled)

@@ -76,7 +76,10 @@ impl<M: Machine> Semantics<'_, M> {
 
     pub fn require_well_defined_if(&mut self, matters: &M::Word, lanes: &mut [Lane<M::Word>], fault: Fault) {
         let value: Lanes<_> = (&*lanes).into();
-        self.machine.settle(lanes);
+        match fault {
+            Fault::IllDefinedAddress | Fault::Branch | Fault::BadCallee => self.machine.settle_decision(lanes),
+            _ => self.machine.settle(lanes),
+        }
         let varies = self.machine.varies(&value, lanes);
         let poison = self.any(lanes.iter().map(|lane| lane.poison.clone()));
         self.machine.undefined_if(matters.and(&poison.or(&varies)), fault);

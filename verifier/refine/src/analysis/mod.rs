@@ -49,7 +49,11 @@ impl<'a> Pair<'a> {
         }
         let [before, after] = [source, target].map(|subject| &subject.module.globals[subject.id].details.constants);
         let mut comparison = Comparison::new(source.module, target.module);
-        if !after.iter().all(|new| before.iter().any(|old| old.0 == new.0 && comparison.constants(&old.1, &new.1))) {
+        // Inlining brings a personality to a function that has none.
+        let is_gained = |kind: &str| kind == "personality" && before.iter().all(|old| old.0 != kind);
+        let mut is_kept =
+            |new: &(_, _)| before.iter().any(|old| old.0 == new.0 && comparison.constants(&old.1, &new.1));
+        if !after.iter().all(|new| is_gained(new.0) || is_kept(new)) {
             return Err(Verdict::Unknown("the personality, prefix or prologue changed".into()));
         }
         let mut promises = promises::check(&plans, target.module.globals[target.id].linkage.is_local())?;

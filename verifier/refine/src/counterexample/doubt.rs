@@ -63,7 +63,21 @@ fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option
     let loses_provenance = |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| {
         new.object != old.object && new.object.as_ref().is_some_and(Word::is_false)
     };
-    if scene.sides[1].accessed_space.is_some() && pairs.clone().all(same_bits) && pairs.clone().any(loses_provenance) {
+    let is_named_null =
+        |lane: &Lane<Concrete>| lane.bits.value.is_zero() && lane.object.as_ref().is_some_and(|it| !it.value.is_zero());
+    let computed = scene.sides[0].trace.iter().flatten().filter_map(|(_, lanes)| lanes.clone());
+    if computed
+        .chain(scene.world.arguments(crate::Side::Source).into_iter().flatten())
+        .flatten()
+        .any(|it| is_named_null(&it))
+        && pairs.clone().all(same_bits)
+        && pairs.clone().any(loses_provenance)
+    {
+        Some("only if a pointer that equals null keeps its provenance, which LLVM does not".into())
+    } else if scene.sides[1].accessed_space.is_some()
+        && pairs.clone().all(same_bits)
+        && pairs.clone().any(loses_provenance)
+    {
         Some("only in provenance, and whether copying an integer keeps that is not settled".into())
     } else if scene.sides[0].has_read_uninitialised
         && pairs.any(|(old, new)| old.bits.known().is_none() && new.poison.value.is_one())
@@ -93,7 +107,13 @@ fn about_calls(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> 
     let escape_alike = |(old, new): (&Event<Concrete>, &Event<Concrete>)| {
         old.state.escapes.escaped.iter().zip(&*new.state.escapes.escaped).all(|(a, b)| a.value == b.value)
     };
+    let name = |call: &String| call.split(' ').next().map(String::from);
+    let is_called_otherwise =
+        |call: &String| !source.asked.contains(call) && source.asked.iter().any(|it| name(it) == name(call));
     match observed {
+        _ if target.asked.iter().any(is_called_otherwise) => {
+            Some("the attributes of a call that writes nothing changed".into())
+        }
         _ if let Some(doubt) = involved.clone().find_map(|event| event.doubt.clone()) => Some(doubt),
         Observed::Promise { calls, promise } => {
             let [old, new] = scene.events(*calls);

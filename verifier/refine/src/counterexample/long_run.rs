@@ -60,8 +60,6 @@ pub(crate) fn search<'a>(
         parity: Some(it),
         holds_numbers: it == 0,
     }));
-    // It takes at most half of the time that is left.
-    let budget = budget.time_left().map_or(budget, |left| Budget::new(left / 2));
     weathers.into_iter().find_map(|weather| {
         let invention =
             |unknown: &Unknown, point: &[Bits], width| Bits::new(width, weather.answer(pair, unknown, point));

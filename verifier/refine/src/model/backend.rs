@@ -1,7 +1,7 @@
 //! The two ways to give symbols a value: as terms, or from a model.
 
 use super::{Names, Unknown};
-use lockstep_bits::{Bits, Word};
+use lockstep_bits::{Bits, Op, Word};
 use lockstep_ir::{interpreter::Concrete, semantics::Lane};
 use lockstep_smt::{Exhausted, Graph, Level, Model, Symbol, Term, cone, substitute};
 use std::cell::RefCell;
@@ -32,6 +32,11 @@ pub(crate) trait Backend {
 
     /// Puts `replacement(choice)`, if any, in the place of each choice that is made per read. For tied runs too.
     fn replace_reads(&self, _lane: &mut Lane<Self::Word>, _replacement: impl Fn(Symbol) -> Option<Self::Word>) {}
+
+    /// The constants that a word chooses between, among other things.
+    fn alternatives(_word: &Self::Word) -> Vec<u64> {
+        Vec::new()
+    }
 
     /// Whether the word may depend on a choice that the source makes once and the query leaves open.
     fn is_open(_word: &Self::Word) -> bool {
@@ -78,6 +83,18 @@ impl<'g> Backend for Symbolic<'_, 'g> {
         let mut terms: Vec<_> = lane.words_mut().map(|word| *word).collect();
         substitute(&mut terms, |term| term.mentions(&PER_READ), |term, _| replacement(term.as_variable()?));
         lane.words_mut().zip(terms).for_each(|(word, term)| *word = term);
+    }
+
+    fn alternatives(word: &Term<'g>) -> Vec<u64> {
+        let (mut found, mut seen, mut stack) = (Vec::new(), rustc_hash::FxHashSet::default(), vec![*word]);
+        while let Some(term) = stack.pop() {
+            match term.args_of(Op::Ite) {
+                _ if !seen.insert(term) => {}
+                Some(parts) => stack.extend(&parts[1..]),
+                None => found.extend(term.known().map(Bits::low_u64)),
+            }
+        }
+        found
     }
 
     fn is_open(word: &Term<'g>) -> bool {

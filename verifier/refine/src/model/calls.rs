@@ -53,12 +53,23 @@ impl<B: Backend> Execution<'_, '_, B> {
             event.promises.insert("tail".into(), Promise { matters, is_declared: false });
         }
 
+        // These follow from what it does to memory.
+        event.promises.retain(|promise, _| match &**promise {
+            "nofree" => effects.anywhere().contains(Effect::WRITE),
+            "nosync" => !effects.anywhere().is_empty() || site.has("convergent"),
+            _ => true,
+        });
         let result = &site.call.signature.result;
         let question = self.question(&site, &effects, &event, &reach[0]);
         let Some(question) = question else {
             let answer = self.call_with_effects(&site, event, &effects, reach)?;
             return Ok(self.new_object(&site, answer));
         };
+        if self.side == Side::Source {
+            let poison = event.arguments.iter().flat_map(|(_, lanes)| lanes).map(|lane| lane.poison.clone());
+            self.inexact_if(&world.any(poison), "what a callee makes of a better defined argument is not modelled");
+        }
+        self.asked.insert(question.callee.clone());
         let name = |lane| Unknown::Pure { callee: question.callee.as_str().into(), lane };
         if !effects.may_unwind && !effects.may_diverge {
             if !site.has("speculatable") {

@@ -73,15 +73,30 @@ pub(crate) fn mismatches<B: Backend>(
     for (index, (happens, ..)) in target.faults.iter().enumerate() {
         comparison.add(happens.clone(), || Observed::Fault(index));
     }
+    // Two events that happen together, and after as many others, can meet no third.
+    let (mut twins, mut next) = ([vec![None; source.events.len()], vec![None; target.events.len()]], 0);
+    for (i, State { path, running, calls, .. }) in source.events.iter().map(|event| &event.state).enumerate() {
+        let is_twin = |&j: &usize| {
+            let other = &target.events[j].state;
+            twins[1][j].is_none() && (&other.calls, &other.path, &other.running) == (calls, path, running)
+        };
+        if let Some(j) = (next..target.events.len()).chain(0..next).find(is_twin) {
+            (twins[0][i], twins[1][j], next) = (Some(j), Some(i), j + 1);
+        }
+    }
+    let single: Vec<_> = (0..target.events.len()).filter(|&j| twins[1][j].is_none()).collect();
     for (i, ours) in source.events.iter().enumerate() {
-        for (j, theirs) in target.events.iter().enumerate() {
+        for &j in if twins[0][i].is_some() { twins[0][i].as_slice() } else { &single } {
+            let theirs = &target.events[j];
             if let Some(together) = meet(&ours.state, &theirs.state) {
                 comparison.calls(&together, [i, j], [ours, theirs])?;
             }
         }
     }
     for (side, other) in [(Side::Source, outcomes[1]), (Side::Target, outcomes[0])] {
-        for (call, event) in sides[side as usize].events.iter().enumerate() {
+        for (call, event) in
+            sides[side as usize].events.iter().enumerate().filter(|it| twins[side as usize][it.0].is_none())
+        {
             if let Some(together) = other.and_then(|outcome| meet(&event.state, &outcome.state)) {
                 comparison.add(together, || Observed::Unmatched { side, call });
             }

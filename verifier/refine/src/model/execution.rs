@@ -1,7 +1,7 @@
 //! One side's machine. It records what the side does, each thing with the condition under which it happens.
 
 use super::{
-    Backend, Event, Part, Unknown, World,
+    Backend, Event, Inputs, Part, Unknown, World,
     accesses::ClaimedAccess,
     calls::Question,
     escapes::Escapes,
@@ -21,6 +21,7 @@ use lockstep_ir::{
         Unsupported,
     },
 };
+use std::collections::BTreeSet;
 
 /// Calls on one path are numbered in a word of this width.
 pub(super) const CALL_WIDTH: u32 = 16;
@@ -65,6 +66,8 @@ pub(crate) struct Execution<'w, 'a, B: Backend> {
     /// The run of a block that is under way.
     pub visit: u32,
     pub faults: Vec<(B::Word, Fault, Option<Value>)>,
+    /// The same as a guard and a condition.
+    pub excluded: Vec<[B::Word; 2]>,
     pub events: Vec<Event<B::Word>>,
     /// Why a difference between the sides might not be real.
     pub inexact: Option<String>,
@@ -77,6 +80,8 @@ pub(crate) struct Execution<'w, 'a, B: Backend> {
     /// Objects that a parameter promises to be dereferenceable, which LLVM takes to last throughout the function.
     pub(super) lasting: Vec<B::Word>,
     pub(super) accesses: Vec<ClaimedAccess<'a, B::Word>>,
+    /// How each callee that writes nothing was called: its name, a space, and its types and attributes.
+    pub asked: BTreeSet<String>,
     /// The objects that the function itself frees.
     pub(super) freed: Vec<B::Word>,
     /// When the last call unwinds into this function, and when it was made.
@@ -112,6 +117,7 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
             },
             visit: 0,
             faults: Vec::new(),
+            excluded: Vec::new(),
             events: Vec::new(),
             inexact: None,
             inexact_paths: Vec::new(),
@@ -121,6 +127,7 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
             lasting: lasting.flat_map(|(lanes, _)| lanes.iter().filter_map(|lane| lane.object.clone())).collect(),
             site: Site::new(side, Occasion::Initializers),
             accesses: Vec::new(),
+            asked: BTreeSet::new(),
             freed: Vec::new(),
             caught: None,
             accessed_space: None,
@@ -159,14 +166,31 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
 
     /// `then` where `condition` holds, else `otherwise`. The path is left to the caller.
     pub fn merge(&mut self, condition: &B::Word, then: &State<B::Word>, otherwise: &State<B::Word>) -> State<B::Word> {
+        // A write that stands for two instructions has no one claim.
+        let Inputs { is_tied, is_precise, .. } = self.world.inputs;
+        let attributes = &self.plan().function.param_attributes;
+        let joins_writes = is_tied && !is_precise && !attributes.iter().any(|it| it.has("dead_on_return"));
         State {
             path: otherwise.path.clone(),
             running: condition.ite(&then.running, &otherwise.running),
-            memory: self.memory.merge(condition, then.memory, otherwise.memory),
+            memory: self.memory.merge(condition, then.memory, otherwise.memory, joins_writes),
             calls: condition.ite(&then.calls, &otherwise.calls),
             call_range: (then.call_range.0.min(otherwise.call_range.0), then.call_range.1.max(otherwise.call_range.1)),
             escapes: Escapes::merge(condition, &then.escapes, &otherwise.escapes),
             answered: then.answered.iter().filter(|it| otherwise.answered.contains(it)).cloned().collect(),
+        }
+    }
+
+    /// Lets the watcher see the words of the state that the paths' merging has made.
+    pub fn watch_state(&mut self) {
+        if let Some(watcher) = &mut self.watcher {
+            for word in [&mut self.state.calls, &mut self.state.running] {
+                let mut lane = [Lane::plain(word.clone())];
+                watcher(self.state.path.clone(), &Opcode::Br, &mut lane);
+                if lane[0].poison.is_false() {
+                    *word = lane[0].bits.clone();
+                }
+            }
         }
     }
 
@@ -296,8 +320,12 @@ impl<B: Backend> Domain for Execution<'_, '_, B> {
         if self.world.inputs.is_tied { self.tied_settle(lanes) } else { self.rename(lanes, false) }
     }
 
-    fn second_read(&mut self, lanes: &mut [Lane<B::Word>]) {
-        if self.world.inputs.is_tied { self.tied_second_read(lanes) } else { self.settle(lanes) }
+    fn settle_decision(&mut self, lanes: &mut [Lane<B::Word>]) {
+        if self.world.inputs.is_tied { self.tied_decision(lanes) } else { self.settle(lanes) }
+    }
+
+    fn second_read(&mut self, lanes: &mut [Lane<B::Word>], first: &[Lane<B::Word>]) {
+        if self.world.inputs.is_tied { self.tied_second_read(lanes, first) } else { self.settle(lanes) }
     }
 
     fn separate(&mut self, operands: &mut [Lanes<B::Word>]) {
@@ -317,6 +345,7 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
         let happens = self.guard().and(&condition);
         if !self.halted && !happens.is_false() {
             self.faults.push((happens, fault, self.current()));
+            self.excluded.push([self.guard(), condition.clone()]);
             self.halted = condition.is_true();
         }
     }

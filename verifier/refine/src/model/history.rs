@@ -40,6 +40,11 @@ impl<W: Word, E> History<W, E> {
         if then == otherwise { then } else { self.push(Node::Merge(condition.clone(), then, otherwise)) }
     }
 
+    /// The entry that leads to `moment`, and the moment before it.
+    pub fn last(&self, moment: Moment) -> Option<(Moment, &E)> {
+        if let Node::After(earlier, entry) = &self.nodes[moment.0] { Some((*earlier, entry)) } else { None }
+    }
+
     fn push(&mut self, node: Node<W, E>) -> Moment {
         self.nodes.push(node);
         Moment(self.nodes.len() - 1)

@@ -120,9 +120,22 @@ impl<W: Word> Memory<W> {
         moment
     }
 
-    pub fn merge(&mut self, condition: &W, then: Snapshot, otherwise: Snapshot) -> Snapshot {
+    /// With `joins_writes`, the last writes of both paths to one place become one, as if a pass had sunk them.
+    pub fn merge(&mut self, condition: &W, then: Snapshot, otherwise: Snapshot, joins_writes: bool) -> Snapshot {
+        let (mut ends, mut joined) = ([then.contents, otherwise.contents], Vec::new());
+        while let [Some((before, Change::Write(ours, old))), Some((other, Change::Write(theirs, new)))] =
+            ends.map(|end| self.contents.last(end).filter(|_| joins_writes && ends[0] != ends[1]))
+            && (&ours.place.object, &ours.place.address, ours.len)
+                == (&theirs.place.object, &theirs.place.address, theirs.len)
+        {
+            let place = Place { align: ours.place.align.min(theirs.place.align), ..ours.place.clone() };
+            let footprint = Footprint { place, range: None, guard: condition.ite(&ours.guard, &theirs.guard), ..*ours };
+            joined.push(Change::Write(footprint, select(condition, old, new)));
+            ends = [before, other];
+        }
+        let common = self.contents.merge(condition, ends[0], ends[1]);
         Snapshot {
-            contents: self.contents.merge(condition, then.contents, otherwise.contents),
+            contents: joined.into_iter().rev().fold(common, |at, write| self.record(at, write)),
             lifetimes: self.lifetimes.merge(condition, then.lifetimes, otherwise.lifetimes),
         }
     }
@@ -242,7 +255,11 @@ impl<W: Word> Memory<W> {
                 true => uninitialised.to_vec(),
                 false => select(&is_new, uninitialised, &unknown_bytes(Unknown::Initial, None, None)),
             };
-            for (start, contents) in &self.constants {
+            let candidates: Vec<_> = match place.object.known() {
+                Some(_) => vec![place.object.clone()],
+                None => world.candidates(&place.object).map(|(number, _)| world.object(number)).collect(),
+            };
+            for (start, contents) in self.constants.iter().filter(|(start, _)| candidates.contains(&start.object)) {
                 overlay(world, &mut bytes, place, start, contents.len(), |at, to| {
                     contents[at].as_ref().unwrap_or(&uninitialised[to])
                 });

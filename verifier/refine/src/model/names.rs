@@ -138,12 +138,11 @@ pub(crate) enum Undef {
 /// Why a tied run needs a new read in the place of an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Reread {
-    Argument,
+    First,
     Operand(u32),
     Lane(Site),
     Stored { address: u32, len: usize },
     Frozen { ordinal: u32, events: u32 },
-    Second,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -218,8 +217,9 @@ impl<'g> Names<'g> {
 
     /// A read that both sides of a tied run share.
     pub fn shared_undef(&self, kind: Undef, width: u32, ordinal: u32) -> Symbol {
-        let symbol =
-            self.symbol(Key::SharedUndef(kind, width, ordinal), |_| Declaration::new("undef", width, Level::Probe));
+        let root =
+            self.symbol(Key::SharedUndef(kind, width, ordinal), |_| Declaration::new("undef", width, Level::Input));
+        let symbol = self.copy_of(root, Reread::First);
         self.origins.borrow_mut().insert(symbol, (kind, width, ordinal));
         symbol
     }
@@ -230,12 +230,21 @@ impl<'g> Names<'g> {
     }
 
     pub fn copy_of(&self, earlier: Symbol, reason: Reread) -> Symbol {
-        let level = if matches!(reason, Reread::Frozen { .. }) { Level::Input } else { Level::Probe };
-        let copy = self.symbol(Key::Copy(earlier, reason), |_| self.relative(earlier, level));
+        let (is_frozen, root) = (matches!(reason, Reread::Frozen { .. }), self.root_of(earlier));
+        let level = if is_frozen { Level::Input } else { Level::Probe };
+        let copy = self.symbol(Key::Copy(earlier, reason), |_| Declaration {
+            bias: Bias::Like(root),
+            ..self.relative(earlier, level)
+        });
         if let Some(origin) = self.origin_of(earlier).filter(|_| level == Level::Probe) {
             self.origins.borrow_mut().insert(copy, origin);
         }
         copy
+    }
+
+    /// The value that all copies of a read have when they agree. It is no read itself.
+    pub fn root_of(&self, read: Symbol) -> Symbol {
+        if let Bias::Like(root) = self.symbols.get(read).bias { root } else { read }
     }
 
     fn relative(&self, symbol: Symbol, level: Level) -> Declaration {

@@ -101,8 +101,21 @@ impl<B: Backend> Execution<'_, '_, B> {
         }
     }
 
-    pub(super) fn tied_second_read(&self, lanes: &mut [Lane<B::Word>]) {
-        self.copy_reads(lanes, Reread::Second);
+    /// All its reads agree, so it takes one that is no read any more. What it selects or loads is then no set.
+    pub(super) fn tied_decision(&self, lanes: &mut [Lane<B::Word>]) {
+        let names = self.world.backend.names();
+        // Any read that is poison still counts.
+        let poison: Vec<_> =
+            lanes.iter_mut().map(|lane| std::mem::replace(&mut lane.poison, self.world.truth(false))).collect();
+        self.world.backend.reread(lanes, |read| names.root_of(read));
+        lanes.iter_mut().zip(poison).for_each(|(lane, poison)| lane.poison = poison);
+    }
+
+    /// One of the two is the plain read, and the other is that of a decision.
+    pub(super) fn tied_second_read(&self, lanes: &mut [Lane<B::Word>], first: &[Lane<B::Word>]) {
+        if lanes.iter().zip(first).all(|(a, b)| a.defined_words().eq(b.defined_words())) {
+            self.tied_decision(lanes);
+        }
     }
 
     /// Another read of a value of the source, in which each plain undef and uninitialised byte is that of `wanted`.

@@ -54,6 +54,15 @@ impl<'a, B: Backend> World<'a, B> {
         self.pair.objects.iter().filter(move |(_, object)| is_precise || object.kind != ObjectKind::Fresh)
     }
 
+    /// The named objects that a word may stand for. A coarse run takes a global that the word does not spell out for
+    /// one without a name, of which nothing is known.
+    pub fn candidates(&self, object: &B::Word) -> impl Iterator<Item = (u64, &'a Object)> + use<'a, B> {
+        let spelt_out = (!self.inputs.is_precise).then(|| B::alternatives(object));
+        let is_global = |object: &Object| matches!(object.kind, ObjectKind::Variable | ObjectKind::ReadOnly);
+        self.named()
+            .filter(move |(number, it)| spelt_out.as_ref().is_none_or(|all| !is_global(it) || all.contains(number)))
+    }
+
     pub fn any(&self, conditions: impl IntoIterator<Item = B::Word>) -> B::Word {
         self.truth(false).or_any(conditions)
     }
@@ -105,7 +114,9 @@ impl<'a, B: Backend> World<'a, B> {
     pub fn is_named(&self, object: &B::Word, test: impl Fn(&Object) -> bool) -> B::Word {
         match object.known() {
             Some(number) => self.truth(self.numbered(number.low_u64()).is_some_and(test)),
-            None => self.any(self.named().filter(|it| test(it.1)).map(|it| object.equals(&self.object(it.0)))),
+            None => {
+                self.any(self.candidates(object).filter(|it| test(it.1)).map(|it| object.equals(&self.object(it.0))))
+            }
         }
     }
 
@@ -175,7 +186,7 @@ impl<'a, B: Backend> World<'a, B> {
                     // Its reads may differ or all be the same, which covers any value.
                     let argument =
                         self.backend.names().unknown(&name(index, Part::Bits), lane.bits.width(), Vec::new());
-                    lane.bits = self.backend.symbol(self.backend.names().copy_of(argument, Reread::Argument), &[]);
+                    lane.bits = self.backend.symbol(self.backend.names().copy_of(argument, Reread::First), &[]);
                 } else if !well_defined && self.inputs.undef {
                     let read = self.backend.names().argument_read(
                         side,
@@ -241,7 +252,8 @@ impl<'a, B: Backend> World<'a, B> {
         if let Some(number) = object.known().map(Bits::low_u64) {
             return self.numbered(number).map_or_else(unnamed, |known| named(number, known));
         }
-        let candidates = self.named().map(|(number, known)| (object.equals(&self.object(number)), number, known));
+        let candidates =
+            self.candidates(object).map(|(number, known)| (object.equals(&self.object(number)), number, known));
         let candidates = candidates.filter(|(is_it, ..)| !is_it.is_false());
         candidates.fold(unnamed(), |rest, (is_it, number, known)| select(&is_it, named(number, known), rest))
     }

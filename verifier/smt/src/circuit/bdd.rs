@@ -49,7 +49,7 @@ pub(crate) fn decide_by_diagram<'g>(problem: &Problem<'g>, steps: usize) -> Outc
         unique: HashTable::with_capacity(4 * order.len()),
         cache: vec![Default::default(); 256],
         steps_left: steps,
-        budget: problem.conjuncts[0].graph().budget,
+        budget: problem.conjuncts[0].graph().budget(),
     };
     let mut inputs: FxHashMap<_, _> =
         problem.leaves().map(|leaf| (leaf, vec![Wire::FALSE; leaf.width() as usize])).collect();

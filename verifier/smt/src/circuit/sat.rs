@@ -85,7 +85,7 @@ pub(crate) fn decide_by_sat<'g>(problem: &Problem<'g>, conflicts: usize) -> Outc
             operands.iter().for_each(|operand| needed[operand.node()] = true);
         }
     }
-    let budget = problem.conjuncts[0].graph().budget;
+    let budget = problem.conjuncts[0].graph().budget();
     let mut solver = batsat::Solver::new(SolverOpts::default(), Limits { conflicts_left: conflicts, budget });
     let variables: Vec<_> = needed.iter().map(|&needed| needed.then(|| solver.new_var_default())).collect();
     let mut buffer = Vec::new();

@@ -20,6 +20,7 @@ const MEDIUM: Work = Work { diagram_steps: 400_000, conflicts: 3000 };
 const HEAVY: Work = Work { diagram_steps: 2_000_000, conflicts: 20_000 };
 /// Operations evaluated, over all points.
 const MAX_ENUMERATION: usize = 1 << 23;
+pub(super) const MAX_GLANCE_TERMS: usize = 500;
 const MAX_SPLITS: u32 = 5;
 const SEARCH_BATCHES: u64 = 32;
 
@@ -51,6 +52,18 @@ impl<'g> Solver<'g, '_> {
                 Ok(quick)
             }
         })
+    }
+
+    /// As `ground`, for a question that is worth only a moment.
+    pub(super) fn glance(&mut self, formula: Term<'g>) -> Answer {
+        let Ok(answer) = self.by_components::<std::convert::Infallible>(formula, |_, part| {
+            Ok(first_answer! {
+                true => sample(part, 0),
+                true => decide_skeleton(part, GLANCE),
+                cone(&[part], |_| true).len() <= MAX_GLANCE_TERMS => decide_bits(part, Precision::Coarse, LIGHT),
+            })
+        });
+        answer
     }
 
     /// Simplifies, and hands `decide` each part that shares no symbol with the others.

@@ -4,6 +4,7 @@
 //! always checked against the query itself, so a poor guess or abstraction can cost time but not truth.
 
 mod abstraction;
+mod context;
 mod ground;
 mod lemmas;
 mod matching;
@@ -14,10 +15,11 @@ mod simplify;
 mod sweep;
 mod witness;
 
-pub use relevance::Context;
+pub use context::Context;
+pub use relevance::Reach;
 
 use crate::{Level, Model, SolverError, Term, Z3};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Is there a value of the inputs for which both formulas hold, quantified as [`Level`] says?
 #[derive(Clone, Copy)]
@@ -28,7 +30,7 @@ pub struct Query<'g> {
     pub goal: Term<'g>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Answer {
     Unsat,
     /// The inputs, and the probes that win when every reply is zero.
@@ -58,11 +60,16 @@ pub struct Solver<'g, 'z> {
     /// Formulas without quantifiers that are known to be false, and those that a quick attempt did not decide.
     unsatisfiable: FxHashSet<Term<'g>>,
     hard: FxHashSet<Term<'g>>,
+    glanced: FxHashMap<Term<'g>, Answer>,
+    /// The variable that takes the place of each term, and the n-th variable of each width in a formula's shape.
+    stand_ins: FxHashMap<Term<'g>, Term<'g>>,
+    numbered: FxHashMap<(usize, u32), Term<'g>>,
 }
 
 impl<'g, 'z> Solver<'g, 'z> {
     pub fn new(z3: &'z mut Z3, strategy: Strategy) -> Self {
-        Self { z3, strategy, unsatisfiable: FxHashSet::default(), hard: FxHashSet::default() }
+        let (unsatisfiable, hard, glanced, stand_ins, numbered) = Default::default();
+        Self { z3, strategy, unsatisfiable, hard, glanced, stand_ins, numbered }
     }
 
     pub fn solve(&mut self, query: &Query<'g>) -> Result<Answer, SolverError> {

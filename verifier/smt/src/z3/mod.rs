@@ -16,7 +16,7 @@ const RESOURCE_LIMIT: u64 = 20_000_000;
 impl Z3 {
     /// A model has the inputs, and the probes too if no reply comes before them.
     pub(crate) fn decide(&mut self, query: &Query<'_>) -> Result<Answer, SolverError> {
-        let budget = query.goal.graph().budget;
+        let budget = query.goal.graph().budget();
         let limit = match budget.time_left() {
             Some(left) => format!(":timeout {}", left.as_millis().clamp(1, u32::MAX.into())),
             None => format!(":rlimit {RESOURCE_LIMIT}"),
@@ -47,7 +47,7 @@ impl Z3 {
         wanted.dedup();
         let request: String =
             wanted.iter().map(|term| format!("(eval {} :completion true)\n", smtlib::name(*term))).collect();
-        let reply = self.ask(request, query.goal.graph().budget)?;
+        let reply = self.ask(request, query.goal.graph().budget())?;
         let values =
             wanted.iter().zip(reply.lines()).map(|(&term, text)| Some((term, parse_value(text, term.width())?)));
         let values: Option<FxHashMap<_, _>> = values.collect();
