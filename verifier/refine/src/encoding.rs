@@ -82,6 +82,16 @@ impl<'a, 'g> Encoding<'a, 'g> {
             matcher.borrow_mut().assume(&source.excluded.iter().copied().chain(impossible).collect::<Vec<_>>());
         }
         let (target, after) = run(Side::Target)?;
+        if let Some(matcher) = matcher {
+            let events =
+                source.events.iter().chain(&target.events).map(|event| event.state.path.and(&event.state.running));
+            target
+                .excluded
+                .iter()
+                .map(|[guard, _]| *guard)
+                .chain(events)
+                .for_each(|it| matcher.borrow_mut().note_path(it));
+        }
         let found = mismatches([&source, &target], [before.outcome.as_ref(), after.outcome.as_ref()])?;
         let (mut links, mut privates, mut others) = (Vec::new(), Vec::new(), Vec::new());
         for mismatch in found {

@@ -60,7 +60,12 @@ impl<'s, 'g, 'z> Matcher<'s, 'g, 'z> {
         self.solver.excludes(&mut self.context.as_mut().expect("the source has run").0, case, reach)
     }
 
+    pub fn note_path(&mut self, guard: Term<'g>) {
+        self.context.as_mut().expect("the source has run").0.note_path(guard);
+    }
+
     pub fn adopt(&mut self, guard: Term<'g>, lanes: &mut [Lane<Term<'g>>]) {
+        self.note_path(guard);
         for lane in lanes {
             if !self.known.contains(&key(lane)) && !(lane.bits.known().is_some() && lane.poison.known().is_some()) {
                 let mut candidates = self.candidates(guard, lane).into_iter();

@@ -19,6 +19,10 @@ pub struct Context<'g> {
     /// The terms whose insides rarely matter, apart from applications.
     opaque: FxHashSet<Term<'g>>,
     familiar: FxHashSet<Term<'g>>,
+    /// Guards, and their conjuncts.
+    on_paths: FxHashSet<Term<'g>>,
+    /// Each excluded case as a whole.
+    cases: FxHashSet<Term<'g>>,
     leaves: FxHashMap<Term<'g>, Rc<[Term<'g>]>>,
     conjuncts: FxHashMap<Term<'g>, Rc<[Term<'g>]>>,
 }
@@ -29,11 +33,17 @@ impl<'g> Context<'g> {
     pub fn new(excluded: &[[Term<'g>; 2]], values: &[Term<'g>], opaque: impl IntoIterator<Item = Term<'g>>) -> Self {
         let familiar = cone(&[excluded.as_flattened(), values].concat(), |_| true).into_iter().collect();
         let opaque = opaque.into_iter().filter(|term| !term.args.is_empty()).collect();
-        let (by_condition, by_leaf, leaves, conjuncts) = Default::default();
-        let mut context = Self { by_condition, by_leaf, opaque, familiar, leaves, conjuncts };
+        let (by_condition, by_leaf, leaves, conjuncts, on_paths, cases) = Default::default();
+        let mut context = Self { by_condition, by_leaf, opaque, familiar, on_paths, cases, leaves, conjuncts };
         for &[guard, whole] in excluded {
+            context.note_path(guard);
+            context.cases.insert(guard.and(&whole));
             let given = context.conjuncts_of(guard);
-            for condition in whole.disjuncts() {
+            let alternatives = whole.disjuncts();
+            if whole.is_true() {
+                context.note_end(guard);
+            }
+            for condition in alternatives.into_iter().filter(|it| !it.is_true()) {
                 let earlier = context.by_condition.get(&condition).and_then(|all| all.last()).map(|it| it.guard);
                 if earlier.is_some_and(|earlier| {
                     context.conjuncts_of(earlier).iter().all(|it| given.binary_search(it).is_ok())
@@ -47,6 +57,35 @@ impl<'g> Context<'g> {
             }
         }
         context
+    }
+
+    /// A path that is excluded whatever happens on it is filed under its last branch.
+    fn note_end(&mut self, path: Term<'g>) {
+        let parts = self.conjuncts_of(path);
+        let Some((&condition, earlier)) = parts.split_last() else { return };
+        let excluded = Excluded { guard: path.graph().all(earlier), condition };
+        self.by_condition.entry(condition).or_default().push(excluded);
+        self.leaves_of(condition).iter().for_each(|&leaf| self.by_leaf.entry(leaf).or_default().push(excluded));
+    }
+
+    /// Says that a condition only tells where a run is, so that no question is taken to be about it.
+    pub fn note_path(&mut self, guard: Term<'g>) {
+        if self.on_paths.insert(guard) {
+            let parts = self.conjuncts_of(guard);
+            self.on_paths.extend(parts.iter());
+        }
+    }
+
+    pub(super) fn is_on_path(&self, term: Term<'g>) -> bool {
+        self.on_paths.contains(&term)
+    }
+
+    pub(super) fn is_excluded_somewhere(&self, condition: Term<'g>) -> bool {
+        self.by_condition.contains_key(&condition)
+    }
+
+    pub(super) fn has_case(&self, case: Term<'g>) -> bool {
+        self.cases.contains(&case)
     }
 
     pub(super) fn is_opaque(&self, term: Term<'g>) -> bool {

@@ -62,11 +62,23 @@ impl<'g> Solver<'g, '_> {
 
     /// Whether the case is shown to contradict the context.
     pub fn excludes(&mut self, context: &mut Context<'g>, case: Term<'g>, reach: Reach) -> Result<bool, SolverError> {
-        let given = context.conjuncts_of(case);
-        if case.is_false() || given.iter().rev().any(|&part| context.rules_out(part, &given)) {
+        if case.is_false() || context.has_case(case) {
             return Ok(true);
         }
-        let mut core: Vec<_> = given.iter().copied().filter(|&part| !context.is_familiar(part)).collect();
+        let given = context.conjuncts_of(case);
+        let mut core: Vec<_> = given.iter().copied().filter(|&part| !context.is_on_path(part)).collect();
+        if context.rules_out(case.graph().all(&core), &given)
+            || given.iter().rev().any(|&it| context.rules_out(it, &given))
+        {
+            return Ok(true);
+        }
+        // That the source's value is not poison is a long list of conditions, of which few matter.
+        let is_telling = |part: Term<'g>| !context.is_familiar(part) || context.is_excluded_somewhere(part);
+        if core.iter().any(|&part| is_telling(part)) {
+            core.retain(|&part| is_telling(part));
+        } else if core.is_empty() {
+            core.extend(given.iter().filter(|&&part| !context.is_familiar(part)));
+        }
         let Some(focus) = core.pop().or(given.last().copied()) else { return Ok(false) };
         for alternative in focus.disjuncts() {
             let facts = core.iter().rev().take(2).copied().chain([alternative]).collect();
