@@ -44,9 +44,11 @@ def main() -> None:
         functions, we_decide = total(r"(\d+) functions in", printed), total(r"(\d+) decided", printed)
         they_decide, they_reach, theirs = 0, 0, 0.0
         for batch in sorted(map(str, inputs.iterdir())):
+            # The others are their callees, which a campaign does not judge.
+            tested = re.findall(r"^define .*@(f\d+)\(", Path(batch).read_text(), re.MULTILINE)
             printed, seconds = timed(
                 [args.opt, f"-passes={PASSES}", "-S", batch, "-o", output],
-                [args.alive_tv, batch, output, "--quiet", *flags],
+                [args.alive_tv, batch, output, "--quiet", *flags, *(f"--func={name}" for name in tested)],
             )
             they_decide += total(r"(\d+) (?:in)?correct transformations", printed)
             they_reach += total(r"(\d+) (?:\S+ transformations|Alive2 errors)", printed)

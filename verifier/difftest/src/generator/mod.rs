@@ -90,7 +90,7 @@ impl Generator {
     pub fn provable(self) -> Self {
         let values = Features::FLOATS | Features::WIDE | Features::UNDEF;
         let pointers = Features::ADDRESSES | Features::INTEGER_ADDRESSES | Features::TYPED;
-        let hard = values | pointers | Features::CALL_ATTRIBUTES | Features::EXCEPTIONS | Features::STRINGS;
+        let hard = values | pointers | Features::CALL_ATTRIBUTES | Features::STRINGS;
         Self { left_out: self.left_out | hard, stays_provable: true, ..self }
     }
 

@@ -142,9 +142,9 @@ fn output_that_only_llvm_rejects_is_ill_formed() {
     assert_eq!(found.fault.kind, Kind::IllFormed);
 }
 
-/// The gate accepts only proofs, and the validator does not follow every such call into its callee.
+/// The gate accepts only proofs, and the validator does not follow such a call into its callee.
 #[test]
-fn inlining_copies_and_invokes_keeps_what_a_run_shows() {
+fn inlining_a_copied_parameter_keeps_what_a_run_shows() {
     let inliner = Own::new(Pass::named("inline"), &Settings::default(), Vec::new());
     let mut checker = Checker::new(Options::reproducible());
     for (path, text) in crate::corpus("executed", "ll") {
