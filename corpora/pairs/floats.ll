@@ -398,5 +398,35 @@ define double @tgt_library_call_in_any_mode() strictfp {
   ret double 2.0
 }
 
+; expect: proved
+define float @src_power_by_products(float %x) {
+  %r = call afn float @llvm.pow.f32(float %x, float 3.0)
+  ret float %r
+}
+define float @tgt_power_by_products(float %x) {
+  %r = call afn float @llvm.powi.f32.i32(float %x, i32 3)
+  ret float %r
+}
+
+; expect: unknown @llvm.pow
+define float @src_exponent_is_not_whole(float %x) {
+  %r = call afn float @llvm.pow.f32(float %x, float 3.5)
+  ret float %r
+}
+define float @tgt_exponent_is_not_whole(float %x) {
+  %r = call afn float @llvm.powi.f32.i32(float %x, i32 3)
+  ret float %r
+}
+
+; expect: unknown @llvm.pow
+define float @src_power_must_be_exact(float %x) {
+  %r = call float @llvm.pow.f32(float %x, float 3.0)
+  ret float %r
+}
+define float @tgt_power_must_be_exact(float %x) {
+  %r = call float @llvm.powi.f32.i32(float %x, i32 3)
+  ret float %r
+}
+
 declare void @other()
 declare double @rint(double)

@@ -155,9 +155,6 @@ impl<M: Machine> Semantics<'_, M> {
             };
             bytes.resize_with(offset, || self.undef_byte());
             let odd_bits = lane.bits.width() % 8;
-            if odd_bits != 0 && self.module.layout.is_big_endian() {
-                self.machine.inexact("where a big-endian store puts the bits of an odd-sized integer is not specified");
-            }
             let word = match padding {
                 Padding::Any if odd_bits != 0 => self.machine.choice(8 - odd_bits).concat(&lane.bits),
                 _ => lane.bits.resize(lane.bits.width().next_multiple_of(8)),
@@ -179,10 +176,28 @@ impl<M: Machine> Semantics<'_, M> {
         Ok(bytes)
     }
 
+    /// Where a big-endian store puts the bits of an odd-sized integer shows only to a load of whole bytes.
+    fn doubt_odd_bytes(&mut self, leaves: &[(usize, &Type)], bytes: &[Byte<M::Word>]) {
+        for &(offset, leaf) in leaves {
+            let width = self.module.layout.lane_width(packed_as(leaf).as_ref().unwrap_or(leaf));
+            let is_odd = |byte: &Byte<M::Word>| {
+                byte.object.equals_zero().not().and(&byte.object.ult(&self.word(M::OBJECT_WIDTH, FIRST_OBJECT)))
+            };
+            if width.is_multiple_of(8) {
+                let sees_layout = self.any(bytes[offset..offset + width as usize / 8].iter().map(is_odd));
+                let reason = "where a big-endian store puts the bits of an odd-sized integer is not specified";
+                self.machine.inexact_if(&sees_layout, reason);
+            }
+        }
+    }
+
     /// An integer takes a pointer's address. A pointer has provenance only if all its bytes agree on it.
-    pub(super) fn decode(&self, ty: &Type, bytes: &[Byte<M::Word>]) -> Result<Lanes<M::Word>, Unsupported> {
+    pub(super) fn decode(&mut self, ty: &Type, bytes: &[Byte<M::Word>]) -> Result<Lanes<M::Word>, Unsupported> {
         let mut offsets = Vec::new();
         self.lane_offsets(ty, 0, &mut offsets)?;
+        if self.module.layout.is_big_endian() {
+            self.doubt_odd_bytes(&offsets, bytes);
+        }
         let lane = |offset: usize, scalar: &Type| {
             let width = self.module.layout.lane_width(scalar);
             let bytes = &bytes[offset..offset + width.div_ceil(8) as usize];

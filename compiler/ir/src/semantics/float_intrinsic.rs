@@ -119,6 +119,7 @@ impl<M: Machine> Semantics<'_, M> {
                 return Some(float::quieted(&result, format));
             }
             ("fmuladd", 3) => return Some(self.maybe_fused(flags, format, lanes)),
+            ("pow", 2) if flags.contains(Flags::AFN) => return self.approximate_power(flags, format, lanes),
             ("pow" | "atan2", 2) => return self.transcendental(name, flags, format, lanes, None),
             (_, 1) if TRANSCENDENTAL.contains(&name) => return self.transcendental(name, flags, format, lanes, None),
             (_, 2) if name.starts_with('m') => {
@@ -169,6 +170,17 @@ impl<M: Machine> Semantics<'_, M> {
         let result = self.machine.uninterpreted(&format!("{name} {format:?}"), format.width(), &inputs).ok()?;
         self.machine.inexact(&format!("what @llvm.{name} computes is not modelled"));
         Some(self.float_result(flags, format, format, floats, Lane::new(result, poison)))
+    }
+
+    /// `afn` allows `powi` for a whole exponent.
+    fn approximate_power(&mut self, flags: Flags, from: FloatFormat, lanes: &[Lane<M::Word>]) -> Option<Lane<M::Word>> {
+        let (exact, exponent) = (self.transcendental("pow", flags, from, lanes, None)?, &lanes[1]);
+        let checked = M::Word::float(FloatOp::ToInt { signed: true, from, width: 32 }, &[&exponent.bits]);
+        let whole = M::Word::float(FloatOp::RoundToIntegral(from, Rounding::TowardZero), &[&exponent.bits]);
+        let mut by_products = self.transcendental("powi", flags, from, &lanes[..1], Some(&checked.resize(32)))?;
+        by_products.poison_if(&exponent.poison);
+        let is_used = self.machine.choice(1).and(&checked.sign()).and(&whole.equals(&exponent.bits));
+        Some(Lane::select(&is_used, &by_products, &exact))
     }
 
     /// Any value if it does not fit.

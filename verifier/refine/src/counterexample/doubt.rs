@@ -10,7 +10,7 @@ use lockstep_bits::Word;
 use lockstep_ir::{
     CastOp, ConstantKind, Flags, IntPredicate, Opcode, Operand, Type,
     interpreter::Concrete,
-    semantics::{Byte, Lane},
+    semantics::{Byte, FIRST_OBJECT, Lane},
 };
 use lockstep_smt::{Level, Model, cone, substitute};
 use rustc_hash::FxHashSet;
@@ -60,8 +60,11 @@ fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option
     let mut pairs = ours.iter().zip(&theirs).filter(|(old, _)| old.poison.value.is_zero());
     let same_bits =
         |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| new.poison.value.is_zero() && old.bits.value == new.bits.value;
+    let target_loads = || scene.sides[1].plan().body.instructions().any(|(_, it)| matches!(it.opcode, Opcode::Load(_)));
     let loses_provenance = |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| {
-        new.object != old.object && new.object.as_ref().is_some_and(Word::is_false)
+        // The mark of an odd-sized integer is lost in the same way, but only by a copy.
+        let is_mark = old.object.as_ref().is_some_and(|object| object.value.low_u64() < FIRST_OBJECT);
+        new.object != old.object && new.object.as_ref().is_some_and(Word::is_false) && (!is_mark || target_loads())
     };
     let is_named_null =
         |lane: &Lane<Concrete>| lane.bits.value.is_zero() && lane.object.as_ref().is_some_and(|it| !it.value.is_zero());
