@@ -48,7 +48,7 @@ fn writes_the_result_with_verdicts_and_statistics() {
 #[test]
 fn an_undecided_function_gives_the_status_of_check() {
     let unsupported = "define i8 @f(i8 %x, ptr %p) {
-                         %r = sub i8 %x, 0  store <vscale x 2 x i8> poison, ptr %p  ret i8 %r }";
+                         %r = sub i8 %x, 0  store <5000 x i8> poison, ptr %p  ret i8 %r }";
     assert_eq!(combine(unsupported, "", &["--validate"]).status, Some(3));
     assert_eq!(combine("define void @f() { ret void }", "", &["--validate"]).status, Some(0));
 }

@@ -53,7 +53,7 @@ fn the_csv_has_the_promised_columns() {
     let folder = Folder::with(&[("a.ll", &(pair("", SAME, SAME) + &pair("1", UNSUPPORTED, SAME)))]);
     let outcome = folder.expect("a.ll", 3, &["src proved", "src1 unsupported"]);
     assert!(outcome.stdout.starts_with("file,function,verdict,reason,seconds"), "{outcome:?}");
-    assert!(outcome.column("reason")[1].contains("scalable vector"), "{outcome:?}");
+    assert!(outcome.column("reason")[1].contains("more than 4096 scalars"), "{outcome:?}");
     assert!(outcome.column("seconds").iter().all(|seconds| seconds.parse::<f64>().is_ok()), "{outcome:?}");
     folder.run("check a.ll --csv=out.csv").exits(3).prints("1 proved");
     assert!(std::fs::read_to_string(folder.path("out.csv")).unwrap().contains("\na.ll,src,proved,"));

@@ -9,7 +9,7 @@ use std::{
 pub const SAME: &str = "ret i8 %x";
 pub const SAME_BY_ARITHMETIC: &str = "%a = add i8 %x, 3\n%r = sub i8 %a, 3\nret i8 %r";
 pub const OFF_BY_ONE: &str = "%next = add i8 %x, 1\nret i8 %next";
-pub const UNSUPPORTED: &str = "%lanes = freeze <vscale x 2 x i8> poison\nret i8 %x";
+pub const UNSUPPORTED: &str = "%lanes = freeze <5000 x i8> poison\nret i8 %x";
 /// Equal to [`SAME`], but only a solver can tell.
 pub const SAME_BY_LOGIC: &str = "%low = and i8 %x, 85\n%high = and i8 %x, -86\n%r = add i8 %low, %high\nret i8 %r";
 
