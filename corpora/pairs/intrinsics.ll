@@ -139,3 +139,20 @@ define i1 @tgt_packed_lane_order(ptr %p) {
   %r = trunc i8 %i to i1
   ret i1 %r
 }
+
+; What memory holds on entry may have been stored as an odd-sized integer, which is no fault of the target.
+; expect: unknown provenance
+define void @src_same_bits_stored_again(ptr writable dereferenceable(1) %p) {
+  %v = load i8, ptr %p
+  %c = icmp eq i8 %v, 42
+  br i1 %c, label %done, label %set
+set:
+  store i8 42, ptr %p
+  br label %done
+done:
+  ret void
+}
+define void @tgt_same_bits_stored_again(ptr writable dereferenceable(1) %p) {
+  store i8 42, ptr %p
+  ret void
+}

@@ -61,10 +61,17 @@ fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option
     let same_bits =
         |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| new.poison.value.is_zero() && old.bits.value == new.bits.value;
     let target_loads = || scene.sides[1].plan().body.instructions().any(|(_, it)| matches!(it.opcode, Opcode::Load(_)));
+    let source_marks = || {
+        let body = scene.sides[0].plan().body;
+        let mut stores = body.instructions().filter(|(_, it)| matches!(it.opcode, Opcode::Store(_)));
+        stores.any(|(_, it)| matches!(body.type_of(&it.operands[0]).scalar(), Type::Int(width) if width % 8 != 0))
+    };
     let loses_provenance = |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| {
-        // The mark of an odd-sized integer is lost in the same way, but only by a copy.
+        // The mark of an odd-sized integer that the source stores is lost in the same way, but only by a copy.
         let is_mark = old.object.as_ref().is_some_and(|object| object.value.low_u64() < FIRST_OBJECT);
-        new.object != old.object && new.object.as_ref().is_some_and(Word::is_false) && (!is_mark || target_loads())
+        new.object != old.object
+            && new.object.as_ref().is_some_and(Word::is_false)
+            && (!is_mark || target_loads() || !source_marks())
     };
     let is_named_null =
         |lane: &Lane<Concrete>| lane.bits.value.is_zero() && lane.object.as_ref().is_some_and(|it| !it.value.is_zero());
