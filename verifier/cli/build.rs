@@ -2,4 +2,5 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=../../corpora/passes");
+    println!("cargo::rerun-if-changed=../../corpora/machine");
 }

@@ -3,7 +3,7 @@
 use crate::{Kind, Literal, NodeId, Operation, Rule, operation::Helper, typing::width};
 use lockstep_bits::{Bits, Op, Word};
 use lockstep_ir::{
-    BinaryOp, Module, Type,
+    BinaryOp, Flags, Module, Type,
     semantics::{Folder, Lane, Lanes, Machine, Semantics},
 };
 use smallvec::{SmallVec, smallvec};
@@ -68,21 +68,36 @@ impl<'a> Typed<'a> {
     pub fn apply<M: Machine>(&self, machine: &mut M, id: NodeId, operands: &[Lane<M::Word>]) -> Lane<M::Word> {
         let (node, ty) = (&self.rule[id], self.type_of(id));
         let types: SmallVec<[_; 3]> = node.operands.iter().map(|&operand| self.type_of(operand)).collect();
+        let Kind::Apply(operation) = &node.kind else { panic!("a leaf has no operation") };
+        operation.apply(Semantics { module: self.module, machine }, node.flags, ty, &types, operands)
+    }
+}
+
+impl Operation {
+    /// Its meaning on one read of each operand. `types` are theirs, and `ty` is the result's.
+    ///
+    /// # Panics
+    /// If the types do not fit, or it is an access or a machine instruction.
+    pub fn apply<M: Machine>(
+        &self,
+        mut semantics: Semantics<'_, M>,
+        flags: Flags,
+        ty: &Type,
+        types: &[&Type],
+        operands: &[Lane<M::Word>],
+    ) -> Lane<M::Word> {
         let lanes: SmallVec<[Lanes<M::Word>; 3]> = operands.iter().map(|lane| smallvec![lane.clone()]).collect();
-        let mut semantics = Semantics { module: self.module, machine };
-        let result = match &node.kind {
-            Kind::Apply(Operation::Instruction(opcode)) => semantics.compute(opcode, node.flags, ty, &types, &lanes),
-            Kind::Apply(Operation::Intrinsic(name)) => {
-                semantics.pure_intrinsic(name, node.flags, ty, &types, lanes.into_vec())
-            }
-            Kind::Apply(Operation::Helper(helper)) => Ok(smallvec![help(*helper, operands)]),
-            _ => panic!("a leaf has no operation"),
+        let result = match self {
+            Operation::Instruction(opcode) => semantics.compute(opcode, flags, ty, types, &lanes),
+            Operation::Intrinsic(name) => semantics.pure_intrinsic(name, flags, ty, types, lanes.into_vec()),
+            Operation::Helper(helper) => return help(*helper, operands),
+            Operation::Node(op) => return op.apply(semantics.machine, width(ty), operands),
         };
         result.expect("a rule names only modelled operations").remove(0)
     }
 }
 
-fn help<W: Word>(helper: Helper, operands: &[Lane<W>]) -> Lane<W> {
+pub(crate) fn help<W: Word>(helper: Helper, operands: &[Lane<W>]) -> Lane<W> {
     let (a, b) = (&operands[0].bits, &operands[operands.len() - 1].bits);
     let poison = operands[0].poison.or(&operands[operands.len() - 1].poison);
     let (bits, undefined) = match helper {

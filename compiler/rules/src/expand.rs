@@ -1,7 +1,7 @@
 //! From a file to rules: lines, their `for` clauses, and the forms that families and optional flags stand for.
 
 use crate::{
-    Operation, Rule, TypeVariable,
+    Dialect, Operation, Rule, TypeVariable,
     lexer::{Class, Token, tokens},
     operation::named_flags,
     parser::{Form, parse},
@@ -34,10 +34,49 @@ impl RuleError {
 /// For each member, what each of the family's names stands for.
 type Family<'a> = Vec<Vec<(&'a str, &'a str)>>;
 
+/// The operations that a file may name, and its dialect if it has one.
+pub(crate) struct Language {
+    pub operations: FxHashMap<String, Operation>,
+    dialect: Option<Dialect>,
+}
+
+/// The text of a rule, with the types that are declared above it.
+pub(crate) struct Line<'a> {
+    pub text: &'a str,
+    span: Range<usize>,
+    types: Vec<TypeVariable>,
+}
+
 pub fn read(text: &str) -> Result<Vec<Rule>, RuleError> {
-    static OPERATIONS: LazyLock<FxHashMap<String, Operation>> =
-        LazyLock::new(|| Operation::all().into_iter().collect());
-    let (mut rules, mut defaults, mut next) = (Vec::new(), Vec::new(), 0);
+    static PLAIN: LazyLock<Language> = LazyLock::new(|| Language::new(None));
+    PLAIN.read(text)
+}
+
+/// Reads a back end's rules. A line that is declared for none of the dialect's widths is left out.
+pub fn read_in(text: &str, dialect: &Dialect) -> Result<Vec<Rule>, RuleError> {
+    Language::new(Some(dialect.clone())).read(text)
+}
+
+impl Language {
+    pub fn new(dialect: Option<Dialect>) -> Self {
+        Self {
+            operations: dialect.as_ref().map_or_else(|| Operation::all().into_iter().collect(), Dialect::operations),
+            dialect,
+        }
+    }
+
+    fn read(&self, text: &str) -> Result<Vec<Rule>, RuleError> {
+        let mut rules = Vec::new();
+        for_each_line(text, |line| read_line(&line, self, &mut rules))?;
+        Ok(rules)
+    }
+}
+
+pub(crate) fn for_each_line<'a>(
+    text: &'a str,
+    mut visit: impl FnMut(Line<'a>) -> Result<(), RuleError>,
+) -> Result<(), RuleError> {
+    let (mut defaults, mut next) = (Vec::new(), 0);
     for whole in text.split_inclusive(['\n', '\r']) {
         let code = whole.split('#').next().unwrap_or_default().trim_end();
         let line = code.trim_start_matches([' ', '\t', '\u{feff}']);
@@ -49,19 +88,15 @@ pub fn read(text: &str) -> Result<Vec<Rule>, RuleError> {
                 return Err(RuleError::new(span, "a line of its own declares only types; put a family after its rule"));
             }
         } else if !line.is_empty() {
-            read_line(line, span, &OPERATIONS, defaults.clone(), &mut rules)?;
+            visit(Line { text: line, span, types: defaults.clone() })?;
         }
     }
-    Ok(rules)
+    Ok(())
 }
 
-fn read_line(
-    line: &str,
-    span: Range<usize>,
-    operations: &FxHashMap<String, Operation>,
-    mut types: Vec<TypeVariable>,
-    rules: &mut Vec<Rule>,
-) -> Result<(), RuleError> {
+pub(crate) fn read_line(line: &Line<'_>, language: &Language, rules: &mut Vec<Rule>) -> Result<(), RuleError> {
+    let (operations, dialect) = (&language.operations, language.dialect.as_ref());
+    let (line, span, mut types) = (line.text, line.span.clone(), line.types.clone());
     let is_name =
         |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-!".contains(c));
     let Some((name, rest)) = line.split_once(':').filter(|(name, _)| is_name(name.trim_end())) else {
@@ -75,6 +110,9 @@ fn read_line(
         Some(position) => (&all[..position], declare(&all[position + 1..], &span, &mut types)?),
         None => (&all[..], Vec::new()),
     };
+    if dialect.is_some_and(|dialect| !dialect.restrict(&mut types)) {
+        return Ok(());
+    }
     let is_optional =
         |name: &str| body.iter().any(|token| token.text.split('.').any(|part| part.strip_suffix('?') == Some(name)));
     let optional: Vec<_> =
@@ -102,6 +140,7 @@ fn read_line(
                 name: name.trim_end(),
                 span: span.clone(),
                 operations,
+                dialect,
                 types: &types,
                 meanings: &meanings,
                 kept,
@@ -113,7 +152,7 @@ fn read_line(
                     format!("the forms of a rule have at most {MAX_LINE_TYPINGS} combinations of types in all");
                 return Err(RuleError::new(span, message));
             }
-            rules.push(rule);
+            rules.extend(Some(rule).filter(|rule| dialect.is_none_or(|dialect| dialect.allows(rule))));
         }
     }
     Ok(())

@@ -3,11 +3,13 @@
 //! `docs/rules.md` has the grammar. This crate reads and matches rules; it proves nothing.
 
 mod constant;
+mod dialect;
 mod expand;
 mod index;
 mod lexer;
 mod matcher;
 mod matcher_view;
+mod node_op;
 mod operation;
 mod parser;
 mod print;
@@ -15,10 +17,12 @@ mod rule;
 mod typing;
 
 pub use constant::Typed;
-pub use expand::{RuleError, read};
+pub use dialect::Dialect;
+pub use expand::{RuleError, read, read_in};
 pub use index::RuleIndex;
 pub use matcher::{Match, Site};
 pub use matcher_view::{Head, has_known_layout, number, splat};
+pub use node_op::{MachineOp, NodeOp};
 pub use operation::{Helper, Operation};
 pub use print::flag_suffix;
 pub use rule::*;

@@ -7,7 +7,7 @@ use crate::{
     matcher_view::{Head, has_known_layout, number, splat},
 };
 use lockstep_bits::{Bits, Word};
-use lockstep_ir::{Body, Constant, ConstantKind, Flags, Module, Operand, Type, Value, VectorType};
+use lockstep_ir::{Constant, ConstantKind, Flags, Module, Operand, Type, Value, VectorType};
 use smallvec::{SmallVec, smallvec};
 
 /// Each commutative node doubles the ways to match, so a huge pattern is given up at some point.
@@ -20,7 +20,9 @@ const LOOSENING: Flags = Flags::FAST.difference(Flags::NNAN).difference(Flags::N
 /// A fact about bits means "poison, or true of every read". For a vector, each fact holds in every lane.
 pub trait Site {
     fn module(&self) -> &Module;
-    fn body(&self) -> &Body;
+    fn type_of<'a>(&'a self, operand: &'a Operand) -> &'a Type;
+    /// What computes the value, with which flags and from what, if a rule can name it.
+    fn operation(&self, value: Value) -> Option<(Head, Flags, &[Operand])>;
     /// Debug information is not a use.
     fn has_one_use(&self, value: Value) -> bool;
     fn in_same_block(&self, a: Value, b: Value) -> bool;
@@ -35,6 +37,14 @@ pub trait Site {
     /// It is poison, or the same at every read.
     fn is_not_undef(&self, operand: &Operand) -> bool;
     fn poison_implies(&self, cause: &Operand, effect: &Operand) -> bool;
+
+    fn is_linkable(&self, _symbol: &Operand, _offset: &Bits) -> bool {
+        false
+    }
+
+    fn is_accessed_at_one_offset(&self, _base: Value) -> bool {
+        false
+    }
 }
 
 /// A rule that applies.
@@ -70,7 +80,8 @@ struct Search<'a, 'r, S> {
 }
 
 pub(crate) fn match_rule<'r>(rule: &'r Rule, site: &impl Site, root: Value) -> Option<Match<'r>> {
-    let (operand, lanes) = (Operand::Local(root), site.body().values[root].ty.vector_shape().map(|(len, _)| len));
+    let operand = Operand::Local(root);
+    let lanes = site.type_of(&operand).vector_shape().map(|(len, _)| len);
     let mut search = Search { rule, site, root, lanes, bound: smallvec![None; rule.pattern.0 + 1], steps: 0 };
     search.solve(Some(&Goal { node: rule.pattern, operand: &operand, is_immediate: false, next: None }))
 }
@@ -79,15 +90,15 @@ impl<'a, 'r, S: Site> Search<'a, 'r, S> {
     /// Leaves the bindings as they were, so that the caller can try another way.
     fn solve(&mut self, goal: Option<&Goal<'_, 'a>>) -> Option<Match<'r>> {
         let Some(&Goal { node, operand, is_immediate, next }) = goal else { return self.accept() };
-        let (module, body) = (self.site.module(), self.site.body());
+        let (module, site) = (self.site.module(), self.site);
         self.steps += 1;
         let shape = self.lanes.filter(|_| !is_immediate).map(|len| (len, false));
-        if self.steps > MAX_STEPS || body.type_of(operand).vector_shape() != shape {
+        if self.steps > MAX_STEPS || site.type_of(operand).vector_shape() != shape {
             return None;
         }
         if let Some(earlier) = self.bound[node.0] {
             let is_same_number = || {
-                body.type_of(earlier).scalar() == body.type_of(operand).scalar()
+                site.type_of(earlier).scalar() == site.type_of(operand).scalar()
                     && number(module, earlier).is_some_and(|bits| Some(bits) == number(module, operand))
             };
             return if earlier == operand || is_same_number() { self.solve(next) } else { None };
@@ -112,10 +123,9 @@ impl<'a, 'r, S: Site> Search<'a, 'r, S> {
         value: Value,
         next: Option<&Goal<'_, 'a>>,
     ) -> Option<Match<'r>> {
-        let instruction = &self.site.body().values[value];
-        let (head, operands) = Head::of(self.site.module(), instruction)?;
-        let implied = if instruction.flags.contains(Flags::INBOUNDS) { Flags::NUSW } else { Flags::empty() };
-        if !(instruction.flags | implied).contains(self.rule[node].flags) {
+        let (head, flags, operands) = self.site.operation(value)?;
+        let implied = if flags.contains(Flags::INBOUNDS) { Flags::NUSW } else { Flags::empty() };
+        if !(flags | implied).contains(self.rule[node].flags) {
             return None;
         }
         let (wanted, nodes) = (Head::of_operation(operation)?, &self.rule[node].operands[..]);
@@ -188,7 +198,7 @@ impl<'a, 'r, S: Site> Search<'a, 'r, S> {
             found[variable] = Some(Type::Int(width));
         }
         for (id, operand) in self.bindings() {
-            let actual = self.site.body().type_of(operand).scalar();
+            let actual = self.site.type_of(operand).scalar();
             let expected = match &rule[id].ty {
                 TypeRef::Fixed(ty) => ty,
                 TypeRef::Variable(variable) => found[*variable].get_or_insert_with(|| actual.clone()),
@@ -220,6 +230,7 @@ impl<'a, 'r, S: Site> Search<'a, 'r, S> {
             Guard::NotPoison(x) => site.is_not_poison(self.operand(x)),
             Guard::NotUndef(x) => site.is_not_undef(self.operand(x)),
             Guard::PoisonImplies(x, y) => site.poison_implies(self.operand(x), self.operand(y)),
+            Guard::Linkable(symbol, offset) => site.is_linkable(self.operand(symbol), &self.evaluate(typed, offset)?),
             Guard::SoleUse(instruction) => self.is_private(instruction),
         })
     }
@@ -232,6 +243,9 @@ impl<'a, 'r, S: Site> Search<'a, 'r, S> {
                 Some(!matches!(bound(id), Some(&Operand::Local(value)) if !self.site.has_one_use(value)))
             }
             CostCondition::IsConstant(id) => Some(matches!(bound(id), Some(Operand::Constant(_)))),
+            CostCondition::SameOffset(id) => {
+                Some(matches!(bound(id), Some(&Operand::Local(value)) if self.site.is_accessed_at_one_offset(value)))
+            }
             CostCondition::Scalar => Some(self.lanes.is_none()),
             CostCondition::Has(feature) => Some(self.site.has_feature(feature)),
         };
@@ -257,7 +271,7 @@ impl<'a, 'r, S: Site> Search<'a, 'r, S> {
             (Kind::Variable, _) => self.lanes.is_none() || read_count <= 1 || self.site.is_not_undef(operand),
             // The proof assumes the exact value, which nothing else may contradict.
             (Kind::Apply(_), &Operand::Local(value)) => {
-                !(self.site.body().values[value].flags - node.flags).intersects(LOOSENING)
+                self.site.operation(value).is_some_and(|(_, flags, _)| !(flags - node.flags).intersects(LOOSENING))
                     || (read_count == 0 && self.is_private(id))
             }
             _ => true,

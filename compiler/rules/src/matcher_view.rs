@@ -1,6 +1,6 @@
 //! Instructions and constants as rules see them.
 
-use crate::{Operation, operation::Shape};
+use crate::{NodeOp, Operation, operation::Shape};
 use lockstep_bits::Bits;
 use lockstep_ir::{
     BinaryOp, CastOp, Constant, ConstantKind, Flags, FloatBinaryOp, FloatPredicate, Instruction, IntPredicate, Module,
@@ -22,6 +22,7 @@ pub enum Head {
     /// A `getelementptr` of `i8` with one index.
     Offset,
     Intrinsic(&'static str),
+    Node(NodeOp),
 }
 
 static INTRINSICS: LazyLock<Vec<(&'static str, Shape)>> = LazyLock::new(|| {
@@ -56,15 +57,32 @@ impl Head {
         (is_exact && is_ordinary).then(|| (Head::Intrinsic(name), call.arguments(&instruction.operands)))
     }
 
-    pub(crate) fn of_operation(operation: &Operation) -> Option<Head> {
+    pub fn of_operation(operation: &Operation) -> Option<Head> {
         match operation {
             Operation::Instruction(opcode) => Self::of_opcode(opcode),
             Operation::Intrinsic(name) => Some(Head::Intrinsic(name)),
+            Operation::Node(op) => Some(Head::Node(*op)),
             Operation::Helper(_) => None,
         }
     }
 
-    fn of_opcode(opcode: &Opcode) -> Option<Head> {
+    pub fn operation(self) -> Operation {
+        Operation::Instruction(match self {
+            Head::Binary(op) => Opcode::Binary(op),
+            Head::FloatBinary(op) => Opcode::FloatBinary(op),
+            Head::FNeg => Opcode::FNeg,
+            Head::ICmp(predicate) => Opcode::ICmp(predicate),
+            Head::FCmp(predicate) => Opcode::FCmp(predicate),
+            Head::Cast(op) => Opcode::Cast(op),
+            Head::Select => Opcode::Select,
+            Head::Freeze => Opcode::Freeze,
+            Head::Offset => Opcode::GetElementPtr(Type::Int(8)),
+            Head::Intrinsic(name) => return Operation::Intrinsic(name),
+            Head::Node(op) => return Operation::Node(op),
+        })
+    }
+
+    pub fn of_opcode(opcode: &Opcode) -> Option<Head> {
         Some(match *opcode {
             Opcode::Binary(op) => Head::Binary(op),
             Opcode::FloatBinary(op) => Head::FloatBinary(op),

@@ -1,5 +1,6 @@
 //! The operations that a rule can name: their spelling, their types and their flags.
 
+use crate::NodeOp;
 use lockstep_ir::{BinaryOp, CastOp, Flags, FloatBinaryOp, FloatPredicate, IntPredicate, Opcode, Type};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -9,6 +10,8 @@ pub enum Operation {
     Intrinsic(&'static str),
     /// A function of constants that IR does not have.
     Helper(Helper),
+    /// Only a back end's rules can name it.
+    Node(NodeOp),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +35,10 @@ pub(crate) enum Shape {
     Select,
     Cast,
     Offset,
+    /// Two operands of one type, which is half as wide as the result's.
+    Halves,
+    /// Two operands of the result's type, and an `i1`.
+    Carry,
 }
 
 const INTRINSICS: &[(&str, Shape)] = &[
@@ -111,10 +118,16 @@ impl Operation {
             Operation::Instruction(Opcode::GetElementPtr(_)) => "gep".into(),
             Operation::Instruction(opcode) => opcode.mnemonic().into(),
             Operation::Intrinsic(name) => (*name).into(),
+            Operation::Node(op) => op.name(),
             Operation::Helper(helper) => {
                 HELPERS.iter().find(|(_, known)| known == helper).expect("a listed helper").0.into()
             }
         }
+    }
+
+    /// Whether its result follows from its operands alone, so that on constants it is a constant.
+    pub fn can_fold(&self) -> bool {
+        !matches!(self, Operation::Node(op) if !op.can_fold())
     }
 
     /// Whether its last operand is a scalar constant, even for vectors.
@@ -133,6 +146,7 @@ impl Operation {
             Operation::Instruction(Opcode::GetElementPtr(_)) => Shape::Offset,
             Operation::Instruction(Opcode::FNeg | Opcode::Freeze) | Operation::Helper(_) => Shape::Uniform(1),
             Operation::Instruction(_) => Shape::Uniform(2),
+            Operation::Node(op) => op.shape(),
             Operation::Intrinsic(name) => {
                 INTRINSICS.iter().find(|(known, _)| known == name).expect("a listed intrinsic").1
             }
@@ -183,8 +197,8 @@ impl Shape {
         match self {
             Shape::Uniform(count) | Shape::Test(count) => count,
             Shape::Cast => 1,
-            Shape::Flagged | Shape::Offset => 2,
-            Shape::Select => 3,
+            Shape::Flagged | Shape::Offset | Shape::Halves => 2,
+            Shape::Select | Shape::Carry => 3,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! One form of a rule, from its tokens.
 
 use crate::{
-    Cost, CostCondition, FEATURES, Guard, Kind, Literal, Node, NodeId, Operation, Rule, RuleError, TypeRef,
+    Cost, CostCondition, Dialect, FEATURES, Guard, Kind, Literal, Node, NodeId, Operation, Rule, RuleError, TypeRef,
     TypeVariable,
     expand::named_type,
     lexer::{Class, Token},
@@ -30,6 +30,7 @@ pub(crate) struct Form<'a> {
     pub name: &'a str,
     pub span: Range<usize>,
     pub operations: &'a FxHashMap<String, Operation>,
+    pub dialect: Option<&'a Dialect>,
     pub types: &'a [TypeVariable],
     /// What the names of the rule's families stand for in this form.
     pub meanings: &'a [(&'a str, &'a str)],
@@ -67,7 +68,7 @@ pub(crate) fn parse(tokens: &[Token<'_>], form: &Form<'_>) -> Parsed<Option<Rule
     };
     let pattern = parser.expression()?;
     let root = &mut parser.nodes[pattern.0];
-    if !matches!(root.kind, Kind::Apply(Operation::Instruction(_) | Operation::Intrinsic(_))) {
+    if !matches!(root.kind, Kind::Apply(Operation::Instruction(_) | Operation::Intrinsic(_) | Operation::Node(_))) {
         return Err(RuleError::new(root.span.clone(), "a pattern must be an instruction"));
     }
     (root.is_constant, root.name, parser.in_pattern) = (false, None, false);
@@ -137,14 +138,21 @@ impl<'a> Parser<'a> {
         self.form.meanings.iter().find(|(name, _)| *name == word).map_or(word, |(_, meaning)| meaning)
     }
 
+    fn fixed_width(&self, name: &str) -> Option<u32> {
+        self.form.dialect?.types.iter().find(|(known, _)| *known == name).map(|(_, width)| *width)
+    }
+
     fn push(&mut self, kind: Kind, operands: Vec<NodeId>, flags: Flags, start: usize) -> Parsed<NodeId> {
         let span = start..self.last_end;
         let is_constant = !matches!(kind, Kind::Variable | Kind::Undef | Kind::Poison)
+            && !matches!(&kind, Kind::Apply(operation) if !operation.can_fold())
             && operands.iter().all(|id| self.nodes[id.0].is_constant);
+        // A back end's values are never undef, so its prover computes a shared part only once.
+        let limit = MAX_READS * if self.form.dialect.is_some() { 10 } else { 1 };
         let size = 1 + operands.iter().map(|id| self.sizes[id.0]).sum::<usize>();
         match &kind {
-            _ if size > MAX_READS => {
-                return Err(RuleError::new(span, format!("an expression has at most {MAX_READS} parts")));
+            _ if size > limit => {
+                return Err(RuleError::new(span, format!("an expression has at most {limit} parts")));
             }
             Kind::Apply(helper @ Operation::Helper(_)) if !is_constant => {
                 return Err(RuleError::new(span, format!("`{}` takes only constants", helper.name())));
@@ -196,6 +204,7 @@ impl<'a> Parser<'a> {
             let variable =
                 self.form.types.iter().position(|variable| *variable.name == *word.text).map(TypeRef::Variable);
             let ty = variable.or_else(|| named_type(self.meaning(word.text)).map(TypeRef::Fixed));
+            let ty = ty.or_else(|| self.fixed_width(word.text).map(|width| TypeRef::Fixed(Type::Int(width))));
             let undeclared = || {
                 RuleError::new(
                     word.span.clone(),
@@ -253,6 +262,7 @@ impl<'a> Parser<'a> {
             _ if let Some(index) = self.form.types.iter().position(|variable| *variable.name == *name) => {
                 Kind::Literal(Literal::Width(index))
             }
+            _ if let Some(width) = self.fixed_width(name) => return self.number(&width.to_string(), start),
             _ if let Some(known) = self.named(name) => return Ok(known),
             _ if !self.in_pattern => {
                 return Err(RuleError::new(word.span.clone(), format!("the pattern does not bind `{name}`")));
@@ -288,7 +298,11 @@ impl<'a> Parser<'a> {
             }
         }
         let operands = self.arguments(word, operation.shape().arity())?;
-        self.push(Kind::Apply(operation.clone()), operands, flags, word.span.start)
+        let node = self.push(Kind::Apply(operation.clone()), operands, flags, word.span.start)?;
+        if let Some(width) = crate::dialect::result_type(name).and_then(|ty| self.fixed_width(ty)) {
+            self.annotations.push((node, TypeRef::Fixed(Type::Int(width))));
+        }
+        Ok(node)
     }
 
     fn arguments(&mut self, word: &Token<'a>, count: usize) -> Parsed<Vec<NodeId>> {
@@ -350,6 +364,7 @@ impl<'a> Parser<'a> {
             "notpoison" => Guard::NotPoison(self.fact("v")?[0]),
             "notundef" => Guard::NotUndef(self.fact("v")?[0]),
             "poisonimplies" => self.fact("vv").map(|x| Guard::PoisonImplies(x[0], x[1]))?,
+            "linkable" if self.form.dialect.is_some() => self.fact("vc").map(|x| Guard::Linkable(x[0], x[1]))?,
             "soleuse" => Guard::SoleUse(self.fact("i")?[0]),
             "oneuse" | "has" | "const" | "scalar" => {
                 return Err(self.unexpected("a guard (a condition on profit goes after `cost`)"));
@@ -364,13 +379,15 @@ impl<'a> Parser<'a> {
         let wanted = !self.eat("!");
         let condition = match self.peek(0) {
             "oneuse" => CostCondition::OneUse(self.fact("m")?[0]),
+            "sameoffset" if self.form.dialect.is_some() => CostCondition::SameOffset(self.fact("i")?[0]),
             "const" => CostCondition::IsConstant(self.fact("v")?[0]),
             _ if self.eat("scalar") => CostCondition::Scalar,
             _ if self.eat("has") => {
                 self.expect("(")?;
                 let feature = self.meaning(self.peek(0));
-                if !FEATURES.contains(&feature) {
-                    return Err(self.unexpected(&format!("one of {}", FEATURES.join(", "))));
+                let features = [FEATURES, self.form.dialect.map_or(&[], |_| Dialect::FEATURES)].concat();
+                if !features.contains(&feature) {
+                    return Err(self.unexpected(&format!("one of {}", features.join(", "))));
                 }
                 self.take(Class::Word, "a feature")?;
                 self.expect(")")?;

@@ -50,6 +50,7 @@ impl Rule {
             Guard::Disjoint(a, b) => ("disjoint", vec![a, b]),
             Guard::SignBits(a, b) => ("signbits", vec![a, b]),
             Guard::PoisonImplies(a, b) => ("poisonimplies", vec![a, b]),
+            Guard::Linkable(a, b) => ("linkable", vec![a, b]),
             Guard::NotPoison(a) => ("notpoison", vec![a]),
             Guard::NotUndef(a) => ("notundef", vec![a]),
             Guard::SoleUse(a) => ("soleuse", vec![a]),

@@ -93,6 +93,8 @@ pub enum Guard {
     PoisonImplies(NodeId, NodeId),
     /// Only its parent in the pattern uses the instruction, so that its choices are the rule's to make.
     SoleUse(NodeId),
+    /// A relocation can hold the address of this symbol plus this constant.
+    Linkable(NodeId, NodeId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -106,6 +108,8 @@ pub enum CostCondition {
     Holds(NodeId),
     OneUse(NodeId),
     IsConstant(NodeId),
+    /// Each use is the base of an access, and all have one offset.
+    SameOffset(NodeId),
     /// The values are not vectors.
     Scalar,
     /// The target's profile has this feature.

@@ -76,6 +76,8 @@ pub(crate) fn infer(
             Shape::Select => classes.fix(operands[0], boolean()).map(|()| (id, &operands[1..]))?,
             Shape::Offset => classes.fix(operands[1], default()?).map(|()| (id, &operands[..1]))?,
             Shape::Cast => (id, &[][..]),
+            Shape::Halves => (operands[0], operands),
+            Shape::Carry => classes.fix(operands[2], boolean()).map(|()| (id, &operands[..2]))?,
         };
         if operation.shape() == Shape::Offset || *operation == Operation::Instruction(Opcode::Cast(CastOp::PtrToInt)) {
             classes.fix(operands[0], TypeRef::Fixed(Type::Ptr(0)))?;
@@ -190,6 +192,7 @@ impl Rule {
                 (Bitcast, ..) => from == to || (width(from) == width(to) && width(to) > 0),
                 _ => false,
             },
+            (Operation::Node(op), &Int(from), &Int(to)) => op.is_well_typed(from, to),
             (Operation::Instruction(Opcode::ICmp(_)), Ptr(_), _) => true,
             (Operation::Intrinsic("bswap"), Int(width), _) => width % 16 == 0,
             (_, Int(_), _) => !operation.takes_floats(),

@@ -35,6 +35,12 @@ pub enum Command {
     Report(crate::report::Action),
     /// Run optimisation passes on IR
     Opt(crate::opt::Opt),
+    /// Compile IR to assembly or an ELF object
+    Compile(crate::compile::Compile),
+    /// Assemble a file to an ELF object
+    Asm(crate::assemble::Asm),
+    /// List the instructions of an ELF file or of plain bytes
+    Disasm(crate::assemble::Disasm),
 }
 
 const CHECK_HELP: &str = "\

@@ -1,7 +1,9 @@
 //! The `lockstep` command: arguments in, text out. This is the only crate that prints.
 
 mod arguments;
+mod assemble;
 mod check;
+mod compile;
 mod compiler;
 mod dumps;
 mod fuzz;
@@ -37,6 +39,9 @@ enum Status {
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Check(arguments) => check::check(&arguments),
+        Command::Asm(arguments) => assemble::asm(&arguments),
+        Command::Compile(arguments) => compile::compile(&arguments),
+        Command::Disasm(arguments) => assemble::disasm(&arguments),
         Command::Fuzz(arguments) => fuzz::fuzz(&arguments),
         Command::Gate(arguments) => gate::gate(&arguments),
         Command::Opt(arguments) => opt::opt(&arguments),

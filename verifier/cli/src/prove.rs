@@ -9,8 +9,10 @@ use crate::{
 };
 use anyhow::{Result, bail};
 use clap::Args;
+use lockstep_codegen::rule_sets::{RuleSet, Stage};
 use lockstep_refine::{RuleProof, Verdict};
 use lockstep_rules::Rule;
+use lockstep_targets::Target;
 use std::{
     path::{Path, PathBuf},
     time::{Duration, Instant},
@@ -23,6 +25,7 @@ const COLUMNS: [&str; 7] = ["rule", "verdict", "reason", "seconds", "file", "lin
 Examples:
   lockstep prove                      the built-in rules
   lockstep prove mine.rules --csv=-
+  lockstep prove lowering.rules --mtriple=riscv64
 
 The time limit is for one rule at one type. The exit status is that of `check`.")]
 pub struct Prove {
@@ -32,6 +35,9 @@ pub struct Prove {
     /// Prove only this rule (repeatable)
     #[arg(long = "rule", value_name = "NAME")]
     rules: Vec<String>,
+    /// The files are lowering rules for this target. Without files, prove only the rules of its back end
+    #[arg(long, value_name = "TRIPLE")]
+    mtriple: Option<String>,
     #[command(flatten)]
     solving: Solving,
     /// Leave out the rules that are proved
@@ -45,6 +51,8 @@ pub struct Prove {
 pub struct RuleFile {
     pub source: Source,
     pub rules: Vec<Rule>,
+    /// For rules of the back end: when they run, and whose instructions they may name.
+    pub back_end: Option<(Stage, Option<Target>)>,
 }
 
 /// All the forms of a file that share a name.
@@ -70,7 +78,31 @@ impl RuleFile {
 
     fn read(source: Source) -> Result<Self> {
         let rules = lockstep_rules::read(&source.text).map_err(|error| source.locate(error.span, &error.message))?;
-        Ok(Self { source, rules })
+        Ok(Self { source, rules, back_end: None })
+    }
+
+    fn read_in(source: Source, set: &RuleSet, target: Option<Target>) -> Result<Self> {
+        let rules = lockstep_rules::read_in(&source.text, &set.dialect);
+        let rules = rules.map_err(|error| source.locate(error.span, &error.message))?;
+        Ok(Self { source, rules, back_end: Some((set.stage, target)) })
+    }
+
+    /// The built-in rules of one target, or those that all targets share.
+    pub fn of_back_end(target: Option<Target>) -> Result<Vec<Self>> {
+        let sets = target.map_or_else(RuleSet::shared, |target| RuleSet::of(target.backend()).into());
+        let read = |set: &RuleSet| Self::read_in(Source { name: set.name(), text: set.file.text.into() }, set, target);
+        sets.iter().map(read).collect()
+    }
+
+    fn open_lowering(path: &Path, target: Target) -> Result<Self> {
+        let [lowering, ..] = RuleSet::of(target.backend());
+        Self::read_in(Source::open(path, &Default::default())?, &lowering, Some(target))
+    }
+
+    fn prove(&self, rule: &Rule, workers: &Workers) -> RuleProof {
+        let Some((stage, target)) = self.back_end else { return workers.checker().prove_rule(rule) };
+        let verdict = workers.checker().prove_back_end_rule(rule, stage, target);
+        RuleProof { verdict, at_every_width: false, repair: None }
     }
 }
 
@@ -78,7 +110,7 @@ impl RuleFile {
 pub fn prove_files<'a>(files: &'a [RuleFile], workers: &Workers, done: impl Fn() + Sync) -> Vec<Proved<'a>> {
     let forms: Vec<_> = files.iter().flat_map(|file| file.rules.iter().map(move |rule| (file, rule))).collect();
     let prove = |&(file, rule): &(&'a RuleFile, &'a Rule)| {
-        let (start, proof) = (Instant::now(), workers.checker().prove_rule(rule));
+        let (start, proof) = (Instant::now(), file.prove(rule, workers));
         done();
         Proved { file, rule, proof, time: start.elapsed() }
     };
@@ -113,6 +145,7 @@ impl Proved<'_> {
         let (name, verdict) = (&self.rule.name, self.explained());
         let label = match verdict {
             Verdict::Proved if self.proof.at_every_width => format!("{name} (at every width)"),
+            Verdict::Proved if self.file.back_end.is_some() => format!("{name} in {}", self.file.source.name),
             Verdict::Proved => name.to_string(),
             _ => format!("{name} ({})", self.file.source.position(self.rule.span.start)),
         };
@@ -120,12 +153,27 @@ impl Proved<'_> {
     }
 }
 
-pub fn prove(arguments: &Prove) -> Result<Status> {
-    let mut files = if arguments.files.is_empty() {
-        RuleFile::builtin()?
-    } else {
-        arguments.files.iter().map(|path| RuleFile::open(path)).collect::<Result<_>>()?
+fn chosen_files(arguments: &Prove) -> Result<Vec<RuleFile>> {
+    let target =
+        arguments.mtriple.as_deref().map(|triple| Target::new(triple, "")).transpose().map_err(anyhow::Error::msg)?;
+    if !arguments.files.is_empty() {
+        let open = |path: &PathBuf| {
+            target.map_or_else(|| RuleFile::open(path), |target| RuleFile::open_lowering(path, target))
+        };
+        return arguments.files.iter().map(open).collect();
+    }
+    let (mut files, targets) = match target {
+        Some(target) => (Vec::new(), vec![target]),
+        None => (RuleFile::builtin()?, Target::all().map(|(_, target)| target).collect()),
     };
+    for target in [None].into_iter().chain(targets.into_iter().map(Some)) {
+        files.extend(RuleFile::of_back_end(target)?);
+    }
+    Ok(files)
+}
+
+pub fn prove(arguments: &Prove) -> Result<Status> {
+    let mut files = chosen_files(arguments)?;
     if let Some(name) =
         arguments.rules.iter().find(|name| files.iter().flat_map(|file| &file.rules).all(|rule| *rule.name != ***name))
     {

@@ -19,6 +19,7 @@ mod compiler;
 mod dialect;
 mod dice;
 mod edit;
+pub mod emulated;
 mod generator;
 mod isolate;
 mod oracle;

@@ -11,9 +11,9 @@ pub mod stack;
 pub mod transfer;
 
 use crate::{Profile, editor::Editor};
-use lockstep_bits::{Bits, Word};
-use lockstep_ir::{Body, Instruction, Module, Opcode, Operand, Value};
-use lockstep_rules::Site;
+use lockstep_bits::Bits;
+use lockstep_ir::{Body, Flags, Instruction, Module, Opcode, Operand, Type, Value};
+use lockstep_rules::{Head, Site};
 
 const MAX_DEPTH: u32 = 6;
 const MAX_PHI_OPERANDS: usize = 4;
@@ -33,13 +33,24 @@ fn deeper(instruction: &Instruction, depth: u32) -> Option<u32> {
     }
 }
 
+impl Analysis<'_> {
+    pub fn body(&self) -> &Body {
+        &self.editor.body
+    }
+}
+
 impl Site for Analysis<'_> {
     fn module(&self) -> &Module {
         self.editor.module
     }
 
-    fn body(&self) -> &Body {
-        &self.editor.body
+    fn type_of<'a>(&'a self, operand: &'a Operand) -> &'a Type {
+        self.body().type_of(operand)
+    }
+
+    fn operation(&self, value: Value) -> Option<(Head, Flags, &[Operand])> {
+        let instruction = &self.body().values[value];
+        Head::of(self.module(), instruction).map(|(head, operands)| (head, instruction.flags, operands))
     }
 
     fn has_one_use(&self, value: Value) -> bool {
@@ -67,8 +78,7 @@ impl Site for Analysis<'_> {
     }
 
     fn sign_bits(&self, integer: &Operand) -> u32 {
-        let signs = self.known(integer, MAX_DEPTH).signs;
-        (signs.width() - signs.not().significant_bits()).max(1)
+        self.known(integer, MAX_DEPTH).sign_bits()
     }
 
     fn is_not_poison(&self, operand: &Operand) -> bool {

@@ -120,6 +120,13 @@ impl Transfer {
     }
 }
 
+impl Known<Bits> {
+    /// How many leading bits equal the sign, itself included.
+    pub fn sign_bits(&self) -> u32 {
+        (self.signs.width() - self.signs.not().significant_bits()).max(1)
+    }
+}
+
 impl<W: Word> Known<W> {
     /// Of a value as wide as `like`.
     pub fn nothing(like: &W) -> Self {

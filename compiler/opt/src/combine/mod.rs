@@ -47,9 +47,10 @@ pub struct Combine {
 }
 
 fn prepare(settings: &Settings) -> Box<dyn Transform> {
-    let mut rules = if settings.user_rules_only { Vec::new() } else { (PASS.rules)() };
-    rules.splice(..0, settings.user_rules.iter().cloned());
-    Box::new(Combine { index: RuleIndex::new(rules), profile: settings.profile })
+    let builtin =
+        lockstep_rules::builtin_files().into_iter().filter(|_| !settings.user_rules_only).map(|(_, text)| text);
+    let index = RuleIndex::new(settings.user_rules.clone()).with_builtin(builtin, None);
+    Box::new(Combine { index, profile: settings.profile })
 }
 
 impl Transform for Combine {
@@ -145,7 +146,7 @@ impl<'a> Run<'a, '_> {
             let instruction = match operation {
                 Operation::Instruction(opcode) => Instruction::new(opcode.clone(), ty, operands),
                 Operation::Intrinsic(name) => editor.intrinsic_call(name, ty, operands),
-                Operation::Helper(_) => unreachable!("a helper takes only constants"),
+                Operation::Helper(_) | Operation::Node(_) => unreachable!("a rule on IR builds only IR"),
             };
             let draft = editor.draft(Instruction { flags, ..instruction });
             drafts.push((draft, root));

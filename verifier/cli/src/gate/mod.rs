@@ -1,5 +1,6 @@
 //! `lockstep gate`: a verdict for each pass, of this compiler or of LLVM. Its limits count work and not time.
 
+mod back_end;
 mod baseline;
 mod junit;
 mod lit;

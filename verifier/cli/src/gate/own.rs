@@ -24,9 +24,13 @@ const RANDOM_SEEDS: std::ops::Range<u64> = 0..20;
 const FUNCTIONS_PER_SEED: usize = 100;
 
 pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
-    let arguments = session.arguments;
-    let names: Vec<_> =
-        [ANALYSES].into_iter().chain(PASSES.iter().map(|pass| pass.name)).chain([super::reports::LINE]).collect();
+    let (arguments, back_end) = (session.arguments, super::back_end::lines());
+    let names: Vec<_> = [ANALYSES]
+        .into_iter()
+        .chain(PASSES.iter().map(|pass| pass.name))
+        .chain(back_end.iter().map(String::as_str))
+        .chain([super::reports::LINE])
+        .collect();
     if let Some(name) = arguments.only.iter().find(|name| !names.contains(&name.as_str())) {
         bail!("there is no pass {name}; the passes are {}", names.join(", "));
     }
@@ -62,14 +66,18 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
         }
         session.conclude(pass.name, &findings)?;
     }
-    Ok(())
+    super::back_end::gate(session)
 }
 
 fn prove_rules(session: &Session<'_>, names: &BTreeSet<Name>) -> Result<Vec<Finding>> {
     let mut files = RuleFile::builtin()?;
     files.iter_mut().for_each(|file| file.rules.retain(|rule| names.contains(&rule.name)));
+    Ok(prove_all(session, &files))
+}
+
+pub(super) fn prove_all(session: &Session<'_>, files: &[RuleFile]) -> Vec<Finding> {
     session.output().expect(files.iter().map(|file| file.rules.len()).sum());
-    let proofs = prove_files(&files, &session.workers, || session.output().advance());
+    let proofs = prove_files(files, &session.workers, || session.output().advance());
     let finding = |proved: crate::prove::Proved<'_>| Finding {
         kind: "rule",
         file: proved.file.source.name.clone(),
@@ -78,7 +86,7 @@ fn prove_rules(session: &Session<'_>, names: &BTreeSet<Name>) -> Result<Vec<Find
         time: proved.time,
         evidence: Default::default(),
     };
-    Ok(proofs.into_iter().map(finding).collect())
+    proofs.into_iter().map(finding).collect()
 }
 
 /// Runs the pass on each file under each profile that it can tell apart, and checks what it changed. Gives the rewrites that fired.

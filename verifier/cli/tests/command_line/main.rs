@@ -1,5 +1,6 @@
 //! The commands, as people and scripts use them.
 
+mod back_end;
 mod compilers;
 mod fuzz;
 mod gate;

@@ -107,6 +107,11 @@ impl Generator {
         Self { forced, ..self }
     }
 
+    /// Mostly what the back end compiles, and what runs without other modules.
+    pub fn for_back_end(self) -> Self {
+        Self { left_out: self.left_out | Features::FLOATS | Features::VECTORS | Features::CALLS, ..self }
+    }
+
     /// The same seed and number give the same batch on any machine.
     pub fn batch(&self, seed: u64, number: u64, functions: usize) -> Batch {
         let mut batch = Batch::default();

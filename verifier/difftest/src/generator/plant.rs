@@ -123,7 +123,7 @@ impl Planter<'_> {
                 let mut instruction = match operation {
                     Operation::Instruction(opcode) => Instruction::new(opcode.clone(), ty, operands),
                     Operation::Intrinsic(name) => builder.intrinsic(name, &[&ty], &ty, operands),
-                    Operation::Helper(_) => unreachable!("a helper takes only constants"),
+                    Operation::Helper(_) | Operation::Node(_) => unreachable!("a rule on IR builds only IR"),
                 };
                 let (opcode, ty) = (&instruction.opcode, &instruction.ty);
                 instruction.flags =

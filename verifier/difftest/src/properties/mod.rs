@@ -3,6 +3,7 @@
 mod artifacts;
 mod harness;
 mod ladder;
+mod machine;
 mod seeds;
 mod text;
 mod violation;
@@ -40,6 +41,8 @@ pub fn all() -> Vec<Property> {
         Property::new("read_rules", Input::Rules, text::read_rules),
         Property::new("reprint", Input::Ir, move |bytes| text::reprint(bytes, &generator)),
         Property::new("ladder", Input::Choices, ladder::agrees_with_oracles),
+        Property::new("decode", Input::Choices, machine::decode),
+        Property::new("lower", Input::Choices, machine::lower()),
         passes_are_right("pipeline", PASSES.iter().collect()),
     ];
     others.into_iter().chain(PASSES.iter().map(|pass| passes_are_right(pass.name, vec![pass]))).collect()

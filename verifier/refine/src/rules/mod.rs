@@ -1,9 +1,12 @@
 //! Proving a rewrite rule for all constants, all operands and every type that it declares.
 
 mod algebra;
+mod back_end;
 mod describe;
 mod instance;
 mod repair;
+mod ring;
+mod widened;
 
 use crate::{Checker, Counterexample, Verdict, checker::fenced};
 use instance::{Instance, Quantifiers};

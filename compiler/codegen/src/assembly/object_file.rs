@@ -1,0 +1,101 @@
+//! Relocatable ELF objects.
+
+use super::{Binding, Definition, Error, Expr, Image, PRIVATE_PREFIX, SymbolId, SymbolKind, Visibility};
+use crate::Isa;
+use cranelift_entity::{EntitySet, SecondaryMap};
+use object::{
+    BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionFlags, SectionKind, SymbolFlags, SymbolScope, elf,
+    write::{self, Object, SectionId, SymbolSection},
+};
+
+impl Image<'_> {
+    pub fn elf(&self, isa: &dyn Isa) -> Result<Vec<u8>, Error> {
+        let (architecture, e_flags) = isa.elf_header();
+        let endianness = if isa.is_big_endian() { Endianness::Big } else { Endianness::Little };
+        let mut file = Object::new(BinaryFormat::Elf, architecture, endianness);
+        file.flags = FileFlags::Elf { os_abi: elf::ELFOSABI_NONE, abi_version: 0, e_flags };
+
+        let (mut sections, mut needed) = (Vec::new(), EntitySet::new());
+        for (section, contents) in self.unit.sections.iter().zip(&self.sections) {
+            let kind = if section.ty == elf::SHT_NOBITS { SectionKind::UninitializedData } else { SectionKind::Data };
+            let id = file.add_section(Vec::new(), section.name.clone().into(), kind);
+            let letters =
+                [('a', elf::SHF_ALLOC), ('w', elf::SHF_WRITE), ('x', elf::SHF_EXECINSTR), ('T', elf::SHF_TLS)];
+            let flags = letters.iter().filter(|(letter, _)| section.flags.contains(*letter)).map(|(_, flag)| flag.0);
+            file.section_mut(id).flags =
+                SectionFlags::Elf { sh_type: section.ty, sh_flags: elf::SectionFlags(flags.sum()) };
+            if section.ty == elf::SHT_NOBITS {
+                file.append_section_bss(id, contents.len, contents.align);
+            } else {
+                file.set_section_data(id, &contents.bytes[..], contents.align);
+            }
+            needed.extend(contents.relocations.iter().map(|relocation| relocation.symbol));
+            sections.push(id);
+        }
+        let mut symbols = SecondaryMap::new();
+        for (id, symbol) in &self.unit.symbols {
+            let is_listed = match symbol.definition {
+                Definition::None => matches!(symbol.binding, Binding::Global | Binding::Weak),
+                _ => !(symbol.is_local() && symbol.name.starts_with(PRIVATE_PREFIX)),
+            };
+            if is_listed || needed.contains(id) {
+                let entry = self.symbol(id, &sections).map_err(|message| Error { offset: symbol.origin, message })?;
+                symbols[id] = Some(file.add_symbol(entry));
+            }
+        }
+        let fail = |error: write::Error| Error { offset: 0, message: error.to_string() };
+        for (&section, contents) in sections.iter().zip(&self.sections) {
+            for &super::Relocation { offset, ty, symbol, addend } in &contents.relocations {
+                let (symbol, flags) = (symbols[symbol].expect("it is needed"), RelocationFlags::Elf { r_type: ty });
+                file.add_relocation(section, write::Relocation { offset, symbol, addend, flags }).map_err(fail)?;
+            }
+        }
+        file.write().map_err(fail)
+    }
+
+    fn symbol(&self, id: SymbolId, sections: &[SectionId]) -> Result<write::Symbol, String> {
+        let symbol = &self.unit.symbols[id];
+        if symbol.name.contains('\0') {
+            return Err("the name of a symbol cannot hold a zero byte".into());
+        }
+        let size = symbol.size.map_or(Some(0), |size| self.evaluate(size));
+        let size = size.ok_or_else(|| format!("the size of `{}` is not a number", symbol.name))? as u64;
+        let (section, value, size) = match (symbol.definition, self.place(id), self.evaluate(Expr::symbol(id))) {
+            (Definition::None, ..) => (SymbolSection::Undefined, 0, 0),
+            (Definition::Common { size, align }, ..) => (SymbolSection::Common, align, size),
+            (_, Some((section, offset)), _) => (SymbolSection::Section(sections[section]), offset, size),
+            (.., Some(number)) => (SymbolSection::Absolute, number as u64, size),
+            _ => return Err(format!("`{}` is set to a symbol that is not defined here", symbol.name)),
+        };
+        let binding = match symbol.binding {
+            Binding::Weak => elf::STB_WEAK,
+            _ if symbol.is_local() => elf::STB_LOCAL,
+            _ => elf::STB_GLOBAL,
+        };
+        let ty = match symbol.kind {
+            _ if self.place(id).is_some_and(|(section, _)| self.unit.sections[section].flags.contains('T')) => {
+                elf::STT_TLS
+            }
+            SymbolKind::ThreadLocal => elf::STT_TLS,
+            SymbolKind::Function => elf::STT_FUNC,
+            SymbolKind::Object => elf::STT_OBJECT,
+            SymbolKind::Unstated => elf::STT_NOTYPE,
+        };
+        let visibility = match symbol.visibility {
+            Visibility::Default => elf::STV_DEFAULT,
+            Visibility::Hidden => elf::STV_HIDDEN,
+            Visibility::Protected => elf::STV_PROTECTED,
+        };
+        let (st_info, st_other) = (elf::SymbolInfo::new(binding, ty), elf::SymbolOther(visibility.0));
+        Ok(write::Symbol {
+            name: symbol.name.clone().into(),
+            value,
+            size,
+            kind: object::SymbolKind::Data,
+            scope: if symbol.is_local() { SymbolScope::Compilation } else { SymbolScope::Dynamic },
+            weak: symbol.binding == Binding::Weak,
+            section,
+            flags: SymbolFlags::Elf { st_info, st_other },
+        })
+    }
+}

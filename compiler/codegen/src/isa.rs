@@ -1,0 +1,122 @@
+//! Machine instructions, and what the assembler, the disassembler and the provers need of an instruction set.
+
+use crate::assembly::{Expr, Reader, Relocation, SymbolId, Unit};
+use object::{Architecture, elf};
+use smallvec::SmallVec;
+
+/// A row of a target's table, with its operands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inst {
+    pub row: u16,
+    pub args: SmallVec<[Arg; 3]>,
+    /// A shorter encoding with the same meaning may take its place.
+    pub may_shrink: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arg {
+    Reg(u8),
+    Imm(i64),
+    /// The `operator` is the target's, such as `%hi`. Zero is none.
+    Symbol {
+        symbol: SymbolId,
+        addend: i64,
+        operator: u8,
+    },
+}
+
+#[derive(Default)]
+pub struct Encoded {
+    pub bytes: SmallVec<[u8; 16]>,
+    /// Their offsets are from the first of these bytes.
+    pub relocations: Vec<Relocation>,
+}
+
+/// What one instruction does, given the values of its operands.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect<W> {
+    /// Its first operand gets this value.
+    Write(W),
+    /// Its first operand gets these bytes of memory, extended.
+    Load {
+        address: W,
+        len: u8,
+        signed: bool,
+    },
+    /// The value is as wide as the access.
+    Store {
+        address: W,
+        value: W,
+    },
+    Branch {
+        condition: W,
+        target: W,
+    },
+    /// Its first operand gets the address of the next instruction.
+    Jump {
+        target: W,
+    },
+    Nothing,
+    SystemCall,
+    Trap,
+}
+
+pub trait Isa: Send + Sync {
+    /// The width of an address and of a register.
+    fn word_bits(&self) -> u32;
+    fn is_big_endian(&self) -> bool;
+    fn code_alignment(&self) -> u64;
+    fn elf_header(&self) -> (Architecture, elf::FileFlags);
+
+    fn syntax(&self) -> Box<dyn Syntax>;
+    /// The directives that a printed unit starts with.
+    fn preamble(&self) -> String;
+    fn print(&self, inst: &Inst, unit: &Unit) -> String;
+
+    /// The shortest form that has at least `min_len` bytes. If linking cannot change how far the instruction's symbol is
+    /// from it, that is the `distance`.
+    fn encode(&self, inst: &Inst, distance: Option<i64>, min_len: usize) -> Result<Encoded, String>;
+    /// The first instruction of at least one byte, if it is in the table, and its length.
+    fn decode(&self, bytes: &[u8]) -> (Option<Inst>, usize);
+    /// Bytes that do nothing when they are run.
+    fn padding(&self, len: usize) -> Vec<u8>;
+
+    fn data_relocations(&self, value: Expr, len: usize) -> Option<Vec<Relocation>>;
+    fn relocation_name(&self, ty: elf::RelocationType) -> String;
+}
+
+/// Reads a target's statements. Directives may change its state.
+pub trait Syntax {
+    /// What starts a comment.
+    fn comment(&self) -> &'static str;
+    /// Each feature that was on at some point, such as `+m,+c`.
+    fn features(&self) -> String;
+    fn instruction(&mut self, mnemonic: &str, operands: &[&str], reader: &mut Reader) -> Result<(), String>;
+    /// `None` leaves it to the shared reader.
+    fn directive(&mut self, name: &str, operands: &[&str], reader: &mut Reader) -> Option<Result<(), String>>;
+}
+
+impl Inst {
+    pub fn new(row: impl Into<u16>, args: &[Arg]) -> Self {
+        Self { row: row.into(), args: args.into(), may_shrink: true }
+    }
+
+    /// With its addend.
+    pub fn symbol(&self) -> Option<(SymbolId, i64)> {
+        self.args
+            .iter()
+            .find_map(|arg| if let Arg::Symbol { symbol, addend, .. } = *arg { Some((symbol, addend)) } else { None })
+    }
+}
+
+impl Arg {
+    pub fn label(symbol: SymbolId) -> Self {
+        Arg::Symbol { symbol, addend: 0, operator: 0 }
+    }
+}
+
+impl Encoded {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self { bytes: bytes.into(), relocations: Vec::new() }
+    }
+}

@@ -1,0 +1,152 @@
+//! The final instructions. Blocks that only jump on are skipped, and no block jumps to the next.
+
+use super::{Action, Code, Source, Step, frame::Frame};
+use crate::{
+    Arg, Backend, Chore, Inst,
+    assembly::{Item, SymbolId, Unit},
+};
+use regalloc2::{Allocation, Block, Edit, InstOrEdit, Output};
+use smallvec::SmallVec;
+
+/// The most instructions that a step or a move becomes, besides the prologue and epilogues.
+const MAX_STEP_LEN: usize = 4;
+
+struct Emitter<'a> {
+    backend: &'a dyn Backend,
+    frame: &'a Frame,
+    unit: &'a mut Unit,
+    is_huge: bool,
+}
+
+/// Gives the label of each block.
+pub(super) fn emit(
+    backend: &dyn Backend,
+    code: &Code,
+    allocation: &Output,
+    frame: &Frame,
+    unit: &mut Unit,
+) -> Vec<SymbolId> {
+    let contents = |block: usize| allocation.block_insts_and_edits(code, Block::new(block));
+    // Only blocks that lead forward or to one that stays are skipped, so an empty loop keeps a block.
+    let mut destinations: Vec<_> = (0..code.blocks.len()).collect();
+    let only_jumps = |block| {
+        contents(block)
+            .all(|part| matches!(part, InstOrEdit::Inst(step) if code.steps[step.index()].action == Action::Jump))
+    };
+    for block in (0..code.blocks.len()).rev().filter(|&block| only_jumps(block)) {
+        let target = code.blocks[block].successors[0].index();
+        if target > block || !only_jumps(target) {
+            destinations[block] = destinations[target];
+        }
+    }
+    let kept: Vec<_> = (0..code.blocks.len()).filter(|&block| destinations[block] == block).collect();
+    let kept_labels: Vec<_> = kept.iter().map(|_| unit.fresh_label()).collect();
+    let labels: Vec<_> =
+        destinations.iter().map(|block| kept_labels[kept.partition_point(|known| known < block)]).collect();
+
+    let exits = code.blocks.iter().filter(|block| block.successors.is_empty()).count();
+    let steps = code.steps.len() + allocation.edits.len() + (exits + 1) * frame.prologue().count();
+    let mut emitter = Emitter { backend, frame, unit, is_huge: steps * MAX_STEP_LEN > backend.jump_reach() };
+    for (position, &block) in kept.iter().enumerate() {
+        emitter.unit.push(Item::Label(labels[block]));
+        let successors: Vec<_> =
+            code.blocks[block].successors.iter().map(|successor| labels[successor.index()]).collect();
+        for part in contents(block) {
+            match part {
+                InstOrEdit::Edit(&Edit::Move { from, to }) => emitter.transfer(from, to),
+                InstOrEdit::Inst(step) => {
+                    let next = kept_labels.get(position + 1).copied();
+                    emitter.step(&code.steps[step.index()], allocation.inst_allocs(step), &successors, next);
+                }
+            }
+        }
+    }
+    labels
+}
+
+fn register(place: Allocation) -> Arg {
+    Arg::Reg(place.as_reg().expect("it was asked to be in a register").hw_enc() as u8)
+}
+
+impl Emitter<'_> {
+    fn chore(&mut self, chore: Chore) {
+        let mut code = Vec::new();
+        match chore {
+            Chore::Copy { to, from } | Chore::AddOffset { to, base: from, offset: 0 } if to == from => {}
+            _ => self.backend.expand(chore, &mut code),
+        }
+        code.into_iter().for_each(|inst| self.unit.push(Item::Inst(inst)));
+    }
+
+    fn transfer(&mut self, from: Allocation, to: Allocation) {
+        let [source, destination] = [from, to].map(|place| place.as_stack().map(|slot| self.frame.spill(slot)));
+        self.chore(match (source, destination) {
+            (Some((base, offset)), _) => Chore::Reload { to: register(to), base, offset },
+            (_, Some((base, offset))) => Chore::Spill { from: register(from), base, offset },
+            _ => Chore::Copy { to: register(to), from: register(from) },
+        });
+    }
+
+    fn jump(&mut self, label: SymbolId, next: Option<SymbolId>) {
+        if Some(label) != next {
+            self.chore(if self.is_huge { Chore::FarJump } else { Chore::Jump }(Arg::label(label)));
+        }
+    }
+
+    fn branch(&mut self, row: u16, operands: &[Arg], label: SymbolId) {
+        self.unit.push(Item::Inst(Inst::new(row, &[operands, &[Arg::label(label)]].concat())));
+    }
+
+    /// Runs `skipped` only if the branch is not taken.
+    fn unless(&mut self, row: u16, operands: &[Arg], skipped: Chore) {
+        let end = self.unit.fresh_label();
+        self.branch(row, operands, end);
+        self.chore(skipped);
+        self.unit.push(Item::Label(end));
+    }
+
+    fn step(&mut self, step: &Step, places: &[Allocation], successors: &[SymbolId], next: Option<SymbolId>) {
+        let (frame, mut displacement) = (self.frame, None);
+        let resolve = |source: &Source| match *source {
+            Source::Allocated(position) => register(places[position]),
+            Source::Fixed(Arg::Imm(offset)) => Arg::Imm(offset + displacement.unwrap_or(0)),
+            Source::Fixed(arg) => arg,
+            Source::Slot(slot) => {
+                displacement = Some(frame.slot(slot).1);
+                frame.slot(slot).0
+            }
+        };
+        let args: SmallVec<[_; 4]> = step.args.iter().map(resolve).collect();
+        match step.action {
+            Action::Enter => frame.prologue().for_each(|chore| self.chore(chore)),
+            Action::Machine(row) if displacement.is_some() => self.chore(Chore::Rebased(Inst::new(row, &args))),
+            Action::Machine(row) => self.unit.push(Item::Inst(Inst::new(row, &args))),
+            Action::Copy => self.chore(Chore::Copy { to: args[0], from: args[1] }),
+            Action::Address(slot) => {
+                self.chore(Chore::AddOffset { to: args[0], base: frame.slot(slot).0, offset: frame.slot(slot).1 })
+            }
+            Action::StackTop => {
+                self.chore(Chore::AddOffset { to: args[0], base: frame.stack_pointer(), offset: frame.outgoing_len })
+            }
+            Action::Choose(row) => self.unless(row, &args[2..], Chore::Copy { to: args[0], from: args[1] }),
+            Action::Call => self.chore(Chore::Call(args[0])),
+            Action::Trap | Action::Unreachable => self.chore(Chore::Trap),
+            Action::Jump => self.jump(successors[0], next),
+            Action::Indirect => self.chore(Chore::Jump(args[0])),
+            Action::Return => frame.epilogue().chain([Chore::Return]).for_each(|chore| self.chore(chore)),
+            Action::TailCall => frame.epilogue().chain([Chore::TailCall(args[0])]).for_each(|chore| self.chore(chore)),
+            Action::Branch(row) => {
+                let (row, taken, other) = match Some(successors[0]) == next {
+                    true => (self.backend.opposite(row), successors[1], successors[0]),
+                    false => (row, successors[0], successors[1]),
+                };
+                if self.is_huge {
+                    self.unless(self.backend.opposite(row), &args, Chore::FarJump(Arg::label(taken)));
+                } else {
+                    self.branch(row, &args, taken);
+                }
+                self.jump(other, next);
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The stack frame. From the stack pointer up: outgoing arguments, saved registers, spills, objects with the smallest
+//! first, and the argument registers of a variadic function. So the parts that are used most have the smallest offsets.
+
+use super::{Code, Location, physical};
+use crate::{Arg, Backend, Chore, Fallible, Registers, dag::Slot, translate::Outline};
+use regalloc2::{Allocation, Edit, Output, PRegSet, SpillSlot};
+
+/// Keeps each offset, with an instruction's own added, within 32 bits.
+const MAX_FRAME_LEN: u64 = 1 << 30;
+
+pub(super) struct Frame {
+    registers: &'static Registers,
+    word_len: i64,
+    /// Stays where the prologue leaves the stack pointer.
+    base: Arg,
+    len: i64,
+    pub outgoing_len: i64,
+    saved: Vec<(Arg, i64)>,
+    spills: i64,
+    objects: Vec<i64>,
+}
+
+impl Frame {
+    pub fn new(backend: &dyn Backend, outline: &Outline, code: &Code, allocation: &Output) -> Fallible<Self> {
+        let (registers, word_len, align) =
+            (backend.registers(), u64::from(backend.word_bits() / 8), backend.stack_alignment());
+        let moved = allocation.edits.iter().map(|(_, Edit::Move { to, .. })| to);
+        let mut used: PRegSet = allocation.allocs.iter().chain(moved).filter_map(|place| place.as_reg()).collect();
+        if outline.moves_stack {
+            used.add(physical(registers.frame));
+        }
+        let outgoing_len = outline.outgoing_len.next_multiple_of(if outline.moves_stack { align } else { word_len });
+        let mut end = outgoing_len;
+        let mut take = |size: u64, align: u64| {
+            let start = end.next_multiple_of(align);
+            end = start.saturating_add(size).min(MAX_FRAME_LEN);
+            start as i64
+        };
+        let saved = registers.saved.iter().copied().filter(|&number| used.contains(physical(number)));
+        let saved = code.has_calls().then_some(registers.link).into_iter().chain(saved);
+        let saved = saved.map(|number| (Arg::Reg(number), take(word_len, word_len))).collect();
+        let spills = take(allocation.num_spillslots as u64 * word_len, word_len);
+        let (mut objects, mut order): (_, Vec<_>) =
+            (vec![0; outline.objects.len()], outline.objects.iter().enumerate().collect());
+        order.sort_by_key(|(_, object)| object.size);
+        order.into_iter().for_each(|(index, object)| objects[index] = take(object.size.max(1), object.align));
+        take(outline.variadic_len, 1);
+        let len = take(0, align);
+        if len >= MAX_FRAME_LEN as i64 {
+            return Err(format!("a stack frame of {MAX_FRAME_LEN} bytes or more"));
+        }
+        let base = Arg::Reg(if outline.moves_stack { registers.frame } else { registers.stack });
+        Ok(Self {
+            registers,
+            word_len: word_len as i64,
+            base,
+            len,
+            outgoing_len: outgoing_len as i64,
+            saved,
+            spills,
+            objects,
+        })
+    }
+
+    pub fn stack_pointer(&self) -> Arg {
+        Arg::Reg(self.registers.stack)
+    }
+
+    /// A base and an offset.
+    pub fn slot(&self, slot: Slot) -> (Arg, i64) {
+        match slot {
+            Slot::Object(index) => (self.base, self.objects[index]),
+            Slot::Incoming => (self.base, self.len),
+            Slot::Outgoing => (self.stack_pointer(), 0),
+        }
+    }
+
+    pub fn spill(&self, slot: SpillSlot) -> (Arg, i64) {
+        (self.base, self.spills + slot.index() as i64 * self.word_len)
+    }
+
+    pub fn location(&self, place: Allocation) -> Location {
+        match place.as_stack() {
+            Some(slot) => Location::Stack(self.spill(slot).1 - self.len),
+            None => Location::Register(place.index() as u8),
+        }
+    }
+
+    pub fn object_location(&self, index: usize) -> Location {
+        Location::Stack(self.objects[index] - self.len)
+    }
+
+    pub fn prologue(&self) -> impl Iterator<Item = Chore> {
+        let base = self.stack_pointer();
+        let saves = self.saved.iter().map(move |&(from, offset)| Chore::Spill { from, base, offset });
+        let anchor = Chore::Copy { to: self.base, from: base };
+        [Chore::AddOffset { to: base, base, offset: -self.len }].into_iter().chain(saves).chain([anchor])
+    }
+
+    pub fn epilogue(&self) -> impl Iterator<Item = Chore> {
+        let base = self.stack_pointer();
+        let restores = self.saved.iter().map(move |&(to, offset)| Chore::Reload { to, base, offset });
+        let release = Chore::AddOffset { to: base, base, offset: self.len };
+        [Chore::Copy { to: base, from: self.base }].into_iter().chain(restores).chain([release])
+    }
+}

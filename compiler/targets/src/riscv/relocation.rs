@@ -1,0 +1,101 @@
+//! The relocation operators, their ELF types, and their arithmetic.
+
+use super::{
+    Field, Op, forms,
+    table::{IMM_B, IMM_I, IMM_J, IMM_S, IMM_U},
+};
+use lockstep_bits::Word;
+use lockstep_codegen::assembly::{Expr, Relocation};
+use object::elf::*;
+
+/// An operator's number is its position here.
+pub(super) const OPERATORS: [&str; 10] = [
+    "",
+    "hi",
+    "lo",
+    "tprel_hi",
+    "tprel_lo",
+    "pcrel_hi",
+    "pcrel_lo",
+    "got_pcrel_hi",
+    "tls_ie_pcrel_hi",
+    "tls_gd_pcrel_hi",
+];
+
+pub(super) fn operator(name: &str) -> Option<u8> {
+    OPERATORS.iter().position(|known| *known == name).map(|position| position as u8)
+}
+
+/// The low 12 bits, sign-extended.
+pub fn lo<W: Word>(value: &W) -> W {
+    value.resize(12).resize_signed(value.width())
+}
+
+/// The 20 bits that, with [`lo`], make up the value.
+pub fn hi<W: Word>(value: &W) -> W {
+    value.add(&value.number(0x800)).extract(12, 20).resize(value.width())
+}
+
+/// Whether the linker accepts [`hi`] of the value. On RV32 it always does.
+pub fn is_within_reach<W: Word>(value: &W) -> W {
+    let rounded = value.add(&value.number(0x800));
+    rounded.resize(32).resize_signed(value.width()).equals(&rounded)
+}
+
+pub(super) fn of_operand(row: u16, field: Field, operator: u8) -> Option<RelocationType> {
+    let is_absolute = row == u16::from(Op::Lui);
+    let of_upper = |absolute: bool, ty| (field == IMM_U && absolute == is_absolute).then_some(ty);
+    let of_lower =
+        |load, store| [(IMM_I, load), (IMM_S, store)].iter().find(|(known, _)| *known == field).map(|(_, ty)| *ty);
+    match OPERATORS[usize::from(operator)] {
+        "hi" => of_upper(true, R_RISCV_HI20),
+        "tprel_hi" => of_upper(true, R_RISCV_TPREL_HI20),
+        "pcrel_hi" => of_upper(false, R_RISCV_PCREL_HI20),
+        "got_pcrel_hi" => of_upper(false, R_RISCV_GOT_HI20),
+        "tls_ie_pcrel_hi" => of_upper(false, R_RISCV_TLS_GOT_HI20),
+        "tls_gd_pcrel_hi" => of_upper(false, R_RISCV_TLS_GD_HI20),
+        "lo" => of_lower(R_RISCV_LO12_I, R_RISCV_LO12_S),
+        "tprel_lo" => of_lower(R_RISCV_TPREL_LO12_I, R_RISCV_TPREL_LO12_S),
+        "pcrel_lo" => of_lower(R_RISCV_PCREL_LO12_I, R_RISCV_PCREL_LO12_S),
+        _ => [
+            (IMM_B, R_RISCV_BRANCH),
+            (IMM_J, R_RISCV_JAL),
+            (forms::NEAR, R_RISCV_RVC_BRANCH),
+            (forms::FAR, R_RISCV_RVC_JUMP),
+        ]
+        .iter()
+        .find(|(known, _)| *known == field)
+        .map(|(_, ty)| *ty),
+    }
+}
+
+pub(super) fn of_datum(value: Expr, len: usize) -> Option<Vec<Relocation>> {
+    let (symbol, addend) = (value.plus?, value.addend);
+    let (whole, add, subtract) = match len {
+        1 => (None, R_RISCV_ADD8, R_RISCV_SUB8),
+        2 => (None, R_RISCV_ADD16, R_RISCV_SUB16),
+        4 => (Some(R_RISCV_32), R_RISCV_ADD32, R_RISCV_SUB32),
+        _ => (Some(R_RISCV_64), R_RISCV_ADD64, R_RISCV_SUB64),
+    };
+    let relocation = |ty, symbol, addend| Relocation { offset: 0, ty, symbol, addend };
+    Some(match value.minus {
+        None => vec![relocation(whole?, symbol, addend)],
+        Some(minus) => vec![relocation(add, symbol, addend), relocation(subtract, minus, 0)],
+    })
+}
+
+pub(super) fn name(ty: RelocationType) -> String {
+    macro_rules! names {
+        ($($known:ident)*) => { [$(($known, stringify!($known))),*] };
+    }
+    let names = names!(
+        R_RISCV_32 R_RISCV_64 R_RISCV_BRANCH R_RISCV_JAL R_RISCV_CALL R_RISCV_CALL_PLT R_RISCV_GOT_HI20 R_RISCV_TLS_GOT_HI20
+        R_RISCV_TLS_GD_HI20 R_RISCV_PCREL_HI20 R_RISCV_PCREL_LO12_I R_RISCV_PCREL_LO12_S R_RISCV_HI20 R_RISCV_LO12_I
+        R_RISCV_LO12_S R_RISCV_TPREL_HI20 R_RISCV_TPREL_LO12_I R_RISCV_TPREL_LO12_S R_RISCV_TPREL_ADD R_RISCV_RVC_BRANCH
+        R_RISCV_RVC_JUMP
+    );
+    names
+        .iter()
+        .find(|(known, _)| *known == ty)
+        .map_or_else(|| format!("relocation {}", ty.0), |(_, name)| (*name).into())
+}

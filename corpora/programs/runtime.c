@@ -1,0 +1,78 @@
+/* What a program needs to run under QEMU without a C library. It is built without the M extension. */
+typedef unsigned long size_t;
+int main(void);
+
+static long system_call(long number, long first, long second, long third) {
+    register long a0 __asm__("a0") = first, a1 __asm__("a1") = second, a2 __asm__("a2") = third;
+    register long a7 __asm__("a7") = number;
+    __asm__ volatile("ecall" : "+r"(a0) : "r"(a1), "r"(a2), "r"(a7) : "memory");
+    return a0;
+}
+
+void _start(void) {
+    static _Alignas(64) char thread_variables[256];
+    __asm__ volatile(".option push; .option norelax; .weak __global_pointer$; lla gp, __global_pointer$; .option pop");
+    __asm__ volatile("mv tp, %0" : : "r"(thread_variables));
+    system_call(93, main(), 0, 0);
+}
+
+static void put(char character) { system_call(64, 1, (long)&character, 1); }
+
+/* Every conversion is taken for %X. */
+int printf(const char *format, ...) {
+    __builtin_va_list list;
+    __builtin_va_start(list, format);
+    for (; *format; format++) {
+        if (*format != '%') {
+            put(*format);
+            continue;
+        }
+        unsigned value = __builtin_va_arg(list, unsigned);
+        for (int shift = 28; shift >= 0; shift -= 4) put("0123456789ABCDEF"[value >> shift & 15]);
+        format++;
+    }
+    return 0;
+}
+
+void *memmove(void *to, const void *from, size_t len) {
+    for (size_t step = 0; step < len; step++) {
+        size_t at = to < from ? step : len - 1 - step;
+        ((char *)to)[at] = ((const char *)from)[at];
+    }
+    return to;
+}
+
+void *memcpy(void *to, const void *from, size_t len) { return memmove(to, from, len); }
+
+void *memset(void *to, int byte, size_t len) {
+    while (len--) ((char *)to)[len] = byte;
+    return to;
+}
+
+#define ARITHMETIC(MODE, S, U)                                                                \
+    U __mul##MODE##3(U a, U b) {                                                              \
+        U product = 0;                                                                        \
+        for (; b; a <<= 1, b >>= 1) product += b & 1 ? a : 0;                                 \
+        return product;                                                                       \
+    }                                                                                         \
+    U __udiv##MODE##3(U a, U b) {                                                             \
+        U rest = 0;                                                                           \
+        for (int bit = 0; bit < 8 * sizeof a; bit++) {                                        \
+            rest = rest << 1 | (S)a < 0, a <<= 1;                                             \
+            if (rest >= b) rest -= b, a++;                                                    \
+        }                                                                                     \
+        return a;                                                                             \
+    }                                                                                         \
+    U __div##MODE##3(S a, S b) {                                                              \
+        U size = __udiv##MODE##3(a < 0 ? -(U)a : a, b < 0 ? -(U)b : b);                       \
+        return (a ^ b) < 0 ? -size : size;                                                    \
+    }                                                                                         \
+    U __umod##MODE##3(U a, U b) { return a - __mul##MODE##3(__udiv##MODE##3(a, b), b); }      \
+    U __mod##MODE##3(S a, S b) { return a - __mul##MODE##3(__div##MODE##3(a, b), b); }
+
+ARITHMETIC(di, long long, unsigned long long)
+#if __riscv_xlen == 32
+ARITHMETIC(si, int, unsigned)
+#else
+ARITHMETIC(ti, __int128, unsigned __int128)
+#endif

@@ -1,0 +1,99 @@
+#!/usr/bin/env python3
+"""Measures `lockstep compile`: code size and time beside llc's, or the checksums of Csmith programs beside clang's."""
+
+import argparse
+import contextlib
+import resource
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+FEATURES = ["", "+m,+c", "+m,+c,+zba,+zbb,+zbs,+zbkb"]
+TARGETS = [(xlen, features) for xlen in (64, 32) for features in FEATURES]
+PROGRAMS = Path(__file__).resolve().parent.parent / "corpora/programs"
+# Constant pools and jump tables count as code.
+CODE = (".text", ".rodata", ".srodata")
+CSMITH = ["csmith", "--no-argc", "--max-funcs", "4", "--max-block-depth", "4"]
+
+
+def run(*command: object, seconds: float = 120) -> str:
+    words = [str(word) for word in command]
+    return subprocess.run(words, check=True, capture_output=True, text=True, timeout=seconds).stdout
+
+
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def compare_with_llc(lockstep: str, files: list[Path]) -> None:
+    print("| Target | Features | Bytes | llc | Ratio | Seconds | llc | Ratio |")
+    for xlen, features in TARGETS:
+        sizes, times = [0, 0], [0.0, 0.0]
+        for file in files:
+            for side, compiler in enumerate([[lockstep, "compile"], ["llc-22", "-filetype=obj"]]):
+                start = cpu_seconds()
+                run(*compiler, file, f"--mtriple=riscv{xlen}", f"--mattr={features}", "-O2", "-o", "out.o")
+                times[side] += cpu_seconds() - start
+                sections = [line.split() for line in run("size", "-A", "out.o").splitlines()]
+                sizes[side] += sum(int(row[1]) for row in sections if row and row[0].startswith(CODE))
+        size = f"{sizes[0]} | {sizes[1]} | {sizes[0] / sizes[1]:.2f}"
+        time = f"{times[0]:.2f} | {times[1]:.2f} | {times[0] / times[1]:.2f}"
+        print(f"| riscv{xlen} | {features or 'none'} | {size} | {time} |", flush=True)
+
+
+def try_csmith(lockstep: str, seed: int) -> str:
+    """Each seed takes the next target. A program is left out if clang's build of it runs for long."""
+    xlen, features = TARGETS[seed % len(TARGETS)]
+    clang = ["clang-22", f"--target=riscv{xlen}", f"-march=rv{xlen}i", "-ffreestanding", "-w", f"-I{PROGRAMS}"]
+    runtime = Path(f"runtime{xlen}.o")
+    if not runtime.exists():
+        run(*clang, "-O1", "-c", PROGRAMS / "runtime.c", "-o", runtime)
+
+    def checksum(seconds: float) -> str:
+        run("ld.lld-22", "program.o", runtime, "-o", "program")
+        return run(f"qemu-riscv{xlen}", "-cpu", f"rv{xlen},zbkb=true", "program", seconds=seconds)
+
+    run(*CSMITH, "--seed", seed, "-o", "program.c")
+    clang += ["-I/usr/include/csmith", "-O0", "-S", "-emit-llvm"]
+    # With `optnone`, as in every other round, the back end gets the code as clang wrote it.
+    clang += ["-Xclang", "-disable-O0-optnone"] if seed // len(TARGETS) % 2 else []
+    run(*clang, "program.c", "-o", "program.ll")
+    run("clang-22", f"--target=riscv{xlen}", f"-march=rv{xlen}i", "-O0", "-c", "program.ll", "-o", "program.o")
+    try:
+        expected = checksum(1)
+    except subprocess.TimeoutExpired:
+        return "left out"
+    try:
+        run(lockstep, "compile", "program.ll", f"--mattr={features}", "-O2", "-o", "program.o")
+        actual = checksum(20)
+    except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
+        actual = f"{error} {error.stderr!r}"
+    if actual == expected and expected.startswith("checksum"):
+        return "right"
+    print(f"seed {seed}, riscv{xlen} {features}: {actual.strip()}, not {expected.strip()}", flush=True)
+    return "wrong"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="*", type=lambda name: Path(name).resolve(), help="IR to compare on")
+    parser.add_argument("--lockstep", default="lockstep", help="on PATH, or an absolute path")
+    parser.add_argument("--csmith", type=int, default=0, metavar="N", help="run this many programs")
+    parser.add_argument("--first-seed", type=int, default=1)
+    arguments = parser.parse_args()
+    outcomes: Counter[str] = Counter()
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        if arguments.files:
+            compare_with_llc(arguments.lockstep, arguments.files)
+        while outcomes["right"] + outcomes["wrong"] < arguments.csmith:
+            outcomes[try_csmith(arguments.lockstep, arguments.first_seed + outcomes.total())] += 1
+    if outcomes:
+        print(", ".join(f"{count} {outcome}" for outcome, count in outcomes.items()))
+    return 1 if outcomes["wrong"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,202 @@
+//! Compiled code under emulation, against the interpreter.
+//!
+//! Each function gets a driver in IR, which takes its arguments from a buffer and leaves its result and the module's
+//! variables there. Both sides run the driver, and must agree on each byte that the interpreter is sure of.
+
+use crate::{Dice, draws};
+use lockstep_bits::Word;
+use lockstep_codegen::{Compiler, assembly::Image};
+use lockstep_ir::{
+    CastOp, Constant, ConstantKind, GlobalKind, IntPredicate, Linkage, Module, Name, Opcode, Operand, Type,
+    display_name,
+    interpreter::{Bench, Interpreter, Limits},
+    semantics::FIRST_OBJECT,
+};
+use lockstep_targets::{Failure, Target};
+
+use std::{collections::BTreeMap, fmt::Write};
+
+/// The room in the buffer for a scalar argument, and for an object, a result or the start of a variable.
+const SCALAR_LEN: usize = 16;
+const OBJECT_LEN: usize = 256;
+/// The interpreter would take long to set up a larger variable that the function may not even use.
+const MAX_OBSERVED_VARIABLE_LEN: u64 = 1 << 16;
+const SCALARS_PER_DRAW: usize = 16;
+const MAX_STEPS: u64 = 5000;
+/// The most instructions that one step of the interpreter may take, on average.
+const STEPS_PER_STEP: u64 = 1000;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Trial {
+    /// On at least one input that the function is defined for.
+    Agreed,
+    /// Why nothing could be compared.
+    NotRun(String),
+    Wrong(String),
+}
+
+pub struct Trials {
+    /// One for each function that the module defines.
+    pub functions: Vec<(Name, Trial)>,
+    pub firings: BTreeMap<Name, u64>,
+}
+
+struct Driver {
+    name: String,
+    /// The width of the number at the start of each `SCALAR_LEN` bytes of the buffer.
+    widths: Vec<u32>,
+}
+
+/// Runs each function on `runs` inputs, which `seed` decides. An error is why the module was not compiled.
+pub fn try_module(
+    module: &Module,
+    target: Target,
+    compiler: &Compiler<'_>,
+    runs: usize,
+    seed: u64,
+) -> Result<Trials, String> {
+    let mut module = module.clone();
+    compiler.adopt(&mut module).map_err(|error| error.message)?;
+    for global in module.globals.values_mut() {
+        if let GlobalKind::Variable(variable) = &mut global.kind
+            && variable.initializer.is_none()
+        {
+            (variable.initializer, global.linkage) = (Some(ConstantKind::Zero.of(&variable.ty)), Linkage::External);
+        }
+    }
+    let (mut text, names): (_, Vec<_>) =
+        (module.to_string(), module.definitions().map(|id| module.globals[id].name.clone()).collect());
+    let drivers: Vec<_> = names.iter().map(|name| add_driver(&module, name, &mut text)).collect();
+    let module = lockstep_ir::read(&text).map_err(|error| error.message)?;
+    let compiled = compiler.compile(&module).map_err(|error| error.message)?;
+    let image = Image::new(&compiled.unit, target.backend()).map_err(|error| error.message)?;
+
+    let mut choices = draws(seed, 0);
+    let mut try_function = |name: &Name, driver: &Driver| {
+        if observes_addresses(&module, name) {
+            return Trial::NotRun("it depends on addresses".into());
+        }
+        let mut best = Trial::NotRun("no input was tried".into());
+        for _ in 0..runs {
+            let bytes: Vec<_> =
+                choices.by_ref().take(driver.widths.len().div_ceil(SCALARS_PER_DRAW)).flatten().collect();
+            let mut dice = Dice::new(&bytes);
+            let scalar = |&width: &u32| {
+                (dice.integer(width).low_u128() | dice.uniform(128).low_u128().unbounded_shl(width)).to_le_bytes()
+            };
+            match compare(&module, &image, target, driver, driver.widths.iter().flat_map(scalar).collect()) {
+                wrong @ Trial::Wrong(_) => return wrong,
+                _ if best == Trial::Agreed => {}
+                trial => best = trial,
+            }
+        }
+        best
+    };
+    let functions =
+        names.iter().zip(&drivers).map(|(name, driver)| (name.clone(), try_function(name, driver))).collect();
+    Ok(Trials { functions, firings: compiled.firings.clone() })
+}
+
+fn is_address_as_number(operand: &Operand) -> bool {
+    matches!(operand, Operand::Constant(Constant { ty: Type::Int(_), kind: ConstantKind::Expr(_) }))
+}
+
+/// The two sides put their objects in different places.
+fn observes_addresses(module: &Module, name: &str) -> bool {
+    let body = module.global(name).and_then(|id| module.globals[id].function()?.body.as_ref()).expect("a definition");
+    body.instructions().any(|(_, instruction)| match instruction.opcode {
+        _ if instruction.operands.iter().any(is_address_as_number) => true,
+        Opcode::Cast(CastOp::PtrToInt | CastOp::PtrToAddr) => true,
+        Opcode::ICmp(IntPredicate::Eq | IntPredicate::Ne) => false,
+        Opcode::ICmp(_) => matches!(body.type_of(&instruction.operands[0]), Type::Ptr(_)),
+        _ => false,
+    })
+}
+
+fn add_driver(module: &Module, callee: &str, text: &mut String) -> Driver {
+    let id = module.global(callee).expect("a definition");
+    let (function, mut driver) = (
+        module.globals[id].function().expect("a function"),
+        Driver { name: format!("lockstep.{id}"), widths: Vec::new() },
+    );
+    let mut body = String::new();
+    let mut reserve = |body: &mut String, ty: &Type| {
+        let place = format!("%at{}", driver.widths.len());
+        let _ = writeln!(body, "{place} = getelementptr i8, ptr %buffer, i32 {}", driver.widths.len() * SCALAR_LEN);
+        match *ty {
+            Type::Int(width @ ..=128) => driver.widths.push(width),
+            _ => driver.widths.extend([32; OBJECT_LEN / SCALAR_LEN]),
+        }
+        place
+    };
+    let mut arguments = Vec::new();
+    for ty in &function.signature.params {
+        let place = reserve(&mut body, ty);
+        // A narrow argument is cut from a wide value, so that the rest of its register holds junk.
+        let _ = match ty {
+            Type::Ptr(_) => writeln!(body, "{place}.value = getelementptr i8, ptr {place}, i32 0"),
+            Type::Int(..128) => {
+                writeln!(body, "{place}.all = load i128, ptr {place}\n{place}.value = trunc i128 {place}.all to {ty}")
+            }
+            _ => writeln!(body, "{place}.value = load {ty}, ptr {place}"),
+        };
+        arguments.push(format!("{ty} {place}.value"));
+    }
+    let (result, convention) = (&function.signature.result, function.convention.as_deref().unwrap_or_default());
+    let call = format!("call {convention} {result} @{}({})", display_name(callee), arguments.join(", "));
+    let place = reserve(&mut body, result);
+    let _ = match result {
+        Type::Void => writeln!(body, "{call}"),
+        _ => writeln!(body, "%result = {call}\nstore {result} %result, ptr {place}"),
+    };
+    for global in module.globals.values() {
+        let Some(size) = global
+            .variable()
+            .filter(|variable| !variable.constant)
+            .and_then(|variable| module.layout.store_size(&variable.ty))
+        else {
+            continue;
+        };
+        if size > MAX_OBSERVED_VARIABLE_LEN {
+            continue;
+        }
+        let (place, name, len) =
+            (reserve(&mut body, &Type::Void), display_name(&global.name), size.min(OBJECT_LEN as u64));
+        let _ = writeln!(body, "call void @llvm.memcpy.p0.p0.i32(ptr {place}, ptr @{name}, i32 {len}, i1 false)");
+    }
+    let _ = writeln!(text, "define void @{}(ptr %buffer) {{\n{body}ret void\n}}", driver.name);
+    driver
+}
+
+fn compare(module: &Module, image: &Image<'_>, target: Target, driver: &Driver, input: Vec<u8>) -> Trial {
+    let (mut output, bench) = (std::io::sink(), Bench { callee: &mut |_, _| None, leaves_choices_open: true });
+    let mut interpreter =
+        Interpreter::new(module, &mut output, Limits { steps: MAX_STEPS, call_depth: 100 }).on_bench(bench);
+    let expected = interpreter.new_object(&input, 0).map_err(|error| error.to_string()).and_then(|buffer| {
+        let function = module.global(&driver.name).expect("it was added");
+        interpreter.run_on(function, vec![[buffer.clone()].into()]).map_err(|stop| stop.to_string())?;
+        interpreter.contents(&buffer).map_err(|error| error.to_string())
+    });
+    let expected = match expected {
+        Ok(bytes) => bytes,
+        Err(reason) => return Trial::NotRun(reason),
+    };
+    let mut actual = input.clone();
+    let wrong = |what: String| {
+        let words: Vec<_> =
+            input.as_chunks().0.iter().take(8).map(|&bytes| format!("{:#x}", u128::from_le_bytes(bytes))).collect();
+        Trial::Wrong(format!("{what}, with a buffer that starts {}", words.join(" ")))
+    };
+    match target.run(image, &driver.name, &mut actual, MAX_STEPS * STEPS_PER_STEP) {
+        Ok(()) => {}
+        Err(Failure::Unresolved(name)) => return Trial::NotRun(format!("it needs `{name}`")),
+        Err(Failure::Fault(fault)) => return wrong(fault),
+    }
+    let differs = expected.iter().zip(&actual).enumerate().find_map(|(offset, (expected, &actual))| {
+        let is_number = expected.poison.is_false() && expected.object.known()?.low_u64() < FIRST_OBJECT;
+        let expected = expected.bits().known()?.low_u64();
+        (is_number && expected != u64::from(actual))
+            .then(|| format!("byte {offset} is {actual:#x} and not {expected:#x}"))
+    });
+    differs.map_or(Trial::Agreed, wrong)
+}

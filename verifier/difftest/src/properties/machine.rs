@@ -1,0 +1,73 @@
+//! The decoders and the back end.
+
+use super::Violation;
+use crate::{
+    Batch, Dice, Generator,
+    emulated::{Trial, try_module},
+    report::Kind,
+};
+use lockstep_codegen::{
+    Compiler, NO_RULE,
+    assembly::{self, Image, Unit},
+};
+use lockstep_targets::Target;
+use std::sync::LazyLock;
+
+const RUNS: usize = 8;
+
+/// What decodes encodes to the same bytes, and prints as text that assembles to the same instruction.
+pub fn decode(bytes: &[u8]) -> Result<(), Violation> {
+    for (name, target) in Target::all() {
+        let (isa, mut rest) = (target.backend(), bytes);
+        // Any bytes may be taken for an object file, and must then give a listing or an error.
+        let _ = assembly::disassemble(bytes, isa);
+        while !rest.is_empty() {
+            let (inst, len) = isa.decode(rest);
+            let (encoding, later) = rest.split_at(len.min(rest.len()));
+            rest = later;
+            let Some(inst) = inst else { continue };
+            let text = isa.print(&inst, &Unit::default());
+            let wrong = |what: &str| {
+                Violation::new(Kind::IllFormed, format!("{name}: {what}"), format!("{encoding:02x?}: {text}"))
+            };
+            if isa.encode(&inst, None, 0).ok().is_none_or(|encoded| encoded.bytes[..] != *encoding) {
+                return Err(wrong("an instruction does not encode to the bytes that it came from"));
+            }
+            let shortest = isa
+                .encode(&lockstep_codegen::Inst { may_shrink: true, ..inst }, None, 0)
+                .map(|encoded| encoded.bytes.to_vec());
+            let assembled =
+                assembly::read(&text, isa).and_then(|unit| Ok(Image::new(&unit, isa)?.sections.remove(0).bytes));
+            if assembled.map_err(|error| error.message) != shortest {
+                return Err(wrong("an instruction's text assembles to another"));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A generated function does under emulation what it does in the interpreter.
+pub fn lower() -> impl Fn(&[u8]) -> Result<(), Violation> + Send + Sync {
+    static TARGETS: LazyLock<Vec<Target>> = LazyLock::new(|| Target::samples().collect());
+    let generator = LazyLock::new(|| Generator::default().for_back_end());
+    let compilers = LazyLock::new(|| TARGETS.iter().map(|target| Compiler::new(target.backend())).collect::<Vec<_>>());
+    move |bytes| {
+        let (mut batch, mut dice) = (Batch::default(), Dice::new(bytes));
+        let choice = dice.below(TARGETS.len());
+        generator.add_function(&mut batch, &mut dice);
+        let trials = match try_module(&batch.module, TARGETS[choice], &compilers[choice], RUNS, 0) {
+            Ok(trials) => trials,
+            Err(error) if error.contains(NO_RULE) => {
+                return Err(Violation::new(Kind::Crash, error, batch.module.to_string()));
+            }
+            Err(_) => return Ok(()),
+        };
+        trials.functions.into_iter().try_for_each(|(_, trial)| match trial {
+            Trial::Wrong(how) => {
+                let evidence = format!("; {}: {how}\n{}", TARGETS[choice], batch.module);
+                Err(Violation::new(Kind::WrongCode, "compiled code differs from the interpreter", evidence))
+            }
+            _ => Ok(()),
+        })
+    }
+}
