@@ -42,5 +42,9 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
         states.push(state);
     }
     session.output().print(&format!("{:12}{}: {}\n", "replayed", report.path().display(), tally(&states)))?;
+    // Asked for by itself, a report of open bugs has been checked although it gives no line.
+    if arguments.only == [LINE] && states.iter().any(Option::is_some) {
+        session.passes.add(&Verdict::Proved);
+    }
     if findings.is_empty() { Ok(()) } else { session.conclude(LINE, &findings) }
 }

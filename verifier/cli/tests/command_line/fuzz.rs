@@ -164,7 +164,7 @@ fn replay_follows_a_bug_from_open_to_fixed_to_regressed() {
     folder.run("fuzz --functions=1 --rules=mine.rules --out=reports").exits(1);
     let state = || bugs(&folder, "reports")[0].status;
     folder.run("report replay").exits(0).prints("1 open");
-    folder.run("gate --pass=reports --pass=known-bits").exits(0).prints("1 open");
+    folder.run("gate --pass=reports").exits(0).prints("1 open");
     folder.write("mine.rules", RIGHT_RULE);
     folder.run("report replay reports/bugs.csv").exits(0).prints("1 fixed");
     assert_eq!(state(), State::Fixed);

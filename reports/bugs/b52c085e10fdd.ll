@@ -1,0 +1,7 @@
+
+define half @f(i1 %x0, half %x1, half %x2) local_unnamed_addr {
+  %t0 = fdiv nnan half %x1, %x2
+  %t1 = fdiv half %t0, %x2
+  %t2 = select nsz i1 %x0, half %t0, half %t1
+  ret half %t2
+}

@@ -1,0 +1,5 @@
+source_filename = "<stdin>"
+
+define ptr @f(ptr %x0, ptr %x1) {
+  ret ptr %x1
+}
