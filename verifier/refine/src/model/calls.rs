@@ -209,8 +209,8 @@ impl<B: Backend> Execution<'_, '_, B> {
             }
             Some(_) => {}
             None if matches!(plan.body.values[event.instruction].operands[0], Operand::Local(_)) => {
-                let is_plain = |id: GlobalId| {
-                    let global = &plan.module.globals[id];
+                let is_plain = |side: Side, id: GlobalId| {
+                    let global = &world.pair.plan(side).module.globals[id];
                     let fits = |it: &Function| {
                         let lists = it.param_attributes.iter().chain([&it.attributes, &it.result_attributes]);
                         it.body.is_none()
@@ -222,8 +222,9 @@ impl<B: Backend> Execution<'_, '_, B> {
                 let is_at = |(number, named)| {
                     world.start_of(number, named).resize(site.callee.bits.width()).equals(&site.callee.bits)
                 };
-                let special = world.pair.objects.globals(self.side).filter(|&id| !is_plain(id));
-                let is_known = world.any(special.filter_map(|id| world.pair.objects.global(self.side, id)).map(is_at));
+                let named = Side::BOTH.into_iter().flat_map(|side| world.pair.objects.globals(side).map(move |id| (side, id)));
+                let special = named.filter(|&(side, id)| !is_plain(side, id));
+                let is_known = world.any(special.filter_map(|(side, id)| world.pair.objects.global(side, id)).map(is_at));
                 self.inexact_if(&is_known, "what is known of the callee of an indirect call is not used");
             }
             None => self.inexact("inline assembly, and the callee of a mistyped call, are not modelled"),
