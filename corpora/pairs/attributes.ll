@@ -182,3 +182,53 @@ define i1 @tgt_guarded(i1 noundef %c) {
   call void (i1, ...) @llvm.experimental.guard(i1 %c) [ "deopt"() ]
   ret i1 true
 }
+
+; expect: proved
+define i1 @src_null_tested(ptr %p) {
+  %c = icmp eq ptr %p, null
+  ret i1 %c
+}
+define i1 @tgt_null_tested(ptr captures(address_is_null) %p) {
+  %c = icmp eq ptr %p, null
+  ret i1 %c
+}
+
+; expect: unsupported captures
+define i1 @src_offset_tested(ptr %p) {
+  %q = getelementptr i8, ptr %p, i64 -8
+  %c = icmp eq ptr %q, null
+  ret i1 %c
+}
+define i1 @tgt_offset_tested(ptr captures(address_is_null) %p) {
+  %q = getelementptr i8, ptr %p, i64 -8
+  %c = icmp eq ptr %q, null
+  ret i1 %c
+}
+
+; expect: proved
+define ptr @src_handed_back(ptr %p) {
+  %q = getelementptr i8, ptr %p, i64 1
+  ret ptr %q
+}
+define ptr @tgt_handed_back(ptr captures(ret: address, provenance) %p) {
+  %q = getelementptr i8, ptr %p, i64 1
+  ret ptr %q
+}
+
+; expect: unsupported captures
+define ptr @src_provenance_handed_back(ptr %p) {
+  ret ptr %p
+}
+define ptr @tgt_provenance_handed_back(ptr captures(address) %p) {
+  ret ptr %p
+}
+
+; expect: unsupported captures
+define ptr @src_handed_on(ptr %p) {
+  call void @writes(ptr %p)
+  ret ptr %p
+}
+define ptr @tgt_handed_on(ptr captures(ret: address, provenance) %p) {
+  call void @writes(ptr %p)
+  ret ptr %p
+}

@@ -6,6 +6,7 @@ declare void @f()
 declare i32 @personality(...)
 declare i64 @strlen(ptr)
 declare i32 @strcmp(ptr, ptr)
+declare i32 @memcmp(ptr, ptr, i64)
 
 define i8 @next(i8 %x) {
   %r = add i8 %x, 1
@@ -115,6 +116,18 @@ define i64 @src_wrong_length() {
 }
 define i64 @tgt_wrong_length() {
   ret i64 4
+}
+
+; expect: unknown library function
+define i1 @src_compared_further(ptr dereferenceable(4) %p) {
+  %n = call i32 @strcmp(ptr %p, ptr @text)
+  %r = icmp eq i32 %n, 0
+  ret i1 %r
+}
+define i1 @tgt_compared_further(ptr dereferenceable(4) %p) {
+  %n = call i32 @memcmp(ptr %p, ptr @text, i64 4)
+  %r = icmp eq i32 %n, 0
+  ret i1 %r
 }
 
 ; expect: unknown library function

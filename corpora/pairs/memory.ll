@@ -216,3 +216,15 @@ define void @tgt_copy_as_integer(ptr %to, ptr %from) {
   store i64 %bytes, ptr %to, align 1
   ret void
 }
+
+; expect: unknown provenance
+define i8 @src_copy_beside_undef(ptr noundef %p, ptr noundef %q, i8 noundef %x) {
+  call void @llvm.memmove.p0.p0.i64(ptr %p, ptr %q, i64 1, i1 false)
+  %r = call i8 @llvm.smin.i8(i8 %x, i8 undef)
+  ret i8 %r
+}
+define i8 @tgt_copy_beside_undef(ptr noundef %p, ptr noundef %q, i8 noundef %x) {
+  %v = load i8, ptr %q
+  store i8 %v, ptr %p
+  ret i8 -128
+}

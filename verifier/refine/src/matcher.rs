@@ -67,7 +67,8 @@ impl<'s, 'g, 'z> Matcher<'s, 'g, 'z> {
     pub fn adopt(&mut self, guard: Term<'g>, lanes: &mut [Lane<Term<'g>>]) {
         self.note_path(guard);
         for lane in lanes {
-            if !self.known.contains(&key(lane)) && !(lane.bits.known().is_some() && lane.poison.known().is_some()) {
+            let is_constant = lane.bits.known().is_some() && lane.poison.known().is_some();
+            if !is_constant && !self.known.contains(&key(lane)) {
                 let mut candidates = self.candidates(guard, lane).into_iter();
                 let words = |lane: &Lane<Term<'g>>| [lane.bits, lane.poison];
                 // If the solver fails, the query itself will say so.

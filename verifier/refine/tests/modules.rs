@@ -37,5 +37,5 @@ fn a_callees_new_promise_is_not_taken_for_granted() {
     let module =
         |attributes: &str| format!("declare void @g() {attributes}\ndefine void @f() {{ call void @g()\nret void }}");
     assert_eq!(verdicts(&module(""), &module("nounwind")), ["refuted"]);
-    assert_eq!(verdicts(&module(""), &module("memory(none) nounwind willreturn")), ["unknown"]);
+    assert_eq!(verdicts(&module(""), &module("memory(none) nounwind willreturn")), ["refuted"]);
 }

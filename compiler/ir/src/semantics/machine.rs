@@ -160,7 +160,7 @@ pub struct Access<W> {
 }
 
 /// Where an access starts. If it is out of bounds or misaligned, undefined behaviour has been reported already.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Place<W> {
     pub object: W,
     /// At the index width.
@@ -170,6 +170,7 @@ pub struct Place<W> {
 }
 
 /// What a range of memory is given.
+#[derive(PartialEq)]
 pub enum Bulk<W> {
     Fill(Byte<W>),
     /// A stack object outside its lifetime reads as poison.

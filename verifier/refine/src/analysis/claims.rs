@@ -70,7 +70,7 @@ impl Claim {
             let escapes = uses.escaping.contains(&plan.body.params[index]);
             if sources.iter().eq([&Origin::Param(index)]) {
                 (self.restricted, self.is_kept_from_callees) = (Some(index), !escapes);
-            } else if !sources.contains(&Origin::Param(index)) && !(escapes && sources.contains(&Origin::Unknown)) {
+            } else if !(sources.contains(&Origin::Param(index)) || (escapes && sources.contains(&Origin::Unknown))) {
                 self.unrelated.push(index);
             }
         }

@@ -1,6 +1,7 @@
 //! What is worked out from the text of two functions before either runs.
 
 mod attributes;
+mod captures;
 mod claims;
 mod effects;
 mod initializes;

@@ -1,6 +1,9 @@
 //! Where a function's pointers come from and where they go, from its text alone.
 
-use super::effects::{Allocator, Effects, attributes_at};
+use super::{
+    captures::Capture,
+    effects::{Allocator, Effects, attributes_at},
+};
 use lockstep_bits::Word;
 use lockstep_ir::{
     Block, Body, CastOp, Constant, ConstantKind, Effect, Flags, Instruction, Opcode, Operand, Type, Value,
@@ -45,6 +48,8 @@ pub(crate) struct PointerUses<'a> {
     pub escaping: FxHashSet<Value>,
     /// Roots of which the address or provenance may outlive the function.
     pub captured: FxHashSet<Value>,
+    /// Each use that makes it so.
+    pub(super) captures: Vec<(&'a Operand, Capture)>,
 }
 
 impl<'a> PointerUses<'a> {
@@ -53,9 +58,17 @@ impl<'a> PointerUses<'a> {
     }
 
     pub fn within(plan: &Plan<'a>, blocks: &[Block]) -> Self {
-        let (accesses, passed, events, escaping, captured) = Default::default();
-        let mut uses =
-            Self { accesses, passed, shared: Effect::empty(), hidden: Effect::empty(), events, escaping, captured };
+        let (accesses, passed, events, escaping, captured, captures) = Default::default();
+        let mut uses = Self {
+            accesses,
+            passed,
+            shared: Effect::empty(),
+            hidden: Effect::empty(),
+            events,
+            escaping,
+            captured,
+            captures,
+        };
         for &value in blocks.iter().flat_map(|&block| &plan.body.blocks[block].instructions) {
             let instruction = &plan.body.values[value];
             let intrinsic = plan.module.called_intrinsic(instruction).map(|name| name.trim_end_matches(".inline"));
@@ -80,7 +93,12 @@ impl<'a> PointerUses<'a> {
             for (index, operand) in instruction.operands.iter().enumerate() {
                 match addresses.iter().find(|(position, _)| *position == index) {
                     Some(&(_, effect)) => uses.accesses.push((value, operand, effect)),
-                    None => uses.hand_on(plan.body, operand, !matches!(instruction.opcode, Opcode::ICmp(_)), true),
+                    None => uses.hand_on(
+                        plan.body,
+                        operand,
+                        !matches!(instruction.opcode, Opcode::ICmp(_)),
+                        Some(Capture::by(instruction)),
+                    ),
                 }
             }
         }
@@ -97,16 +115,25 @@ impl<'a> PointerUses<'a> {
             if matches!(plan.body.type_of(operand).scalar(), Type::Int(_) | Type::Float(_)) {
                 continue;
             }
-            let is_hidden =
-                attributes_at(plan, instruction, position).any(|found| found.text("captures") == Some("none"));
+            let stated = attributes_at(plan, instruction, position).filter_map(|found| found.text("captures"));
+            let (is_hidden, capture) = stated.fold((false, Capture::ALL), |(is_hidden, _), text| {
+                (is_hidden || text == "none", Capture::stated(text).of_argument())
+            });
             self.passed.push((value, operand, usage.effect));
             let escapes = usage.by_value.is_none() && freed != Some(position);
-            self.hand_on(plan.body, operand, escapes, position > 0 && usage.by_value.is_none() && !is_hidden);
+            self.hand_on(
+                plan.body,
+                operand,
+                escapes,
+                (position > 0 && usage.by_value.is_none() && !is_hidden).then_some(capture),
+            );
         }
     }
 
-    fn hand_on(&mut self, body: &Body, operand: &Operand, escapes: bool, is_captured: bool) {
-        for (set, _) in [(&mut self.escaping, escapes), (&mut self.captured, is_captured)].into_iter().filter(|it| it.1)
+    fn hand_on(&mut self, body: &Body, operand: &'a Operand, escapes: bool, capture: Option<Capture>) {
+        self.captures.extend(capture.map(|capture| (operand, capture)));
+        for (set, _) in
+            [(&mut self.escaping, escapes), (&mut self.captured, capture.is_some())].into_iter().filter(|it| it.1)
         {
             let mut stack = vec![operand];
             while let Some(operand) = stack.pop() {

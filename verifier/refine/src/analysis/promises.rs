@@ -4,7 +4,9 @@
 //! in the source is always sound, but a counterexample might break it.
 
 use super::{
-    Allocator, Effects, Role, attributes_at, initializes,
+    Allocator, Effects, Role, attributes_at,
+    captures::Capture,
+    initializes,
     pointers::{PointerUses, roots},
     returns_fresh_memory, role,
 };
@@ -195,8 +197,12 @@ fn kept(plan: &Plan<'_>, uses: &PointerUses<'_>, position: Position, attribute: 
             (true, !uses.events.iter().all(keeps_it))
         }
         ("captures", AttributeValue::Text(components), Some(param)) => {
-            let is_only_compared = components.split(", ").any(|it| it == "address") && !is_loose(param);
-            (true, is_captured(param) && !is_only_compared)
+            let (allowed, own) = (Capture::stated(components), Operand::Local(param));
+            let breaks_it = |&(operand, capture): &(&Operand, Capture)| {
+                !allowed.allows(if *operand == own { capture } else { capture.of_base() })
+                    && roots(plan.body, operand).contains(&&own)
+            };
+            (true, uses.captures.iter().any(breaks_it))
         }
         (name @ ("readnone" | "readonly" | "writeonly"), _, Some(param)) => {
             let allowed = match name {

@@ -24,7 +24,7 @@ pub(super) fn any(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) 
 }
 
 fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option<String> {
-    if let Some(doubt) = about_calls(scene, observed) {
+    if let Some(doubt) = about_calls(scene, observed).or_else(|| about_the_library(scene, observed)) {
         return Some(doubt);
     }
     let (mut place, objects) = (None, &scene.world.pair.objects);
@@ -53,7 +53,7 @@ fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option
     let mut involved = pointed_to.filter_map(|object| objects.numbered(object.value.low_u64())).chain(variables);
     let is_lost =
         place.is_none() && matches!(&theirs[..], [only] if only.poison.value.is_one() || only.bits.value.is_zero());
-    if let Some(object) = involved.find(|object| !object.on_both_sides && !(is_lost && object.is_only_in_source())) {
+    if let Some(object) = involved.find(|object| !(object.on_both_sides || (is_lost && object.is_only_in_source()))) {
         return Some(format!("only one of them has {}", object.name));
     }
 
@@ -104,6 +104,19 @@ fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option
     } else {
         None
     }
+}
+
+/// The bodies of library functions fix how far they read and what they make of poison, which C does not.
+fn about_the_library(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option<String> {
+    let [old, new] = [0, 1].map(|side| {
+        let (execution, blocks) = (scene.sides[side], &scene.world.pair.library_blocks[side]);
+        let body = execution.plan().body;
+        let code: FxHashSet<_> = blocks.iter().flat_map(|block| &body.blocks[block].instructions).collect();
+        Vec::from_iter(execution.trace.iter().flatten().filter(|(value, _)| code.contains(value)))
+    });
+    let meets_poison = new.iter().flat_map(|(_, lanes)| lanes.iter().flatten()).any(|lane| lane.poison.value.is_one());
+    let reads_further = matches!(observed, Observed::Fault(_)) && !old.is_empty() && !new.is_empty();
+    (meets_poison || reads_further).then(|| "only by which bytes a library function reads".into())
 }
 
 fn about_calls(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option<String> {

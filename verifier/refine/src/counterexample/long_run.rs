@@ -125,8 +125,11 @@ impl Weather {
             Unknown::End(_) => start(point[0].low_u64()) + SPACING - 1,
             Unknown::Initial(Part::Bits) | Unknown::AfterCall(Part::Bits) => {
                 let address = point[point.len() - 1].low_u64();
-                let is_zero =
-                    if self.holds_numbers { address % 4 != 0 } else { address % SPACING == SPACING / 4 + USUAL_COUNT };
+                let is_zero = if self.holds_numbers {
+                    !address.is_multiple_of(4)
+                } else {
+                    address % SPACING == SPACING / 4 + USUAL_COUNT
+                };
                 if is_zero { 0 } else { small() }
             }
             Unknown::Result { part: Part::Bits, .. } | Unknown::Pure { lane: Some((_, Part::Bits)), .. } => small(),

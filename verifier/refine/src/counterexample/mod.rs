@@ -81,8 +81,10 @@ pub(crate) fn replay<'g>(
     let ((source, before), (target, after)) = (run(Side::Source)?, run(Side::Target)?);
     let found = mismatches([&source, &target], [before.as_ref(), after.as_ref()])?;
     let source_is_defined = source.faults.iter().all(|fault| fault.0.value.is_zero());
-    let mismatch =
-        found.iter().find(|mismatch| source_is_defined && mismatch.condition.value.is_one()).ok_or_else(failed)?;
+    let mut shown = found.iter().filter(|mismatch| source_is_defined && mismatch.condition.value.is_one());
+    let mismatch = shown.next().ok_or_else(failed)?;
+    let depends_on_choice = |case: Term<'_>| case.mentions(&Level::UNIVERSAL) && model.eval(case).is_one();
+    let has_choice = encoding.mismatch.disjuncts().into_iter().any(depends_on_choice);
 
     let scene = describe::Scene {
         world: &world,
@@ -91,14 +93,16 @@ pub(crate) fn replay<'g>(
         mentioned: Default::default(),
     };
     let holds_anywhere = || matches!(solver.confirm(&encoding.for_any_placement(), model), Ok(Some(_)));
-    let doubt =
-        doubt::any(&scene, &mismatch.observed).or_else(|| doubt::stack_address(encoding, &scene, holds_anywhere));
+    // Another choice may remove the first difference, and leave only a later one.
+    let mut decisive = [mismatch].into_iter().chain(shown.filter(|_| has_choice));
+    let doubt = decisive
+        .find_map(|it| doubt::any(&scene, &it.observed))
+        .or_else(|| doubt::stack_address(encoding, &scene, holds_anywhere));
     if let Some(doubt) = doubt.or_else(|| doubt::other_choices(encoding, model)) {
         return Err(Verdict::Unknown(format!("the sides may differ, but {doubt}")));
     }
     let mut counterexample = scene.describe(&mismatch.observed)?;
-    let depends_on_choice = |case: Term<'_>| case.mentions(&Level::UNIVERSAL) && model.eval(case).is_one();
-    if encoding.mismatch.disjuncts().into_iter().any(depends_on_choice) {
+    if has_choice {
         counterexample
             .notes
             .push("The source is shown with one of its choices; no other matches the target either.".into());

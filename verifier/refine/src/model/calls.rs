@@ -222,9 +222,11 @@ impl<B: Backend> Execution<'_, '_, B> {
                 let is_at = |(number, named)| {
                     world.start_of(number, named).resize(site.callee.bits.width()).equals(&site.callee.bits)
                 };
-                let named = Side::BOTH.into_iter().flat_map(|side| world.pair.objects.globals(side).map(move |id| (side, id)));
+                let named =
+                    Side::BOTH.into_iter().flat_map(|side| world.pair.objects.globals(side).map(move |id| (side, id)));
                 let special = named.filter(|&(side, id)| !is_plain(side, id));
-                let is_known = world.any(special.filter_map(|(side, id)| world.pair.objects.global(side, id)).map(is_at));
+                let is_known =
+                    world.any(special.filter_map(|(side, id)| world.pair.objects.global(side, id)).map(is_at));
                 self.inexact_if(&is_known, "what is known of the callee of an indirect call is not used");
             }
             None => self.inexact("inline assembly, and the callee of a mistyped call, are not modelled"),

@@ -1,6 +1,9 @@
 //! Refinement: each way in which the target can do what the source, under its present choices, does not.
 
-use super::{Backend, Event, Execution, Header, Outcome, State, World, escapes::Region, memory::Footprint};
+use super::{
+    Backend, Event, Execution, Header, Outcome, State, World, escapes::Region, history::Moment, memory::Change,
+    memory::Footprint,
+};
 use crate::{
     Side,
     analysis::{Object, ObjectKind, Reach, roots},
@@ -10,6 +13,7 @@ use lockstep_ir::{
     Opcode, Operand, Type,
     semantics::{Byte, Lane, Place, Unsupported, leaf_types},
 };
+use std::collections::BTreeSet;
 
 pub(crate) struct Mismatch<W> {
     pub condition: W,
@@ -69,7 +73,7 @@ pub(crate) fn mismatches<B: Backend>(
     outcomes: [Option<&Outcome<B::Word>>; 2],
 ) -> Result<Vec<Mismatch<B::Word>>, Unsupported> {
     let [source, target] = sides;
-    let mut comparison = Comparison { world: source.world, sides, found: Vec::new() };
+    let mut comparison = Comparison { world: source.world, sides, found: Vec::new(), alike: BTreeSet::new() };
     for (index, (happens, ..)) in target.faults.iter().enumerate() {
         comparison.add(happens.clone(), || Observed::Fault(index));
     }
@@ -129,6 +133,8 @@ struct Comparison<'e, 'w, 'a, B: Backend> {
     world: &'w World<'a, B>,
     sides: [&'e Execution<'w, 'a, B>; 2],
     found: Vec<Mismatch<B::Word>>,
+    /// Moments at which the two memories have the same history.
+    alike: BTreeSet<[Moment; 2]>,
 }
 
 impl<B: Backend> Comparison<'_, '_, '_, B> {
@@ -281,6 +287,9 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
                 }
             }
         }
+        if self.have_same_contents(states) {
+            return;
+        }
         for writer in Side::BOTH {
             let (memory, at) = (&sides[writer as usize].memory, states[writer as usize].memory);
             let recent: Vec<_> = memory.uncompared(at, None).collect();
@@ -303,6 +312,13 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
         }
     }
 
+    /// Reading each change back costs the square of their number, and a pass mostly leaves them all alone.
+    fn have_same_contents(&mut self, states: [&State<B::Word>; 2]) -> bool {
+        let [ours, theirs] = self.sides.map(|side| &side.memory);
+        let moments = states.map(|state| state.memory.contents);
+        self.world.inputs.is_tied && ours.contents.is_alike(&theirs.contents, moments, &mut self.alike, Change::is_like)
+    }
+
     /// Whether the source wrote it through a `dead_on_return` parameter.
     fn is_dead_on_return(&self, footprint: &Footprint<B::Word>) -> bool {
         let plan = self.sides[0].plan();
@@ -321,11 +337,12 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
     /// At a loop's header, the sides must agree on a private object that the loop writes.
     fn private_object(&mut self, together: &B::Word, calls: [usize; 2], number: u64) {
         let (world, sides) = (self.world, self.sides);
+        let states = [0, 1].map(|side| &sides[side].events[calls[side]].state);
         if world
             .numbered(number)
             .is_some_and(|it| it.on_both_sides && it.reach == Reach::Nobody && it.kind != ObjectKind::ReadOnly)
+            && !self.have_same_contents(states)
         {
-            let states = [0, 1].map(|side| &sides[side].events[calls[side]].state);
             for writer in Side::BOTH {
                 for footprint in sides[writer as usize].memory.footprints(states[writer as usize].memory, |_| false) {
                     let matters = together.and(&footprint.place.object.equals(&world.object(number)));

@@ -22,7 +22,7 @@ struct Held<W> {
 }
 
 /// Some of the objects that are not private to the function.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct Region<W> {
     /// If it has all that have escaped.
     pub escaped: Option<Escaped<W>>,

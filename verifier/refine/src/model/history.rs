@@ -1,7 +1,7 @@
 //! What has happened to some state on each path. Paths share their common past.
 
 use lockstep_bits::Word;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A point in a [`History`]. The default is its start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +45,31 @@ impl<W: Word, E> History<W, E> {
         if let Node::After(earlier, entry) = &self.nodes[moment.0] { Some((*earlier, entry)) } else { None }
     }
 
+    /// Whether two moments are seen to have the same past. `known` has pairs that do, and gains those that are found.
+    pub fn is_alike(
+        &self,
+        other: &Self,
+        moments: [Moment; 2],
+        known: &mut BTreeSet<[Moment; 2]>,
+        same: impl Fn(&E, &E) -> bool,
+    ) -> bool {
+        let (mut pending, mut seen) = (vec![moments], BTreeSet::new());
+        while let Some(pair @ [ours, theirs]) = pending.pop() {
+            match (&self.nodes[ours.0], &other.nodes[theirs.0]) {
+                _ if known.contains(&pair) || !seen.insert(pair) => {}
+                (Node::Start, Node::Start) => {}
+                (Node::After(a, old), Node::After(b, new)) if same(old, new) => pending.push([*a, *b]),
+                (Node::Merge(old, a, b), Node::Merge(new, c, d)) if old == new => pending.extend([[*a, *c], [*b, *d]]),
+                (Node::Merge(old, a, b), Node::Merge(new, c, d)) if *old == new.not() => {
+                    pending.extend([[*a, *d], [*b, *c]]);
+                }
+                _ => return false,
+            }
+        }
+        known.extend(seen);
+        true
+    }
+
     fn push(&mut self, node: Node<W, E>) -> Moment {
         self.nodes.push(node);
         Moment(self.nodes.len() - 1)
@@ -61,7 +86,7 @@ impl<W: Word, E> History<W, E> {
     }
 
     fn walk<T>(&self, moment: Moment, mut influence: impl FnMut(&E) -> Influence<T>) -> Vec<(Moment, Influence<T>)> {
-        let (mut pending, mut visited) = (std::collections::BTreeSet::from([moment]), Vec::new());
+        let (mut pending, mut visited) = (BTreeSet::from([moment]), Vec::new());
         while let Some(moment) = pending.pop_last() {
             let mut found = Influence::None;
             match &self.nodes[moment.0] {

@@ -69,6 +69,32 @@ impl<W> Change<W> {
     }
 }
 
+impl<W: Word> Change<W> {
+    /// Whether the two make the same of the same memory.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let (old, new) = (self.footprint(), other.footprint());
+        old.map(|it| (&it.place, it.len, &it.range)) == new.map(|it| (&it.place, it.len, &it.range))
+            && match (self, other) {
+                (Change::Write(_, old), Change::Write(_, new)) => old == new,
+                (Change::Many(_, old, _), Change::Many(_, new, _)) => old == new,
+                (Change::Clear(_), Change::Clear(_)) => true,
+                (
+                    Change::Call { number, writes, escaped, .. },
+                    Change::Call { number: n, writes: w, escaped: e, .. },
+                ) => (number, writes, escaped) == (n, w, e),
+                (
+                    Change::Iterations { index, shared, objects, own, plain, has_undef },
+                    Change::Iterations { index: i, shared: s, objects: o, own: theirs, plain: p, has_undef: u },
+                ) => {
+                    (index, shared, objects, plain, has_undef) == (i, s, o, p, u)
+                        && own.0.is_empty()
+                        && theirs.0.is_empty()
+                }
+                _ => false,
+            }
+    }
+}
+
 pub(super) enum Lifetime<W> {
     Set {
         object: W,
@@ -94,11 +120,14 @@ pub(crate) struct Snapshot {
 /// `None` is an undef byte.
 type Initializer<W> = Vec<Option<Byte<W>>>;
 
+/// An object, and an address divided by 8.
+type Cell = (u64, u64);
+
 pub(super) struct Memory<W> {
     pub contents: History<W, Change<W>>,
     pub lifetimes: History<W, Lifetime<W>>,
     /// For one concrete path: the writes to each 8 bytes of each object, and under `None` all other changes.
-    cells: Option<FxHashMap<Option<(u64, u64)>, Vec<Moment>>>,
+    cells: Option<FxHashMap<Option<Cell>, Vec<Moment>>>,
     pub constants: Vec<(Place<W>, Initializer<W>)>,
 }
 
@@ -358,7 +387,7 @@ impl<W: Word> Memory<W> {
     }
 }
 
-fn cells_at<W: Word>(place: &Place<W>, len: u64) -> Option<Vec<Option<(u64, u64)>>> {
+fn cells_at<W: Word>(place: &Place<W>, len: u64) -> Option<Vec<Option<Cell>>> {
     let (object, start) =
         (place.object.known()?.low_u64(), place.address.known().filter(|_| place.space == 0)?.low_u64());
     Some((start / 8..start.checked_add(len)?.div_ceil(8)).map(|cell| Some((object, cell))).collect())
