@@ -4,10 +4,12 @@ use crate::Backend;
 use lockstep_rules::{Dialect, RuleIndex};
 use std::sync::OnceLock;
 
-/// The widest integer of the IR. Its whole product is twice as wide.
+/// The widest integer that has every operation.
 pub const MAX_WIDTH: u32 = 128;
+/// The widest of all: a whole product, or a run of C's bit-fields.
+pub const MAX_STORAGE_WIDTH: u32 = 256;
 /// Narrow and odd widths become the next of these.
-const PROMOTED: [u32; 3] = [32, 64, 128];
+const PROMOTED: [u32; 4] = [32, 64, 128, 256];
 /// These are split in two, where they are wider than a register.
 const EXPANDED: [u32; 3] = [64, 128, 256];
 /// The files of the combiner that also run on the DAG.
@@ -64,7 +66,7 @@ impl RuleSet {
     }
 
     fn promote(to: u32) -> Self {
-        let narrowest = if to == MAX_WIDTH { to / 2 + 1 } else { 1 };
+        let narrowest = if to >= MAX_WIDTH { to / 2 + 1 } else { 1 };
         Self::new(Stage::Legalise, rule_file!("/rules/", "promote.rules"), narrowest..to, &[("P", to)])
     }
 
@@ -121,7 +123,7 @@ pub struct Rules {
     pub(crate) merge: RuleIndex,
     pub(crate) tidy: RuleIndex,
     pub(crate) rewrite: RuleIndex,
-    promote: [OnceLock<RuleIndex>; 3],
+    promote: [OnceLock<RuleIndex>; 4],
     expand: [OnceLock<RuleIndex>; 3],
 }
 

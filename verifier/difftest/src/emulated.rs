@@ -10,11 +10,14 @@ use lockstep_ir::{
     CastOp, Constant, ConstantKind, GlobalKind, IntPredicate, Linkage, Module, Name, Opcode, Operand, Type,
     display_name,
     interpreter::{Bench, Interpreter, Limits},
-    semantics::FIRST_OBJECT,
+    semantics::{FIRST_OBJECT, called_global},
 };
 use lockstep_targets::{Failure, Target};
 
-use std::{collections::BTreeMap, fmt::Write};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt::Write,
+};
 
 /// The room in the buffer for a scalar argument, and for an object, a result or the start of a variable.
 const SCALAR_LEN: usize = 16;
@@ -97,20 +100,34 @@ pub fn try_module(
     Ok(Trials { functions, firings: compiled.firings.clone() })
 }
 
-fn is_address_as_number(operand: &Operand) -> bool {
-    matches!(operand, Operand::Constant(Constant { ty: Type::Int(_), kind: ConstantKind::Expr(_) }))
+fn converts_address(opcode: &Opcode) -> bool {
+    matches!(opcode, Opcode::Cast(CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr))
 }
 
-/// The two sides put their objects in different places.
+fn has_converted_address(constant: &Constant) -> bool {
+    let ConstantKind::Expr(expr) = &constant.kind else { return false };
+    converts_address(&expr.opcode) || expr.operands.iter().any(has_converted_address)
+}
+
+/// Of a function or of any that it calls. The two sides put their objects in different places.
 fn observes_addresses(module: &Module, name: &str) -> bool {
-    let body = module.global(name).and_then(|id| module.globals[id].function()?.body.as_ref()).expect("a definition");
-    body.instructions().any(|(_, instruction)| match instruction.opcode {
-        _ if instruction.operands.iter().any(is_address_as_number) => true,
-        Opcode::Cast(CastOp::PtrToInt | CastOp::PtrToAddr) => true,
-        Opcode::ICmp(IntPredicate::Eq | IntPredicate::Ne) => false,
-        Opcode::ICmp(_) => matches!(body.type_of(&instruction.operands[0]), Type::Ptr(_)),
-        _ => false,
-    })
+    let (mut pending, mut seen) = (Vec::from_iter(module.global(name)), BTreeSet::new());
+    while let Some(id) = pending.pop() {
+        let Some(body) = module.globals[id].function().and_then(|function| function.body.as_ref()) else { continue };
+        for (_, instruction) in body.instructions() {
+            let is_converted =
+                |operand: &Operand| matches!(operand, Operand::Constant(constant) if has_converted_address(constant));
+            let orders_pointers = matches!(instruction.opcode, Opcode::ICmp(predicate) if !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne))
+                && matches!(body.type_of(&instruction.operands[0]), Type::Ptr(_));
+            if orders_pointers || converts_address(&instruction.opcode) || instruction.operands.iter().any(is_converted)
+            {
+                return true;
+            } else if let Opcode::Call(_) = instruction.opcode {
+                pending.extend(called_global(instruction).filter(|&callee| seen.insert(callee)));
+            }
+        }
+    }
+    false
 }
 
 fn add_driver(module: &Module, callee: &str, text: &mut String) -> Driver {

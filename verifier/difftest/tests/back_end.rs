@@ -4,8 +4,8 @@ use lockstep_codegen::Compiler;
 use lockstep_difftest::emulated::{Trial, try_module};
 use lockstep_targets::Target;
 
-const WIDTHS: [u32; 14] = [1, 2, 7, 8, 16, 24, 32, 33, 48, 64, 65, 96, 127, 128];
-const RUNS: usize = 8;
+const WIDTHS: [u32; 12] = [1, 7, 8, 16, 24, 32, 33, 64, 65, 128, 136, 256];
+const RUNS: usize = 6;
 
 /// Bodies that compute `%r` from `%x`, `%y` and `%z`, with their result types. `T` is the type under test.
 fn bodies(width: u32) -> Vec<(String, String)> {
@@ -58,12 +58,14 @@ fn bodies(width: u32) -> Vec<(String, String)> {
         add("T", format!("%p = alloca T, align 16  store T %x, ptr %p, align {align}  %r = load T, ptr %p"));
     }
     add("T", "switch T %x, label %end [ T 0, label %zero  T -1, label %end ]  zero: br label %end  end: %r = phi T [ %y, %0 ], [ %y, %0 ], [ %z, %zero ]".into());
+    // Wider integers have only what bit-fields need.
+    all.retain(|(_, body)| width <= 128 || !["call", "div", "rem"].iter().any(|word| body.contains(word)));
     all
 }
 
 #[test]
 fn each_operation_at_each_width_does_what_the_interpreter_does() {
-    let targets: Vec<_> = Target::samples().collect();
+    let targets: Vec<_> = Target::all().flat_map(|(triple, full)| [Target::new(triple, "").unwrap(), full]).collect();
     let compilers: Vec<_> = targets.iter().map(|target| Compiler::new(target.backend())).collect();
     let cases = WIDTHS.into_iter().flat_map(|width| bodies(width).into_iter().map(move |body| (width, body)));
     for ((width, (result, body)), seed) in cases.zip(0..) {

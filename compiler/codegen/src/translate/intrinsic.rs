@@ -4,6 +4,7 @@ use super::{Leaves, Translator, memory::Pointer};
 use crate::{
     Fallible,
     dag::{Extension, Kind, Slot, as_number, number},
+    rule_sets::MAX_WIDTH,
 };
 use lockstep_ir::{
     BinaryOp::{self, *},
@@ -18,7 +19,7 @@ use smallvec::smallvec;
 const MAX_INLINE_PIECES: usize = 4;
 const MAX_FORCED_PIECES: usize = 4096;
 
-const WITHOUT_CODE: [&str; 11] = [
+const WITHOUT_CODE: [&str; 12] = [
     "lifetime.start",
     "lifetime.end",
     "dbg.value",
@@ -30,6 +31,7 @@ const WITHOUT_CODE: [&str; 11] = [
     "experimental.noalias.scope.decl",
     "prefetch",
     "va_end",
+    "invariant.end",
 ];
 
 impl Translator<'_> {
@@ -46,6 +48,10 @@ impl Translator<'_> {
         }
         let arguments = call.arguments(&instruction.operands).iter().map(|argument| self.scalar(argument));
         let arguments = arguments.collect::<Fallible<Vec<_>>>()?;
+        if let Some(width) = arguments.iter().map(|argument| self.dag.width(argument)).find(|&width| width > MAX_WIDTH)
+        {
+            return Err(format!("`llvm.{name}` of i{width}"));
+        }
         if let Some((head, _)) = Head::of(self.context.module, instruction) {
             let mut arguments = arguments;
             if head.operation().has_immediate() && as_number(&arguments[1]).is_none() {
@@ -82,6 +88,9 @@ impl Translator<'_> {
             ("ptrmask", [a, b], _) if are_alike => smallvec![self.binary(And, a, b)],
             ("expect" | "expect.with.probability" | "threadlocal.address" | "ssa.copy", [value, ..], _) => {
                 smallvec![value.clone()]
+            }
+            ("launder.invariant.group" | "strip.invariant.group" | "invariant.start", [.., pointer], _) => {
+                smallvec![pointer.clone()]
             }
             ("is.constant", [value], _) => smallvec![number(1, as_number(value).is_some().into())],
             ("objectsize", [_, least, ..], &[width]) => {

@@ -4,7 +4,7 @@ use super::{Leaves, Translator};
 use crate::{
     Fallible,
     dag::{Extension, Kind, Operands, as_number, constant, number},
-    rule_sets::MAX_WIDTH,
+    rule_sets::{MAX_STORAGE_WIDTH, MAX_WIDTH},
 };
 use lockstep_bits::Bits;
 use lockstep_ir::{
@@ -30,7 +30,7 @@ impl Translator<'_> {
         while let Some((ty, offset)) = pending.pop() {
             match ty {
                 Type::Void => {}
-                &Type::Int(width @ ..=MAX_WIDTH) => scalars.push(Scalar { width, offset }),
+                &Type::Int(width @ ..=MAX_STORAGE_WIDTH) => scalars.push(Scalar { width, offset }),
                 Type::Ptr(0) => scalars.push(Scalar { width: self.word_bits, offset }),
                 Type::Array(_) | Type::Struct(_) => {
                     let count = ty.member_count().unwrap_or_default();
@@ -112,6 +112,12 @@ impl Translator<'_> {
         let mut values = operands.iter().map(|operand| self.leaves(operand)).collect::<Fallible<SmallVec<[_; 3]>>>()?;
         let width = self.scalars(ty)?.first().map_or(0, |scalar| scalar.width);
         Ok(match opcode {
+            Opcode::Binary(op @ (UDiv | SDiv | URem | SRem)) if width > MAX_WIDTH => {
+                return Err(format!("`{}` of i{width}", op.keyword()));
+            }
+            Opcode::Binary(Shl | LShr | AShr) if width > MAX_WIDTH && as_number(&values[1][0]).is_none() => {
+                return Err(format!("a shift of i{width} by a variable"));
+            }
             &Opcode::Binary(op @ (UDiv | SDiv | URem | SRem)) if width > 2 * self.word_bits => {
                 smallvec![self.wide_division(op, &values[0][0], &values[1][0])?]
             }
