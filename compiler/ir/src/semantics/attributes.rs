@@ -66,7 +66,7 @@ impl Constraints {
             });
             let numbers: Vec<_> = numbers.collect();
             if &*attachment.kind == "range" {
-                self.ranges.push(numbers.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect());
+                self.ranges.push(numbers.as_chunks().0.iter().map(|[low, high]| (low.clone(), high.clone())).collect());
             } else {
                 self.add(&attachment.kind, numbers.first().map_or(0, Bits::low_u64));
             }

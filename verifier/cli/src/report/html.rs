@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use indexmap::IndexSet;
 use lockstep_difftest::report::sheet::Sheet;
-use minijinja::{Environment, context};
+use minijinja::{Environment, context, value::Serde};
 use std::{io::Write, path::PathBuf};
 
 #[derive(Args)]
@@ -55,6 +55,6 @@ fn render(inputs: &[Input], entries: &[Entry<'_>]) -> Result<String, minijinja::
     templates.add_template("page.html", include_str!("page/page.html"))?;
     templates.add_template("page.css", include_str!("page/page.css"))?;
     templates.add_template("page.js", include_str!("page/page.js"))?;
-    let data = context! { fields, rows, texts => Vec::from_iter(texts) };
+    let data = context! { fields, rows, texts => Serde(Vec::from_iter(texts)) };
     templates.get_template("page.html")?.render(context! { reports, data })
 }

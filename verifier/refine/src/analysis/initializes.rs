@@ -16,7 +16,7 @@ pub(super) fn is_kept(plan: &Plan<'_>, param: Value, ranges: &str) -> bool {
     let param = Operand::Local(param);
     // For each block, the bytes that may be unwritten at its start. A way round a loop only writes more.
     let mut unwritten: SecondaryMap<Block, BTreeSet<i64>> = SecondaryMap::new();
-    unwritten[plan.body.entry()] = ends.chunks_exact(2).flat_map(|range| range[0]..range[1]).collect();
+    unwritten[plan.body.entry()] = ends.as_chunks().0.iter().flat_map(|&[start, end]| start..end).collect();
     for (position, &block) in plan.loops.order.iter().enumerate() {
         let mut open = unwritten[block].clone();
         if open.is_empty() {
