@@ -50,6 +50,8 @@ pub struct Registers {
     pub frame: u8,
     pub link: u8,
     pub thread: u8,
+    /// They belong to the platform, so no function may change them. `thread` is one.
+    pub fixed: &'static [u8],
     pub zero: Option<u8>,
     /// A temporary that is no argument, for the callee of a tail call.
     pub tail_callee: u8,
@@ -62,7 +64,7 @@ pub struct Passed {
     pub is_variadic: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Home {
     /// By its position in [`Registers::arguments`].
     Register(usize),

@@ -33,20 +33,9 @@ impl<'a> Compiler<'a> {
         Self { backend, rules: Rules::new(backend), optimises: true }
     }
 
-    /// Gives a module without a data layout that of the target. Call it before anything else reads the module.
+    /// As [`adopt_layout`]. Call it before anything else reads the module.
     pub fn adopt(&self, module: &mut Module) -> Result<(), Error> {
-        let layout: DataLayout = self.backend.data_layout().parse().expect("a valid layout");
-        let essentials = |layout: &DataLayout| (layout.is_big_endian(), layout.pointer_width(0), layout.index_width(0));
-        if !module.layout.is_specified() {
-            module.layout = layout;
-        } else if essentials(&module.layout) != essentials(&layout) {
-            let message = format!(
-                "the module's data layout does not suit this target, which has `{}`",
-                self.backend.data_layout()
-            );
-            return Err(Error { offset: 0, message });
-        }
-        Ok(())
+        adopt_layout(self.backend, module)
     }
 
     /// The module must have been [adopted](Compiler::adopt). An error's offset is in its text.
@@ -113,4 +102,18 @@ impl<'a> Compiler<'a> {
         dag.firings.into_iter().for_each(|(name, count)| *compiled.firings.entry(name).or_default() += count);
         Ok(())
     }
+}
+
+/// Gives a module without a data layout that of the target. Fails if its own does not suit the target.
+pub fn adopt_layout(backend: &dyn Backend, module: &mut Module) -> Result<(), Error> {
+    let layout: DataLayout = backend.data_layout().parse().expect("a valid layout");
+    let essentials = |layout: &DataLayout| (layout.is_big_endian(), layout.pointer_width(0), layout.index_width(0));
+    if !module.layout.is_specified() {
+        module.layout = layout;
+    } else if essentials(&module.layout) != essentials(&layout) {
+        let message =
+            format!("the module's data layout does not suit this target, which has `{}`", backend.data_layout());
+        return Err(Error { offset: 0, message });
+    }
+    Ok(())
 }

@@ -68,6 +68,9 @@ pub trait Isa: Send + Sync {
     fn code_alignment(&self) -> u64;
     fn elf_header(&self) -> (Architecture, elf::FileFlags);
 
+    /// By their numbers in [`Arg::Reg`].
+    fn register_names(&self) -> &'static [&'static str];
+
     fn syntax(&self) -> Box<dyn Syntax>;
     /// The directives that a printed unit starts with.
     fn preamble(&self) -> String;

@@ -8,14 +8,16 @@ pub mod dag;
 mod data;
 mod isa;
 mod machine;
+mod processor;
 pub mod rule_sets;
 mod translate;
 
 pub use assembly::Error;
 pub use backend::{Assignment, Backend, Chore, Home, Passed, Placement, Registers};
-pub use compiler::{Compiled, Compiler};
+pub use compiler::{Compiled, Compiler, adopt_layout};
 pub use isa::{Arg, Effect, Encoded, Inst, Isa, Syntax};
 pub use machine::{Hints, Location};
+pub use processor::{Control, Fixup, Patch, Processor, Referent, Stop};
 
 /// An error says this if the rules are at fault, since they should cover all that is translated.
 pub const NO_RULE: &str = "which no rule selects";

@@ -1,9 +1,10 @@
 //! The instruction sets, a folder for each. A new one is registered in [`Target`].
 
 pub mod riscv;
+pub mod runtime;
 
 use lockstep_bits::Word;
-use lockstep_codegen::{Backend, Effect, assembly::Image};
+use lockstep_codegen::{Backend, Control, Effect, Fixup, Inst, Patch, Processor, Stop, assembly::Image};
 use lockstep_ir::{AttributeValue, Metadata, Module};
 use lockstep_rules::MachineOp;
 use object::Architecture;
@@ -80,6 +81,24 @@ impl Target {
     pub fn meaning<W: Word>(&self, op: MachineOp, operands: &[W]) -> (Effect<W>, W) {
         let Self::RiscV(_) = self;
         RiscV::meaning(op, operands)
+    }
+
+    /// Runs one instruction, on numbers or on terms.
+    pub fn execute<P: Processor>(
+        &self,
+        processor: &mut P,
+        pc: &P::Word,
+        inst: &Inst,
+        patch: Option<&Patch<P::Word>>,
+    ) -> Result<Control<P::Word>, Stop> {
+        let Self::RiscV(_) = self;
+        RiscV::execute(processor, pc, inst, patch)
+    }
+
+    /// `None` for a relocation without a model.
+    pub fn fixup(&self, ty: object::elf::RelocationType) -> Option<Fixup> {
+        let Self::RiscV(_) = self;
+        riscv::fixup(ty)
     }
 
     /// Whether the code model lets a relocation hold this address.

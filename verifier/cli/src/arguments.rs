@@ -69,7 +69,7 @@ pub struct Check {
     #[arg(required_unless_present = "dumps", value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Check the per-pass dumps of a build: LLVM's standard error, or its -ir-dump-directory (repeatable)
-    #[arg(long, value_name = "PATH", conflicts_with_all = ["files", "compiler", "src_fn", "tgt_fn"])]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["files", "compiler", "src_fn", "tgt_fn", "mtriple"])]
     pub dumps: Vec<PathBuf>,
 
     /// Check only this function (repeatable)
@@ -87,6 +87,8 @@ pub struct Check {
 
     #[command(flatten)]
     pub outside: Outside,
+    #[command(flatten)]
+    pub machine: Machine,
     #[command(flatten)]
     pub reading: Reading,
 
@@ -137,6 +139,29 @@ pub struct Outside {
     /// Run this command, and check its output; {in} and {out} stand for the two files
     #[arg(long, value_name = "CMD", group = "compiler", help_heading = "Compiler")]
     pub transform: Option<String>,
+}
+
+/// Machine code, and LLVM's compiler of it.
+#[derive(Args, Clone, Default)]
+pub struct Machine {
+    /// Run this llc, and check its machine code
+    #[arg(long, value_name = "PATH", group = "compiler", help_heading = "Machine code")]
+    pub llc: Option<PathBuf>,
+    /// Pass an argument on to llc, such as -O0 or -relocation-model=pic (repeatable)
+    #[arg(long, value_name = "ARG", requires = "llc", allow_hyphen_values = true, help_heading = "Machine code")]
+    pub llc_arg: Vec<String>,
+    /// The target, such as riscv64-linux-gnu [default: the object's, or the module's]
+    #[arg(long, value_name = "TRIPLE", conflicts_with = "passes", help_heading = "Machine code")]
+    pub mtriple: Option<String>,
+    /// Features for llc and the assembler, such as +m,+c
+    #[arg(
+        long,
+        value_name = "FEATURES",
+        allow_hyphen_values = true,
+        conflicts_with = "passes",
+        help_heading = "Machine code"
+    )]
+    pub mattr: Vec<String>,
 }
 
 #[derive(Args)]

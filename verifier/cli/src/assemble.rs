@@ -46,17 +46,20 @@ pub struct Disasm {
 }
 
 pub fn asm(arguments: &Asm) -> Result<Status> {
-    let target = Target::new(&arguments.mtriple, &arguments.mattr.join(",")).map_err(Error::msg)?;
-    let (name, isa) = (display_path(&arguments.file), target.backend());
-    let source = Source {
-        text: String::from_utf8(read(&arguments.file)?).with_context(|| format!("{name} is not UTF-8 text"))?,
-        name,
-    };
-    let unit = assembly::read(&source.text, isa).map_err(|error| source.mistake(error))?;
-    let target = Target::new(&arguments.mtriple, &unit.features).map_err(Error::msg)?;
-    let object = Image::new(&unit, target.backend()).and_then(|image| image.elf(target.backend()));
-    write_output(&object.map_err(|error| source.mistake(error))?, Some(&arguments.output))?;
+    let (name, features) = (display_path(&arguments.file), arguments.mattr.join(","));
+    write_output(&assemble(&name, read(&arguments.file)?, &arguments.mtriple, &features)?, Some(&arguments.output))?;
     Ok(Status::Success)
+}
+
+/// Gives an ELF object.
+pub fn assemble(name: &str, text: Vec<u8>, triple: &str, features: &str) -> Result<Vec<u8>> {
+    let target = Target::new(triple, features).map_err(Error::msg)?;
+    let text = String::from_utf8(text).with_context(|| format!("{name} is not UTF-8 text"))?;
+    let source = Source { name: name.into(), text };
+    let unit = assembly::read(&source.text, target.backend()).map_err(|error| source.mistake(error))?;
+    let target = Target::new(triple, &unit.features).map_err(Error::msg)?;
+    let object = Image::new(&unit, target.backend()).and_then(|image| image.elf(target.backend()));
+    object.map_err(|error| source.mistake(error))
 }
 
 pub fn disasm(arguments: &Disasm) -> Result<Status> {
@@ -75,7 +78,7 @@ pub fn disasm(arguments: &Disasm) -> Result<Status> {
     Ok(Status::Success)
 }
 
-fn read(path: &Path) -> Result<Vec<u8>> {
+pub fn read(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = if path == "-" { std::io::stdin().read_to_end(&mut bytes).map(|_| bytes) } else { std::fs::read(path) };
     read.with_context(|| format!("cannot read {}", display_path(path)))

@@ -1,10 +1,17 @@
 //! `lockstep compile`.
 
-use crate::{Status, arguments::Reading, assemble::write_output, load::Source};
+use crate::{
+    Status,
+    arguments::{Reading, Solving},
+    assemble::write_output,
+    load::Source,
+    validation::Validation,
+};
 use anyhow::{Context, Error, Result, anyhow};
 use clap::{Args, value_parser};
 use lockstep_codegen::{Compiler, assembly::Image};
 use lockstep_ir::Module;
+use lockstep_machine::Program;
 use lockstep_opt::{PIPELINES, Settings};
 use lockstep_targets::Target;
 use std::{collections::BTreeMap, io::Write, path::PathBuf};
@@ -13,7 +20,9 @@ use std::{collections::BTreeMap, io::Write, path::PathBuf};
 #[command(after_help = "\
 Examples:
   lockstep compile a.ll --mtriple=riscv64 --mattr=+m,+c -O2 -o a.o
-  lockstep compile a.ll --mtriple=riscv32 -S")]
+  lockstep compile a.ll --mtriple=riscv32 -S --validate
+
+Verdicts go to standard error. With --validate, the exit status is that of `check`.")]
 pub struct Compile {
     /// An IR or bitcode file, or - for standard input
     file: PathBuf,
@@ -32,11 +41,16 @@ pub struct Compile {
     /// Where the code goes; - is standard output, which is the default for assembly
     #[arg(short, long, value_name = "PATH", required_unless_present = "assembly")]
     output: Option<PathBuf>,
+    /// Check each pass as it runs, and then the encoded bytes against the optimised IR
+    #[arg(long)]
+    validate: bool,
     /// Print how often each rule of the back end fired
     #[arg(long)]
     stats: bool,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    solving: Solving,
 }
 
 pub fn compile(arguments: &Compile) -> Result<Status> {
@@ -51,26 +65,31 @@ pub fn compile(arguments: &Compile) -> Result<Status> {
     let (backend, mut compiler) = (target.backend(), Compiler::new(target.backend()));
     compiler.optimises = arguments.level > 0;
     compiler.adopt(&mut module).map_err(|error| anyhow!("{}: {error}", source.name))?;
-    optimise(&mut module, arguments.level)?;
+    let mut validation = arguments.validate.then(|| Validation::new(&arguments.solving)).transpose()?;
+    optimise(&mut module, arguments.level, validation.as_mut())?;
 
     let compiled = compiler.compile(&module).map_err(|error| source.mistake(error))?;
-    let code = match arguments.assembly {
-        true => Ok(compiled.unit.text(backend).into_bytes()),
-        false => Image::new(&compiled.unit, backend).and_then(|image| image.elf(backend)),
-    };
-    write_output(&code.map_err(|error| source.mistake(error))?, arguments.output.as_deref())?;
+    let encode = || Image::new(&compiled.unit, backend).and_then(|it| it.elf(backend)).map_err(|it| source.mistake(it));
+    let code = if arguments.assembly { compiled.unit.text(backend).into_bytes() } else { encode()? };
+    write_output(&code, arguments.output.as_deref())?;
     for (name, count) in compiled.firings.iter().filter(|_| arguments.stats) {
         writeln!(anstream::stderr(), "{count:>8} {name}")?;
     }
-    Ok(Status::Success)
+    let Some(validation) = validation else { return Ok(Status::Success) };
+    let object = if arguments.assembly { encode()? } else { code };
+    validation.finish(&Program::new(&module, &object, target).map_err(Error::msg)?.with_hints(compiled.hints), &module)
 }
 
 /// The rewrites that need the solver at each application are left out.
-fn optimise(module: &mut Module, level: u8) -> Result<()> {
+fn optimise(module: &mut Module, level: u8, mut validation: Option<&mut Validation>) -> Result<()> {
     let mut prepared = BTreeMap::new();
     for pass in PIPELINES[usize::from(level)] {
         let transform = prepared.entry(pass.name).or_insert_with(|| pass.prepare(&Settings::default()));
-        transform.run(module, &mut |_| false).with_context(|| pass.name)?;
+        let before = validation.is_some().then(|| module.clone());
+        let outcome = transform.run(module, &mut |_| false).with_context(|| pass.name)?;
+        if let Some((validation, before)) = validation.as_mut().zip(before) {
+            validation.check_pass(pass.name, &before, module, &outcome.changed);
+        }
     }
     Ok(())
 }

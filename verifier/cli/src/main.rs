@@ -17,6 +17,7 @@ mod reduce;
 mod report;
 mod run;
 mod tools;
+mod validation;
 mod workers;
 
 use arguments::{Arguments, Command};

@@ -87,7 +87,7 @@ impl<'a> Subject<'a> {
 pub struct Checker {
     pub options: Options,
     pub(crate) z3: Z3,
-    scripts: Vec<String>,
+    pub(crate) scripts: Vec<String>,
 }
 
 impl Checker {
@@ -205,7 +205,7 @@ impl Checker {
 }
 
 /// Runs a check so that whatever stops it becomes its verdict.
-pub(crate) fn fenced<T>(check: impl FnOnce() -> Result<T, Verdict>) -> Result<T, Verdict> {
+pub fn fenced<T>(check: impl FnOnce() -> Result<T, Verdict>) -> Result<T, Verdict> {
     match stacker::maybe_grow(STACK_BYTES, 4 * STACK_BYTES, || catch_unwind(AssertUnwindSafe(|| within_budget(check))))
     {
         Ok(Ok(outcome)) => outcome,

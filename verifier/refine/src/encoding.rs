@@ -53,10 +53,14 @@ impl<'a, 'g> Encoding<'a, 'g> {
         matcher: Option<&RefCell<Matcher<'_, 'g, '_>>>,
     ) -> Result<Self, Unsupported> {
         let (graph, world) = (backend.graph, World::new(backend, pair, inputs));
+        let register_width = world.layout().pointer_width(0);
         let run = |side: Side| {
             let (mut execution, arguments) = Execution::start(&world, side)?;
             if let Some(matcher) = matcher {
                 execution.watcher = Some(Box::new(move |guard, opcode, lanes| match side {
+                    Side::Source if pair.lifted.is_some() => {
+                        matcher.borrow_mut().offer_as_registers(guard, opcode, lanes, register_width);
+                    }
                     Side::Source => matcher.borrow_mut().offer(guard, opcode, lanes),
                     Side::Target => matcher.borrow_mut().adopt(guard, lanes),
                 }));

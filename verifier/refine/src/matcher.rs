@@ -47,6 +47,16 @@ impl<'s, 'g, 'z> Matcher<'s, 'g, 'z> {
         }
     }
 
+    /// Offers the bits alone, and also extended or split as registers of this width hold them.
+    pub fn offer_as_registers(&mut self, guard: Term<'g>, opcode: &Opcode, lanes: &[Lane<Term<'g>>], width: u32) {
+        for bits in lanes.iter().map(|lane| lane.bits) {
+            self.offer(guard, opcode, &[Lane::plain(bits)]);
+            let words = [bits.resize(width), bits.resize_signed(width)].into_iter();
+            let upper = (1..bits.width() / width).map(|word| bits.extract(word * width, width));
+            self.offer(guard, &Opcode::Br, &words.chain(upper).map(Lane::plain).collect::<Vec<_>>());
+        }
+    }
+
     /// Ends the source's run. The query will assume that none of `excluded`, each a guard and a condition, happens.
     pub fn assume(&mut self, excluded: &[[Term<'g>; 2]]) {
         let values: Vec<_> = self.offered.values().flatten().map(|(lane, _)| lane.bits).collect();

@@ -24,6 +24,8 @@ pub enum Difference {
     Value,
     Memory,
     Call,
+    /// A relocation can overflow.
+    LinkRange,
 }
 
 impl Verdict {
@@ -102,6 +104,7 @@ impl fmt::Display for Difference {
             Difference::Value => "value",
             Difference::Memory => "memory",
             Difference::Call => "call",
+            Difference::LinkRange => "link-range",
         })
     }
 }

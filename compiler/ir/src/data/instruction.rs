@@ -77,6 +77,8 @@ pub enum Opcode {
     /// The value and the default block, then a constant and a block for each case.
     Switch,
     Unreachable,
+    /// An operation on bits that is defined for all operands, for code that is lifted from a machine. No text can spell it.
+    Primitive(lockstep_bits::Op),
     /// An instruction or debug record that is read and printed, but has no model.
     Other(Arc<OtherOp>),
 }

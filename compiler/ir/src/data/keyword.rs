@@ -69,6 +69,7 @@ macro_rules! mnemonics {
                     Opcode::Cast(op) => op.keyword(),
                     Opcode::Other(other) => &other.mnemonic,
                     Opcode::Param => "parameter",
+                    Opcode::Primitive(_) => "primitive",
                 }
             }
         }

@@ -132,6 +132,10 @@ impl<M: Machine> Semantics<'_, M> {
                     Ok(lane)
                 })
             }
+            Opcode::Primitive(op) => across(operands, |x| {
+                let bits = Word::apply(*op, &x.iter().map(|lane| &lane.bits).collect::<smallvec::SmallVec<[_; 3]>>());
+                Ok(Lane::new(bits, self.any(x.iter().map(|lane| lane.poison.clone()))))
+            }),
             Opcode::Freeze => Ok(self.freeze(operands[0].clone())),
             Opcode::ExtractElement => Ok(smallvec![vector::extract_element(&operands[0], &operands[1][0])]),
             Opcode::InsertElement => Ok(vector::insert_element(&operands[0], &operands[1][0], &operands[2][0])),

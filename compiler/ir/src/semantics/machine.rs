@@ -66,6 +66,8 @@ pub enum Fault {
     Forbidden,
     #[error("accesses overlap that are promised not to")]
     Aliasing,
+    #[error("a store to bytes that the source does not write")]
+    Unwritten,
 }
 
 /// What a float operation chooses.

@@ -25,6 +25,7 @@ static REGISTERS: Registers = Registers {
     frame: 8,
     link: 1,
     thread: 4,
+    fixed: &[3, 4],
     zero: Some(0),
     tail_callee: 6,
 };

@@ -1,60 +1,53 @@
 //! Running instructions: one step on any kind of words, and a machine of numbers.
 
-use super::{Op, RiscV, Row};
+use super::{Op, RA, RiscV, Row, ZERO, relocation::patched};
 use lockstep_bits::{Bits, Word};
-use lockstep_codegen::{Arg, Effect, Inst, Isa};
+use lockstep_codegen::{Arg, Control, Effect, Inst, Isa, Patch, Processor, Stop};
 use rustc_hash::FxHashMap;
 
-/// Registers and memory, whose contents are numbers or terms.
-pub trait Hart {
-    type Word: Word;
-
-    /// Never asked for `x0`.
-    fn register(&mut self, number: u8) -> Self::Word;
-    fn set_register(&mut self, number: u8, value: Self::Word);
-    fn load(&mut self, address: &Self::Word, len: u8) -> Self::Word;
-    fn store(&mut self, address: &Self::Word, value: &Self::Word);
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stop {
-    SystemCall,
-    Trap,
-    /// The bytes are no instruction of this target.
-    Illegal,
-}
-
 impl RiscV {
-    /// Runs the instruction at `pc`, whose relocations are applied, and gives the address of the next.
-    pub fn step<H: Hart>(hart: &mut H, pc: &H::Word, inst: &Inst) -> Result<H::Word, Stop> {
+    /// Runs the instruction at `pc`. A `patch` takes the place of its immediate.
+    pub fn execute<P: Processor>(
+        processor: &mut P,
+        pc: &P::Word,
+        inst: &Inst,
+        patch: Option<&Patch<P::Word>>,
+    ) -> Result<Control<P::Word>, Stop> {
         let next = pc.add(&pc.number(Row::at(inst.row).size() as i64));
+        let patched = patch.map(|patch| patched(inst.row, patch).ok_or(Stop::Illegal)).transpose()?;
         let inst = Self::expand(inst);
         let (op, writes) = (Op::at(inst.row).expect("an expansion has full size"), Row::at(inst.row).format.writes);
         let source = |arg: &Arg| match *arg {
             Arg::Reg(0) => Ok(pc.number(0)),
-            Arg::Reg(number) => Ok(hart.register(number)),
-            Arg::Imm(value) => Ok(pc.number(value)),
+            Arg::Reg(number) => Ok(processor.register(number)),
+            Arg::Imm(value) => Ok(patched.as_ref().map_or(pc.number(value), |it| it.immediate.clone())),
             Arg::Symbol { .. } => Err(Stop::Illegal),
         };
         let sources = inst.args[usize::from(writes)..].iter().map(source).collect::<Result<Vec<_>, _>>()?;
-        let (result, next) = match op.meaning(pc, &sources) {
-            Effect::Write(value) => (value, next),
-            Effect::Load { address, len, signed: true } => (hart.load(&address, len).resize_signed(pc.width()), next),
-            Effect::Load { address, len, signed: false } => (hart.load(&address, len).resize(pc.width()), next),
-            Effect::Jump { target } => (next, target),
-            Effect::Store { address, value } => {
-                hart.store(&address, &value);
-                return Ok(next);
+        let (result, control) = match op.meaning(pc, &sources) {
+            Effect::Write(value) => (patched.iter().fold(value, |value, it| value.add(&it.upper)), Control::Next),
+            Effect::Load { address, len, signed } => {
+                let loaded = processor.load(&address, len);
+                (if signed { loaded.resize_signed(pc.width()) } else { loaded.resize(pc.width()) }, Control::Next)
             }
-            Effect::Branch { condition, target } => return Ok(condition.ite(&target, &next)),
-            Effect::Nothing => return Ok(next),
+            Effect::Jump { target } => match inst.args[..] {
+                [RA, ..] => (next, Control::Call(target)),
+                [ZERO, RA, _] => (next, Control::Return(target)),
+                _ => (next, Control::Jump(target)),
+            },
+            Effect::Store { address, value } => {
+                processor.store(&address, &value);
+                return Ok(Control::Next);
+            }
+            Effect::Branch { condition, target } => return Ok(Control::Branch { condition, target }),
+            Effect::Nothing => return Ok(Control::Next),
             Effect::SystemCall => return Err(Stop::SystemCall),
             Effect::Trap => return Err(Stop::Trap),
         };
         if let Arg::Reg(number @ 1..) = inst.args[0] {
-            hart.set_register(number, result);
+            processor.set_register(number, result);
         }
-        Ok(next)
+        Ok(control)
     }
 }
 
@@ -87,12 +80,14 @@ impl Emulator {
     /// After a stop, `pc` is still that of the instruction.
     pub fn step(&mut self) -> Result<(), Stop> {
         let inst = self.target.decode(&self.read(self.pc, 4)).0.ok_or(Stop::Illegal)?;
-        self.pc = RiscV::step(self, &Bits::new(self.target.xlen, self.pc), &inst)?.low_u64();
+        let pc = Bits::new(self.target.xlen, self.pc);
+        let next = pc.add(&pc.number(Row::at(inst.row).size() as i64));
+        self.pc = RiscV::execute(self, &pc, &inst, None)?.destination(next).low_u64();
         Ok(())
     }
 }
 
-impl Hart for Emulator {
+impl Processor for Emulator {
     type Word = Bits;
 
     fn register(&mut self, number: u8) -> Bits {

@@ -5,8 +5,8 @@ use super::{
     encoding::aimed,
     relocation::{hi, lo},
 };
-use crate::Failure;
-use lockstep_bits::{Bits, Op, Word};
+use crate::{Failure, runtime::Helper};
+use lockstep_bits::{Bits, Word};
 use lockstep_codegen::{
     Arg, Backend, Isa,
     assembly::{Definition, Image, Relocation},
@@ -132,10 +132,14 @@ impl Emulator {
             "memcpy" | "memmove" if len <= MAX_LIBRARY_LEN => self.write(to, &self.read(from, len as usize)),
             "memset" if len <= MAX_LIBRARY_LEN => self.write(to, &vec![from as u8; len as usize]),
             _ => {
-                let (op, width) = helper(name).ok_or_else(|| Failure::Unresolved(name.into()))?;
-                let words = [10, 11, 12, 13].map(|number| Bits::new(xlen, self.registers[number]));
-                let operands: Vec<_> = words.chunks((width / xlen).max(1) as usize).map(Bits::join).collect();
-                result = op.eval(&[&operands[0], operands.get(1).ok_or_else(|| Failure::Unresolved(name.into()))?]);
+                let helper = Helper::named(name).filter(|helper| helper.width <= 2 * xlen);
+                let helper = helper.ok_or_else(|| Failure::Unresolved(name.into()))?;
+                let mut words = (10..).map(|number| Bits::new(xlen, self.registers[number]));
+                let mut take =
+                    |width: u32| Bits::join(&Vec::from_iter(words.by_ref().take(width.div_ceil(xlen) as usize)));
+                let operands: Vec<_> = helper.operand_widths().into_iter().map(|it| take(it).resize(it)).collect();
+                result = helper.apply(&operands);
+                result = result.resize_signed(result.width().next_multiple_of(xlen));
             }
         }
         self.spoil(self.target.registers().temporaries.iter().copied());
@@ -144,13 +148,4 @@ impl Emulator {
         self.pc = self.registers[1];
         Ok(())
     }
-}
-
-fn helper(name: &str) -> Option<(Op, u32)> {
-    let name = name.strip_prefix("__")?;
-    let (name, width) = [("si3", 32), ("di3", 64), ("ti3", 128)]
-        .iter()
-        .find_map(|(mode, width)| Some((name.strip_suffix(mode)?, *width)))?;
-    let ops = [("mul", Op::Mul), ("div", Op::SDiv), ("udiv", Op::UDiv), ("mod", Op::SRem), ("umod", Op::URem)];
-    ops.iter().find(|(known, _)| *known == name).map(|(_, op)| (*op, width))
 }

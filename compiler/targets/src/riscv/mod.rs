@@ -11,8 +11,9 @@ mod relocation;
 mod syntax;
 mod table;
 
-pub use emulator::{Emulator, Hart, Stop};
+pub use emulator::Emulator;
 pub use field::Field;
+pub(crate) use relocation::fixup;
 pub use relocation::is_within_reach;
 pub use table::{Op, Row};
 
@@ -159,6 +160,10 @@ impl Isa for RiscV {
 
     fn data_relocations(&self, value: Expr, len: usize) -> Option<Vec<Relocation>> {
         relocation::of_datum(value, len)
+    }
+
+    fn register_names(&self) -> &'static [&'static str] {
+        &REGISTER_NAMES
     }
 
     fn relocation_name(&self, ty: elf::RelocationType) -> String {

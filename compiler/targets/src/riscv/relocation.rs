@@ -1,11 +1,14 @@
 //! The relocation operators, their ELF types, and their arithmetic.
 
 use super::{
-    Field, Op, forms,
+    Field, Op, Row, forms,
     table::{IMM_B, IMM_I, IMM_J, IMM_S, IMM_U},
 };
 use lockstep_bits::Word;
-use lockstep_codegen::assembly::{Expr, Relocation};
+use lockstep_codegen::{
+    Fixup, Patch, Referent,
+    assembly::{Expr, Relocation},
+};
 use object::elf::*;
 
 /// An operator's number is its position here.
@@ -67,6 +70,59 @@ pub(super) fn of_operand(row: u16, field: Field, operator: u8) -> Option<Relocat
         .find(|(known, _)| *known == field)
         .map(|(_, ty)| *ty),
     }
+}
+
+pub(crate) fn fixup(ty: RelocationType) -> Option<Fixup> {
+    let operand = |referent, is_relative| Fixup::Operand { referent, is_relative, also_at: None };
+    Some(match ty {
+        R_RISCV_RELAX | R_RISCV_ALIGN | R_RISCV_TPREL_ADD => Fixup::Hint,
+        R_RISCV_HI20 | R_RISCV_LO12_I | R_RISCV_LO12_S => operand(Referent::Symbol, false),
+        R_RISCV_TPREL_HI20 | R_RISCV_TPREL_LO12_I | R_RISCV_TPREL_LO12_S => operand(Referent::ThreadOffset, false),
+        R_RISCV_PCREL_HI20 | R_RISCV_BRANCH | R_RISCV_JAL | R_RISCV_RVC_BRANCH | R_RISCV_RVC_JUMP => {
+            operand(Referent::Symbol, true)
+        }
+        R_RISCV_GOT_HI20 => operand(Referent::Slot, true),
+        R_RISCV_TLS_GOT_HI20 => operand(Referent::ThreadSlot, true),
+        R_RISCV_CALL | R_RISCV_CALL_PLT => {
+            Fixup::Operand { referent: Referent::Symbol, is_relative: true, also_at: Some(4) }
+        }
+        R_RISCV_PCREL_LO12_I | R_RISCV_PCREL_LO12_S => {
+            Fixup::Paired(&[R_RISCV_PCREL_HI20, R_RISCV_GOT_HI20, R_RISCV_TLS_GOT_HI20])
+        }
+        R_RISCV_32 => Fixup::Datum { len: 4 },
+        R_RISCV_64 => Fixup::Datum { len: 8 },
+        R_RISCV_ADD32 => Fixup::Term { len: 4, is_subtracted: false },
+        R_RISCV_SUB32 => Fixup::Term { len: 4, is_subtracted: true },
+        _ => return None,
+    })
+}
+
+/// What a relocation makes of an instruction.
+pub(super) struct Patched<W> {
+    pub immediate: W,
+    /// What `lui` or `auipc` adds to its result for an immediate of zero.
+    pub upper: W,
+}
+
+/// `None` if the relocation is not meant for this row.
+///
+/// A value that is within reach is its [`lo`] plus what `lui` makes of its [`hi`]. So the latter is written as a
+/// difference, which lets the two parts cancel without a solver.
+pub(super) fn patched<W: Word>(row: u16, patch: &Patch<W>) -> Option<Patched<W>> {
+    let field = *Row::at(row).format.fields.last()?;
+    let is_meant = match patch.ty {
+        R_RISCV_CALL | R_RISCV_CALL_PLT => row == u16::from(if patch.is_continued { Op::Jalr } else { Op::Auipc }),
+        ty => (0..OPERATORS.len() as u8).any(|operator| of_operand(row, field, operator) == Some(ty)),
+    };
+    // Bits below the base's alignment cannot carry into `hi`.
+    let within = patch.addend.rem_euclid(patch.align.min(0x800) as i64);
+    let (aligned, zero) = (patch.base.add(&patch.base.number(patch.addend.wrapping_sub(within))), patch.base.number(0));
+    let (immediate, upper) = match field {
+        IMM_U => (zero, aligned.sub(&lo(&aligned))),
+        IMM_I | IMM_S => (lo(&aligned).add(&aligned.number(within)), zero),
+        _ => (aligned.add(&aligned.number(within)), zero),
+    };
+    is_meant.then_some(Patched { immediate, upper })
 }
 
 pub(super) fn of_datum(value: Expr, len: usize) -> Option<Vec<Relocation>> {

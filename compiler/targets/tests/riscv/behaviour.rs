@@ -1,8 +1,8 @@
 //! Each row's meaning against QEMU: one program tries them all, and both machines must leave the same memory.
 
 use crate::support::{Bench, FULL, assemble, instance, section, word};
-use lockstep_codegen::{Arg, Inst, Isa, assembly::Unit};
-use lockstep_targets::riscv::{Emulator, Extensions, Op, RiscV, Row, Stop};
+use lockstep_codegen::{Arg, Inst, Isa, Stop, assembly::Unit};
+use lockstep_targets::riscv::{Emulator, Extensions, Op, RiscV, Row};
 use object::{Object, ObjectSegment};
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 

@@ -2,16 +2,23 @@
 
 mod context;
 mod inputs;
+mod machine;
 mod pairing;
 mod passes;
 mod report;
 mod steps;
 
-use crate::{Status, arguments::Check, compiler::Compiler, output::Evidence, workers::Workers};
+use crate::{
+    Status,
+    arguments::Check,
+    compiler::{Compiler, Llc},
+    output::Evidence,
+    workers::Workers,
+};
 use anyhow::{Context, Result};
 use context::Sight;
 pub use inputs::{Input, files_under};
-use lockstep_ir::Module;
+use lockstep_ir::{GlobalId, Module};
 use lockstep_refine::Subject;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 pub use report::COLUMNS;
@@ -25,6 +32,7 @@ struct Session<'a> {
     arguments: &'a Check,
     inputs: &'a [Input],
     compiler: Option<Compiler>,
+    llc: Option<Llc>,
     workers: Workers,
     report: Mutex<Report<'a>>,
 }
@@ -41,14 +49,15 @@ struct Job<'a> {
 
 pub fn check(arguments: &Check) -> Result<Status> {
     let compiler = Compiler::from_arguments(&arguments.outside)?;
-    let mut inputs = inputs::gather(&arguments.files, compiler.is_some())?;
+    let llc = Llc::from_arguments(&arguments.machine)?;
+    let mut inputs = inputs::gather(&arguments.files, compiler.is_some() || llc.is_some())?;
     inputs.extend(arguments.dumps.iter().map(|path| Input { source: path.clone(), target: None }));
     if let Some(folder) = &arguments.dump_smt {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
     }
     let workers = Workers::new(arguments.solving.jobs, &arguments.options())?;
     let report = Mutex::new(Report::new(arguments, &inputs)?);
-    let session = Session { arguments, inputs: &inputs, compiler, workers, report };
+    let session = Session { arguments, inputs: &inputs, compiler, llc, workers, report };
     let check_all = || (0..inputs.len()).par_bridge().try_for_each(|file| session.check_input(file));
     session.workers.pool.install(check_all)?;
     session.report().finish()
@@ -62,6 +71,7 @@ impl<'a> Session<'a> {
     fn check_input(&self, file: usize) -> Result<()> {
         let rows = match &self.compiler {
             _ if !self.arguments.dumps.is_empty() => self.check_dumps(file),
+            _ if self.has_machine_code(&self.inputs[file]) => return self.check_machine_code(file),
             Some(Compiler::Opt(opt)) if self.arguments.each_pass || !opt.is_one_pass() => self.check_passes(file, opt),
             _ => return self.check_at_once(file),
         };
@@ -122,17 +132,22 @@ impl<'a> Session<'a> {
         let (verdict, name) = (job.sight.temper(verdict, job.subjects), &source.module.globals[source.id].name);
         let row =
             Row { evidence: Evidence::of(&verdict, job.subjects), time: start.elapsed(), ..Row::new(name, verdict) };
-        self.write_scripts(job, name, checker.take_scripts()).map(|()| row)
+        self.write_scripts((job.file, job.step), (source.id, name), checker.take_scripts()).map(|()| row)
     }
 
-    fn write_scripts(&self, job: &Job<'_>, function: &str, scripts: Vec<String>) -> Result<()> {
+    fn write_scripts(
+        &self,
+        (file, step): (usize, Option<usize>),
+        (id, function): (GlobalId, &str),
+        scripts: Vec<String>,
+    ) -> Result<()> {
         let Some(folder) = &self.arguments.dump_smt else { return Ok(()) };
         let plain = |text: &str| {
             text.chars().take(80).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect::<String>()
         };
-        let stem = plain(&self.inputs[job.file].source.file_stem().unwrap_or_default().to_string_lossy());
-        let step = job.step.map_or(String::new(), |step| format!("-step{step}"));
-        let prefix = format!("{stem}.{}.{}-{}{step}", plain(function), job.file, job.subjects[0].id.as_u32());
+        let stem = plain(&self.inputs[file].source.file_stem().unwrap_or_default().to_string_lossy());
+        let step = step.map_or(String::new(), |step| format!("-step{step}"));
+        let prefix = format!("{stem}.{}.{file}-{}{step}", plain(function), id.as_u32());
         scripts.iter().enumerate().try_for_each(|(query, script)| {
             let path = folder.join(format!("{prefix}-{query}.smt2"));
             std::fs::write(&path, script).with_context(|| format!("cannot write {}", path.display()))

@@ -2,10 +2,12 @@
 
 mod diagnosis;
 mod dumps;
+mod llc;
 pub mod pipeline;
 mod selection;
 mod under_test;
 
+pub use llc::Llc;
 pub use selection::{Selected, Selection};
 
 use crate::{arguments::Outside, load::Source, tools};

@@ -12,10 +12,12 @@ pub struct Evidence([String; 2]);
 
 impl Evidence {
     pub fn of(verdict: &Verdict, subjects: [Subject<'_>; 2]) -> Self {
+        Self::of_texts(verdict, || subjects.map(|side| side.module.display_global(side.id).to_string()))
+    }
+
+    pub fn of_texts(verdict: &Verdict, texts: impl FnOnce() -> [String; 2]) -> Self {
         match verdict {
-            Verdict::Refuted(_) => {
-                Self(subjects.map(|side| fit_cell(&side.module.display_global(side.id).to_string())))
-            }
+            Verdict::Refuted(_) => Self(texts().map(|text| fit_cell(&text))),
             _ => Self::default(),
         }
     }

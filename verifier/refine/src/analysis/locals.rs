@@ -32,6 +32,7 @@ pub(super) fn local_objects(plan: &Plan<'_>, side: Side) -> Result<Vec<(Value, O
             initialized_by: [None; 2],
             maker,
             side,
+            anchor: None,
         };
         (value, object)
     };

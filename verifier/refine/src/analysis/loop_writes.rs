@@ -40,5 +40,9 @@ pub(crate) fn loop_writes(pair: &Pair<'_>, side: Side, blocks: &[Block]) -> Loop
             None => writes.elsewhere = true,
         }
     }
+    // Machine code reaches its own stack objects through addresses that do not show where they come from.
+    if pair.lifted.is_some() && side == Side::Target && writes.elsewhere {
+        writes.objects.extend(pair.objects.iter().filter(|(_, object)| object.side == side).map(|(number, _)| number));
+    }
     writes
 }

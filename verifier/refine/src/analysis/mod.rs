@@ -23,7 +23,7 @@ pub(crate) use promises::are_kept;
 pub(crate) use unchanged::Comparison;
 pub use unchanged::is_unchanged;
 
-use crate::{Side, Subject, Verdict, library};
+use crate::{Lifted, Side, Subject, Verdict, library};
 use cranelift_entity::EntitySet;
 use lockstep_ir::{
     Block, Effect, Function, Opcode, Type,
@@ -38,6 +38,7 @@ pub(crate) struct Pair<'a> {
     pub claims: claims::Claims,
     /// The blocks of each side that are copies of library functions.
     pub library_blocks: [EntitySet<Block>; 2],
+    pub lifted: Option<&'a Lifted<'a>>,
 }
 
 impl<'a> Pair<'a> {
@@ -64,14 +65,22 @@ impl<'a> Pair<'a> {
         }
         let objects = Objects::new(&plans)?;
         let claims = claims::Claims::new(&plans, &promises);
-        Ok(Self { subjects: [source, target], plans, objects, promises, claims, library_blocks: Default::default() })
+        let (library_blocks, lifted) = Default::default();
+        Ok(Self { subjects: [source, target], plans, objects, promises, claims, library_blocks, lifted })
+    }
+
+    pub fn of_machine_code([source, target]: [Subject<'a>; 2], lifted: &'a Lifted<'a>) -> Result<Self, Verdict> {
+        let mut pair = Self::new(source, target)?;
+        pair.objects = Objects::anchored(&pair.plans, &lifted.anchors)?;
+        pair.promises.doubt = pair.promises.doubt.or_else(|| lifted.doubt.clone());
+        Ok(Self { lifted: Some(lifted), ..pair })
     }
 
     /// Whether a [precise](crate::model::Inputs::is_precise) run can prove more than another.
     pub fn rewards_precision(&self) -> bool {
         let plan = self.plan(Side::Source);
         let only_reads = |call| Effects::of(plan, call).anywhere() == Effect::READ;
-        self.objects.any_reach(Reach::Callees)
+        (self.objects.any_reach(Reach::Callees) && self.lifted.is_none())
             || !self.claims.0[0].is_empty()
             || plan.body.instructions().any(|(_, it)| matches!(it.opcode, Opcode::Call(_)) && only_reads(it))
     }

@@ -1,7 +1,7 @@
 //! The objects that the two functions name: globals, matched by name, and what they allocate, matched by name or order.
 
 use super::locals::local_objects;
-use crate::{Side, Verdict};
+use crate::{Anchor, Anchored, Side, Verdict};
 use lockstep_ir::{
     Constant, ConstantKind, Global, GlobalId, GlobalKind, Linkage, Module, Operand, Value,
     semantics::{FIRST_OBJECT, Plan},
@@ -54,6 +54,8 @@ pub(crate) struct Object {
     pub maker: Maker,
     /// The side that a local object was first found on.
     pub side: Side,
+    /// Machine code puts it this far from the object of this number.
+    pub anchor: Option<(u64, i64)>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -91,9 +93,34 @@ pub(crate) struct Objects {
 
 impl Objects {
     pub fn new(plans: &[Plan<'_>; 2]) -> Result<Self, Verdict> {
+        Self::matched_by(plans, &[Likeness::Name, Likeness::Reach, Likeness::Shape])
+    }
+
+    /// Machine code has an `alloca` of the source where it is anchored. Callees are taken to see it from the start.
+    pub fn anchored(plans: &[Plan<'_>; 2], anchors: &[Anchor]) -> Result<Self, Verdict> {
+        let mut objects = Self::matched_by(plans, &[])?;
+        let index = |objects: &Self, object: Anchored| match object {
+            Anchored::Global(id) => Side::BOTH.iter().find_map(|&side| objects.globals.get(&(side, id)).copied()),
+            Anchored::SourceAlloca(value) => objects.locals.get(&(Side::Source, value)).copied(),
+            Anchored::TargetAlloca(value) => objects.locals.get(&(Side::Target, value)).copied(),
+        };
+        objects.list.iter_mut().filter(|it| it.side == Side::Target).for_each(|it| it.reach = Reach::Nobody);
+        for anchor in anchors {
+            let (Some(object), Some(base)) = (index(&objects, anchor.object), index(&objects, anchor.base)) else {
+                continue;
+            };
+            objects.list[object].anchor = Some((objects.at(base).0, anchor.offset));
+            if let Anchored::SourceAlloca(_) = anchor.object {
+                (objects.list[object].reach, objects.list[object].on_both_sides) = (Reach::Callees, true);
+            }
+        }
+        Ok(objects)
+    }
+
+    fn matched_by(plans: &[Plan<'_>; 2], likenesses: &[Likeness]) -> Result<Self, Verdict> {
         let mut objects = Self::default();
         objects.add_globals(plans)?;
-        objects.add_locals(plans)?;
+        objects.add_locals(plans, likenesses)?;
         if objects.list.len() > MAX_OBJECTS {
             return Err(Verdict::Unsupported(format!(
                 "more than {MAX_OBJECTS} globals and allocations in one function"
@@ -152,14 +179,12 @@ impl Objects {
         Ok(())
     }
 
-    fn add_locals(&mut self, plans: &[Plan<'_>; 2]) -> Result<(), Verdict> {
+    fn add_locals(&mut self, plans: &[Plan<'_>; 2], likenesses: &[Likeness]) -> Result<(), Verdict> {
         let first = self.list.len();
         for side in Side::BOTH {
             let mut locals = local_objects(&plans[side as usize], side)?;
             // The target's alignment is one that the source's object could have had.
-            for likeness in
-                [Likeness::Name, Likeness::Reach, Likeness::Shape].into_iter().filter(|_| side == Side::Target)
-            {
+            for likeness in likenesses.iter().filter(|_| side == Side::Target) {
                 locals.retain(|(value, new)| {
                     let fits = |old: &Object| {
                         let shape = |it: &Object| (it.kind, it.size, it.may_be_larger, it.space, it.maker.clone());
@@ -250,6 +275,7 @@ fn global_object(name: &str, modules: [&Module; 2]) -> Result<Object, Verdict> {
             initialized_by: [None; 2],
             maker: Maker::Other,
             side: Side::Source,
+            anchor: None,
         };
         Some((object, global.linkage))
     };

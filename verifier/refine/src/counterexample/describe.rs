@@ -71,6 +71,8 @@ impl Scene<'_, '_, '_, '_> {
         match observed {
             Observed::Fault(index) => {
                 let (_, fault, at) = &self.sides[1].faults[*index];
+                let breach = self.world.pair.lifted.zip(*at).and_then(|(lifted, at)| lifted.breaches.get(&at));
+                let fault = breach.map_or(fault.to_string(), |breach| breach.what.clone());
                 let place =
                     at.map_or(String::new(), |value| format!(" at `{}`", self.instruction(Side::Target, value)));
                 (
@@ -141,9 +143,11 @@ impl Scene<'_, '_, '_, '_> {
                     .events(*calls)
                     .map(|event| self.value(&event.arguments[*argument].0, &event.arguments[*argument].1));
                 let callee = callee(Side::Source, calls[0]);
+                let homes = self.world.pair.lifted.and_then(|it| it.homes.get(&self.events(*calls)[1].instruction));
+                let which = homes.map_or((argument + 1).to_string(), |homes| homes[*argument].clone());
                 (
                     Difference::Call,
-                    format!("argument {} of {callee} is {old} in the source and {new} in the target", argument + 1),
+                    format!("argument {which} of {callee} is {old} in the source and {new} in the target"),
                     [old, new].map(|value| format!("passes {value} to {callee}")),
                 )
             }
@@ -159,17 +163,18 @@ impl Scene<'_, '_, '_, '_> {
 
     fn instruction(&self, side: Side, value: Value) -> String {
         let plan = self.sides[side as usize].plan();
-        match &plan.body.values[value] {
+        let (module, body) = match self.world.pair.lifted {
+            Some(lifted) if side == Side::Target => return lifted.instructions.get(&value).map_or("", |it| it).into(),
+            Some(lifted) if lifted.is_shown(side, value) => {
+                (lifted.original.module, lifted.original.function.body.as_ref().unwrap_or(plan.body))
+            }
+            _ => (plan.module, plan.body),
+        };
+        match &body.values[value] {
             param if param.opcode == lockstep_ir::Opcode::Param => {
                 format!("{} %{}", param.ty, param.name.as_deref().unwrap_or_default())
             }
-            _ => plan
-                .module
-                .display_instruction(plan.body, value)
-                .to_string()
-                .split_whitespace()
-                .collect::<Vec<_>>()
-                .join(" "),
+            _ => module.display_instruction(body, value).to_string().split_whitespace().collect::<Vec<_>>().join(" "),
         }
     }
 
@@ -184,7 +189,10 @@ impl Scene<'_, '_, '_, '_> {
                 .filter(|lanes| !lanes.is_empty())
                 .map(|lanes| self.value(&plan.body.values[*value].ty, lanes)),
         };
-        let trace = execution.trace.as_deref().unwrap_or_default();
+        let mut trace = execution.trace.clone().unwrap_or_default();
+        if let (Some(lifted), Some(last)) = (self.world.pair.lifted, trace.last().map(|step| step.0)) {
+            trace.retain(|(value, _)| *value == last || lifted.is_shown(side, *value));
+        }
         let mut steps: Vec<_> = trace.iter().take(MAX_STEPS).map(step).collect();
         if trace.len() > MAX_STEPS {
             let gap = Step { instruction: format!("... {} more instructions", trace.len() - MAX_STEPS), result: None };
@@ -194,6 +202,12 @@ impl Scene<'_, '_, '_, '_> {
             );
         }
         let ending = match (fault, outcome) {
+            (Some((_, _, Some(at))), _)
+                if side == Side::Target
+                    && let Some(breach) = self.world.pair.lifted.and_then(|it| it.breaches.get(at)) =>
+            {
+                Some(breach.what.clone())
+            }
             (Some((_, fault, _)), _) => Some(format!("undefined behaviour: {fault}")),
             (_, Some(outcome)) => {
                 (!outcome.result.is_empty()).then(|| self.value(&plan.function.signature.result, &outcome.result))

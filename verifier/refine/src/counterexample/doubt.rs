@@ -2,6 +2,7 @@
 
 use super::describe::Scene;
 use crate::{
+    Lifted,
     analysis::ObjectKind,
     encoding::Encoding,
     model::{Event, Observed, Unknown},
@@ -10,7 +11,7 @@ use lockstep_bits::Word;
 use lockstep_ir::{
     CastOp, ConstantKind, Flags, IntPredicate, Opcode, Operand, Type,
     interpreter::Concrete,
-    semantics::{Byte, FIRST_OBJECT, Lane},
+    semantics::{Byte, FIRST_OBJECT, Fault, Lane},
 };
 use lockstep_smt::{Level, Model, cone, substitute};
 use rustc_hash::FxHashSet;
@@ -26,6 +27,8 @@ pub(super) fn any(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) 
 fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option<String> {
     if let Some(doubt) = about_calls(scene, observed).or_else(|| about_the_library(scene, observed)) {
         return Some(doubt);
+    } else if let Some(lifted) = scene.world.pair.lifted {
+        return about_machine_code(scene, lifted, observed);
     }
     let (mut place, objects) = (None, &scene.world.pair.objects);
     let [ours, theirs]: [Vec<Lane<Concrete>>; 2] = match observed {
@@ -106,6 +109,18 @@ fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option
     }
 }
 
+fn about_machine_code(
+    scene: &Scene<'_, '_, '_, '_>,
+    lifted: &Lifted<'_>,
+    observed: &Observed<Concrete>,
+) -> Option<String> {
+    let &Observed::Fault(index) = observed else { return None };
+    match &scene.sides[1].faults[index] {
+        (_, Fault::Misaligned, _) => Some("an access is misaligned, which only some processors allow".into()),
+        (.., at) => lifted.breaches.get(at.as_ref()?).filter(|it| !it.is_fault).map(|it| it.what.clone()),
+    }
+}
+
 /// The bodies of library functions fix how far they read and what they make of poison, which C does not.
 fn about_the_library(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option<String> {
     let [old, new] = [0, 1].map(|side| {
@@ -182,6 +197,10 @@ pub(super) fn stack_address(
     scene: &Scene<'_, '_, '_, '_>,
     mut holds_anywhere: impl FnMut() -> bool,
 ) -> Option<String> {
+    // Of machine code, its lifter says when the places of objects are in doubt.
+    if scene.world.pair.lifted.is_some() {
+        return None;
+    }
     let passed = scene.sides[0].events.iter().flat_map(|event| &event.arguments).flat_map(|(_, lanes)| lanes);
     let shown: FxHashSet<_> = passed.filter_map(|lane| Some(lane.object.as_ref()?.value.low_u64())).collect();
     let (unknowns, objects) = (encoding.world.backend.names.unknowns().clone(), &encoding.world.pair.objects);

@@ -1,6 +1,9 @@
 //! What happens at the header of a loop that is cut: what must hold on arrival, and the state that it goes on from.
 
-use super::pairing::{Link, LoopPair};
+use super::{
+    pairing::{Link, LoopPair},
+    registers::without_poison,
+};
 use crate::{
     Side,
     encoding::Encoding,
@@ -114,6 +117,7 @@ impl<'l, 'g> Cuts<'l, 'g> {
         initial: &Values<'g>,
     ) -> Result<Values<'g>, Unsupported> {
         let (side, (index, pair)) = (execution.side, self.at(execution.side, header));
+        let initial = &carried(execution, initial);
         begin_at(execution, header);
         if side == Side::Source {
             let at_first = probed_facts(execution, activation, pair, initial)?;
@@ -127,7 +131,11 @@ impl<'l, 'g> Cuts<'l, 'g> {
             let entered = self.entered.borrow();
             let linked =
                 entered.get(&index).filter(|_| side == Side::Target).and_then(|it| it.linked[position].clone());
-            values.push(linked.map_or_else(|| unknown_phi(execution, index, pair, side, position), Ok)?);
+            values.push(match linked {
+                Some(lanes) if narrow_width(pair, position).is_none() => lanes,
+                Some(low) => [filled(&low[0], &unknown_phi(execution, index, pair, side, position)?[0])].into(),
+                None => unknown_phi(execution, index, pair, side, position)?,
+            });
         }
         if side == Side::Source {
             begin_at(execution, header);
@@ -149,7 +157,7 @@ impl<'l, 'g> Cuts<'l, 'g> {
         header: Block,
         values: &Values<'g>,
     ) -> Result<(), Unsupported> {
-        self.arrive(execution, activation, header, values, true).map(drop)
+        self.arrive(execution, activation, header, &carried(execution, values), true).map(drop)
     }
 
     /// Gives whether all facts hold.
@@ -167,10 +175,9 @@ impl<'l, 'g> Cuts<'l, 'g> {
             Side::Source => {
                 (linked_values(execution, activation, pair, now)?, self.fact_terms(execution, activation, index, now)?)
             }
-            Side::Target => (
-                pair.links.iter().zip(now).map(|(links, own)| links.front().map(|_| own.clone())).collect(),
-                Vec::new(),
-            ),
+            Side::Target => {
+                (now.iter().enumerate().map(|(position, own)| compared_part(pair, position, own)).collect(), Vec::new())
+            }
         };
         let argument = |(position, lanes): (usize, Option<_>)| {
             lanes.map_or((Type::Void, Lanes::new()), |lanes| {
@@ -227,6 +234,29 @@ impl<'l, 'g> Cuts<'l, 'g> {
     }
 }
 
+fn carried<'g>(execution: &Encoder<'_, '_, 'g>, phis: &Values<'g>) -> Values<'g> {
+    if execution.world.pair.lifted.is_some() { without_poison(phis) } else { phis.clone() }
+}
+
+/// How many low bits of a register its link speaks of, unless it extends them.
+fn narrow_width(pair: &LoopPair, position: usize) -> Option<u32> {
+    pair.links[position].front().filter(|link| link.cast.is_none())?.window.map(|window| window.width)
+}
+
+/// What the link of a phi of the target speaks of, if it has one.
+fn compared_part<'g>(pair: &LoopPair, position: usize, own: &Lanes<Term<'g>>) -> Option<Lanes<Term<'g>>> {
+    pair.links[position].front()?;
+    Some(narrow_width(pair, position).map_or(own.clone(), |width| [Lane::plain(own[0].bits.resize(width))].into()))
+}
+
+/// `register` with `low` as its low bits.
+fn filled<'g>(low: &Lane<Term<'g>>, register: &Lane<Term<'g>>) -> Lane<Term<'g>> {
+    Lane::plain(match register.bits.width() - low.bits.width() {
+        0 => low.bits,
+        rest => register.bits.extract(low.bits.width(), rest).concat(&low.bits),
+    })
+}
+
 /// What is read at a header belongs to no access of the function.
 pub(super) fn begin_at(execution: &mut Encoder<'_, '_, '_>, header: Block) {
     execution.begin(*execution.plan().body.blocks[header].instructions.last().expect("a terminator"));
@@ -272,7 +302,10 @@ pub(super) fn linked<'g>(
     position: usize,
     link: Link,
 ) -> Result<Lanes<Term<'g>>, Unsupported> {
-    let source = pair.probes.evaluate(execution, activation, phis, link.probe)?;
+    let mut source = pair.probes.evaluate(execution, activation, phis, link.probe)?;
+    if let Some(window) = link.window {
+        source = [Lane::plain(source[0].bits.extract(window.low, window.width))].into();
+    }
     let (Some(cast), &Type::Int(width)) = (link.cast, phi_type(execution, pair, Side::Target, position)) else {
         return Ok(source);
     };

@@ -11,6 +11,7 @@ mod facts;
 mod header;
 mod pairing;
 mod probe;
+mod registers;
 mod survey;
 
 pub(crate) use header::Cuts;
@@ -68,6 +69,10 @@ impl<'a> Induction<'a> {
         keeps_script: bool,
     ) -> Result<Attempt, Verdict> {
         let inputs = Inputs { is_precise: self.is_precise, is_tied: true, ..inputs };
+        // Nothing in their text says which register holds which value.
+        if self.pair.lifted.is_some() {
+            self.survey(backend, inputs)?;
+        }
         for _ in 0..MAX_ROUNDS {
             let cuts = Cuts::new(&self.loops);
             let mut proof = TiedProof::new(solver, backend, self.pair, inputs, [Repeats::Cut(&cuts); 2], thorough)?;

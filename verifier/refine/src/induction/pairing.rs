@@ -3,6 +3,7 @@
 use super::{
     facts::{self, Fact},
     probe::Probes,
+    registers::{self, Window},
 };
 use crate::{
     Side,
@@ -47,6 +48,8 @@ pub(crate) struct Phi {
 pub(crate) struct Link {
     pub probe: Value,
     pub cast: Option<CastOp>,
+    /// Only if the target is machine code.
+    pub window: Option<Window>,
 }
 
 pub(super) fn pair_loops(pair: &Pair<'_>, rotate: bool) -> Option<Vec<LoopPair>> {
@@ -106,7 +109,14 @@ impl LoopPair {
         });
         let probes = Probes::new(plans[0], blocks[0], phis[0].iter().map(|phi| phi.value).collect());
         let others = probes.others(plans[0], blocks[0]);
-        let links = (0..phis[1].len()).map(|position| candidates(plans, &phis, &others, position)).collect();
+        let links_of = |position: usize| match plans[1].body.values[phis[1][position].value].ty {
+            Type::Int(width) if pair.lifted.is_some() => {
+                let computed = others.iter().filter(|&&probe| registers::is_without_memory(plans[0], &probes, probe));
+                registers::candidates(plans[0], probes.phis.iter().chain(computed).copied(), width)
+            }
+            _ => candidates(plans, &phis, &others, position),
+        };
+        let links = (0..phis[1].len()).map(links_of).collect();
         let writes = Side::BOTH.map(|side| loop_writes(pair, side, blocks[side as usize]));
         let mut written_objects = [&writes[0].objects[..], &writes[1].objects].concat();
         written_objects.sort_unstable();
@@ -139,6 +149,7 @@ impl LoopPair {
 
     pub(super) fn guess_facts(&mut self, pair: &Pair<'_>) {
         self.facts = facts::guess(pair.plan(Side::Source), self);
+        self.facts.retain(|fact| pair.lifted.is_none() || self.probes.phis.contains(&fact.probe));
     }
 }
 
@@ -208,7 +219,7 @@ fn candidates(
             plans[0].body.values[probe].name == wanted.name && wanted.name.as_deref().is_some_and(is_telling);
         let distance = ours.get(..=index).map(|up_to| rank(0, up_to).abs_diff(rank(1, &theirs[..=position])));
         let unlikeness = |cast: Option<_>| (!has_its_name, distance.is_none(), cast.is_some(), distance);
-        links.extend(casts.iter().map(|&cast| (unlikeness(cast), Link { probe, cast })));
+        links.extend(casts.iter().map(|&cast| (unlikeness(cast), Link { probe, cast, window: None })));
     }
     links.sort_by_key(|(unlikeness, _)| *unlikeness);
     links.into_iter().map(|(_, link)| link).collect()

@@ -5,6 +5,7 @@ use super::{
     pairing::LoopPair,
 };
 use crate::{Side, merger::Encoder};
+use lockstep_bits::Word;
 use lockstep_ir::{
     Block,
     semantics::{Activation, Lanes, Unsupported},
@@ -58,7 +59,9 @@ impl<'l, 'g> Survey<'l, 'g> {
         let mut rank = |pair: &LoopPair, [ours, theirs]: &[Vec<Arrival<'g>>; 2], phi: usize| {
             let mut agreement = |guess: usize| -> u32 {
                 let lanes = ours.iter().zip(theirs).flat_map(|(old, new)| old[phi][guess].iter().zip(&new[phi][0]));
-                lanes.map(|(old, new)| samples.rows_equal(old.bits, new.bits).count_ones()).sum()
+                lanes
+                    .map(|(old, new)| samples.rows_equal(old.bits, new.bits.resize(old.bits.width())).count_ones())
+                    .sum()
             };
             let mut order: Vec<_> = (0..pair.links[phi].len()).collect();
             order.sort_by_cached_key(|&guess| Reverse(agreement(guess)));

@@ -242,6 +242,8 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
     }
 
     fn not_refined(&self, ours: &Lane<B::Word>, theirs: &Lane<B::Word>, null_is_valid: bool) -> B::Word {
+        let address_only = self.world.pair.lifted.map(|_| Lane { object: ours.object.clone(), ..theirs.clone() });
+        let theirs = address_only.as_ref().unwrap_or(theirs);
         let mut differ = ours.is_not_refined_by(theirs, null_is_valid);
         if self.world.inputs.is_tied && !differ.is_false() {
             differ = differ.and(&self.sides[0].steered(ours, &theirs.bits).is_not_refined_by(theirs, null_is_valid));
@@ -381,6 +383,12 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
         if ours == theirs {
             return self.world.truth(false);
         }
+        let bits_only = self.world.pair.lifted.map(|_| {
+            let mut bytes = theirs.to_vec();
+            bytes.iter_mut().zip(ours).for_each(|(new, old)| new.object = old.object.clone());
+            bytes
+        });
+        let theirs = bits_only.as_deref().unwrap_or(theirs);
         let gains = ours.iter().zip(theirs).map(|(old, new)| self.forbidden_gain(&old.to_lane(), &new.to_lane()));
         bytes_not_refined(ours, theirs, self.world.layout().is_big_endian()).or_any(gains)
     }

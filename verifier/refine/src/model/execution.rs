@@ -135,6 +135,8 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
             ties: Ties::default(),
             watcher: None,
         };
+        // Machine code sees what the stack held before, and in a tied run the source chooses to as well.
+        execution.memory.is_stack_stale = world.pair.lifted.is_some() && (side == Side::Target || world.inputs.is_tied);
         let module = execution.plan().module;
         for (number, object) in world.pair.objects.iter() {
             let variable = object.initialized_by[side as usize].and_then(|id| module.globals[id].variable());
@@ -453,6 +455,7 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
         }
         self.note_access(place);
         self.note_claim(place, &self.world.word(place.address.width(), len), false);
+        self.note_lifted_access(place, &self.world.word(place.address.width(), len), false);
         let uninitialised = self.uninitialised(len, self.site);
         let bytes = self.memory.read(self.world, self.state.memory, place, &uninitialised, &self.cannot_alias());
         self.site.ordinal += len as u32;
@@ -470,6 +473,7 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
         }
         self.note_access(place);
         self.note_claim(place, &self.world.word(place.address.width(), bytes.len() as u64), true);
+        self.note_lifted_access(place, &self.world.word(place.address.width(), bytes.len() as u64), true);
         if !self.world.tracked.is_empty() {
             let guard = self.guard();
             bytes.iter().for_each(|byte| self.state.escapes.store(self.world, &guard, &place.object, &byte.object));
@@ -485,12 +489,16 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
         mut contents: Bulk<B::Word>,
     ) -> Result<(), Unsupported> {
         match &mut contents {
-            Bulk::Copy { source, .. } => self.note_claim(source, len, false),
+            Bulk::Copy { source, .. } => {
+                self.note_claim(source, len, false);
+                self.note_lifted_access(source, len, false);
+            }
             Bulk::Fill(byte) if self.world.inputs.is_tied => self.separate_stored(place, std::slice::from_mut(byte)),
             Bulk::Fill(_) => {}
         }
         self.note_access(place);
         self.note_claim(place, len, true);
+        self.note_lifted_access(place, len, true);
         self.write_range(place, len, contents);
         Ok(())
     }
@@ -523,6 +531,9 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
 
     /// Some object that has escaped, decided by the address alone.
     fn object_at(&mut self, address: &B::Word, space: u32) -> Result<B::Word, Unsupported> {
+        if self.is_machine_code() {
+            return Ok(self.borrowed_object(address));
+        }
         self.inexact("what a pointer made from an integer may access is over-approximated");
         let escaped = Some(&*self.state.escapes.escaped);
         let found = self.world.unknown_object(Unknown::ObjectAt(space), escaped, std::slice::from_ref(address));
@@ -536,12 +547,17 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
     fn begin(&mut self, value: Value) {
         self.ties.has_operands = false;
         self.site = Site::new(self.side, Occasion::Instruction { visit: self.visit, value });
+        if let Some(doubt) = self.world.pair.lifted.and_then(|it| it.doubts[self.side as usize].get(&value)) {
+            self.inexact(doubt);
+        }
         let is_step = !matches!(self.plan().body.values[value].opcode, Opcode::Phi | Opcode::Param);
         self.trace.iter_mut().filter(|_| is_step).for_each(|trace| trace.push((value, None)));
     }
 
     fn defined(&mut self, value: Value, lanes: &mut [Lane<B::Word>]) {
-        if let Some(mut watcher) = self.watcher.take() {
+        let is_only_shown =
+            self.is_machine_code() && self.world.pair.lifted.is_some_and(|it| it.steps.contains(&value));
+        if let Some(mut watcher) = self.watcher.take_if(|_| !is_only_shown) {
             watcher(self.guard(), &self.plan().body.values[value].opcode, lanes);
             self.watcher = Some(watcher);
         }

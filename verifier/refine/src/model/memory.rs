@@ -129,12 +129,14 @@ pub(super) struct Memory<W> {
     /// For one concrete path: the writes to each 8 bytes of each object, and under `None` all other changes.
     cells: Option<FxHashMap<Option<Cell>, Vec<Moment>>>,
     pub constants: Vec<(Place<W>, Initializer<W>)>,
+    /// Whether a new stack object holds unknown bytes, and not undef.
+    pub is_stack_stale: bool,
 }
 
 impl<W: Word> Memory<W> {
     pub fn new(is_one_path: bool) -> Self {
         let (contents, lifetimes, constants) = Default::default();
-        Self { contents, lifetimes, cells: is_one_path.then(FxHashMap::default), constants }
+        Self { contents, lifetimes, cells: is_one_path.then(FxHashMap::default), constants, is_stack_stale: false }
     }
 
     pub fn record(&mut self, at: Moment, change: Change<W>) -> Moment {
@@ -279,7 +281,8 @@ impl<W: Word> Memory<W> {
             bytes
         };
         let initial = || {
-            let is_new = world.is_named(&place.object, |it| it.kind == ObjectKind::Stack && it.maker == Maker::Other);
+            let starts_undef = |it: &Object| it.kind == ObjectKind::Stack && it.maker == Maker::Other;
+            let is_new = world.is_named(&place.object, |it| starts_undef(it) && !self.is_stack_stale);
             let mut bytes = match is_new.is_true() {
                 true => uninitialised.to_vec(),
                 false => select(&is_new, uninitialised, &unknown_bytes(Unknown::Initial, None, None)),
@@ -309,6 +312,8 @@ impl<W: Word> Memory<W> {
                 let key =
                     is_own.ite(&world.word(32, 3 * *index as u64 + 1 + own.1), &world.word(32, 3 * *index as u64));
                 let is_plain = world.any(plain.iter().map(|object| object.equals(&place.object)));
+                // The source may take over the bytes of machine code, which are never undef.
+                let is_plain = is_plain.or(&world.truth(world.pair.lifted.is_some()));
                 let may_be_undef = is_local.or(&world.truth(*has_undef)).and(&is_plain.not());
                 let bytes = at_header(world, key, place, uninitialised, &may_be_undef);
                 select(&written_in_loop(*shared, objects), &bytes, before)

@@ -4,6 +4,7 @@
 
 mod accesses;
 mod backend;
+mod borrowing;
 mod calls;
 mod compare;
 mod escapes;

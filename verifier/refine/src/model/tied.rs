@@ -92,6 +92,11 @@ impl<B: Backend> Execution<'_, '_, B> {
 
     /// Any other value is settled only where all its reads must agree.
     pub(super) fn tied_settle(&mut self, lanes: &mut [Lane<B::Word>]) {
+        // Machine code is likely to keep the bits that it has computed, so the source's `freeze` chooses those.
+        if matches!(self.opcode(), Some(Opcode::Freeze)) && self.world.pair.lifted.is_some() && !self.is_machine_code()
+        {
+            lanes.iter_mut().for_each(|lane| lane.poison = self.world.truth(false));
+        }
         if matches!(self.opcode(), Some(Opcode::Freeze)) && !B::reads(lanes).is_empty() {
             self.ties.freezes += 1;
             self.copy_reads(

@@ -1,6 +1,6 @@
 //! What both sides start from: the arguments, and the objects in memory with their addresses.
 
-use super::{Backend, Part, Unknown, names::Reread};
+use super::{Backend, Part, Unknown, borrowing::SourceAccess, names::Reread};
 use crate::{
     Side,
     analysis::{OBJECT_WIDTH, Object, ObjectKind, Pair, Reach},
@@ -34,17 +34,21 @@ pub(crate) struct World<'a, B: Backend> {
     pub tracked: Vec<u64>,
     /// The objects whose addresses mattered, each with its address space.
     pub located: RefCell<Vec<(B::Word, u32)>>,
+    /// Kept only if the target is machine code.
+    pub(super) source_accesses: RefCell<Vec<SourceAccess<B::Word>>>,
 }
 
 impl<'a, B: Backend> World<'a, B> {
     pub fn new(backend: B, pair: &'a Pair<'a>, inputs: Inputs) -> Self {
-        let tracked = pair.objects.iter().filter(|(_, object)| inputs.is_precise && object.reach == Reach::Callees);
+        let follows_escapes = inputs.is_precise && pair.lifted.is_none();
+        let tracked = pair.objects.iter().filter(|(_, object)| follows_escapes && object.reach == Reach::Callees);
         Self {
             backend,
             pair,
             inputs,
             tracked: tracked.map(|(number, _)| number).collect(),
             located: RefCell::default(),
+            source_accesses: RefCell::default(),
         }
     }
 
@@ -84,6 +88,9 @@ impl<'a, B: Backend> World<'a, B> {
     }
 
     pub fn unknown(&self, unknown: Unknown, width: u32, operands: &[B::Word]) -> B::Word {
+        if self.pair.lifted.is_some() && unknown.part() == Some(Part::Poison) {
+            return self.truth(false);
+        }
         self.backend
             .symbol(self.backend.names().unknown(&unknown, width, operands.iter().map(Word::width).collect()), operands)
     }
@@ -203,6 +210,10 @@ impl<'a, B: Backend> World<'a, B> {
 
     /// The bits of a pointer to the start of a named object.
     pub fn start_of(&self, number: u64, object: &Object) -> B::Word {
+        if let Some((base, offset)) = object.anchor {
+            let start = self.start_of(base, self.pair.objects.numbered(base).expect("a named object"));
+            return start.add(&start.number(offset));
+        }
         let width = self.layout().pointer_width(object.space);
         match object.align.trailing_zeros().min(width - 1) {
             0 => self.unknown(Unknown::Placement(number), width, &[]),

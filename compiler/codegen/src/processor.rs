@@ -1,0 +1,83 @@
+//! Running instructions on any kind of words: what an emulator or a validator gives a target, and gets back.
+
+use lockstep_bits::Word;
+use object::elf;
+
+/// Registers and memory, whose contents are numbers or terms.
+pub trait Processor {
+    type Word: Word;
+
+    /// Never asked for a register that is always zero.
+    fn register(&mut self, number: u8) -> Self::Word;
+    fn set_register(&mut self, number: u8, value: Self::Word);
+    fn load(&mut self, address: &Self::Word, len: u8) -> Self::Word;
+    fn store(&mut self, address: &Self::Word, value: &Self::Word);
+}
+
+/// Where an instruction goes on.
+pub enum Control<W> {
+    Next,
+    Branch {
+        condition: W,
+        target: W,
+    },
+    Jump(W),
+    /// The address of the next instruction is where the ABI has a callee find it.
+    Call(W),
+    /// A jump in the form that the ABI suggests for a return.
+    Return(W),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stop {
+    SystemCall,
+    Trap,
+    /// The bytes are no instruction of this target, or its relocation is not meant for it.
+    Illegal,
+}
+
+/// What a type of relocation asks of the linker.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fixup {
+    /// It changes no meaning.
+    Hint,
+    /// An operand gets a part of a value. The instruction that is `also_at` so many bytes later gets another.
+    Operand { referent: Referent, is_relative: bool, also_at: Option<u64> },
+    /// An operand gets a part of the value of the relocation at the symbol, which has one of these types.
+    Paired(&'static [elf::RelocationType]),
+    /// These bytes become the symbol's address.
+    Datum { len: u8 },
+    /// The symbol's address is added to these bytes, or taken from them.
+    Term { len: u8, is_subtracted: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Referent {
+    Symbol,
+    /// Its distance from the thread pointer.
+    ThreadOffset,
+    /// The word of the global offset table that holds its address, or that distance.
+    Slot,
+    ThreadSlot,
+}
+
+/// The value of an instruction's relocation: `base + addend`, taken to be within the relocation's reach.
+pub struct Patch<W> {
+    pub ty: elf::RelocationType,
+    /// The relocation is that of an earlier instruction.
+    pub is_continued: bool,
+    pub base: W,
+    /// `base` is a multiple of this power of two.
+    pub align: u64,
+    pub addend: i64,
+}
+
+impl<W: Word> Control<W> {
+    pub fn destination(self, next: W) -> W {
+        match self {
+            Control::Next => next,
+            Control::Branch { condition, target } => condition.ite(&target, &next),
+            Control::Jump(target) | Control::Call(target) | Control::Return(target) => target,
+        }
+    }
+}

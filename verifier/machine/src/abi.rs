@@ -1,0 +1,152 @@
+//! Where the arguments and the result of a function lie, and which bits of their registers are specified.
+
+use crate::{Fallible, Program};
+use lockstep_bits::Word;
+use lockstep_codegen::{Home, Passed, Placement};
+use lockstep_ir::{Attributes, DataLayout, Name, Type};
+
+/// Attributes that change how a value is passed, in ways that have no model.
+const FOREIGN_ATTRIBUTES: [&str; 8] =
+    ["byval", "inalloca", "preallocated", "nest", "swiftself", "swiftasync", "swifterror", "inreg"];
+/// The most scalars in one argument or result, and the widest of them.
+const MAX_SCALARS: usize = 256;
+const MAX_WIDTH: u32 = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Extension {
+    /// The upper bits hold anything.
+    Any,
+    Sign,
+    Zero,
+}
+
+/// An integer or a pointer inside a value.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Scalar {
+    /// As `extractvalue` has it.
+    pub path: Vec<u32>,
+    pub ty: Type,
+    /// In bytes, when the value is in memory.
+    pub offset: u64,
+    pub width: u32,
+    pub extension: Extension,
+}
+
+#[derive(Clone)]
+pub(crate) struct Argument {
+    /// Of the value that it is part of.
+    pub position: usize,
+    pub scalar: Scalar,
+    pub placement: Placement,
+}
+
+#[derive(Clone)]
+pub(crate) struct Interface {
+    pub arguments: Vec<Argument>,
+    pub result: Outcome,
+    /// How many bytes of the stack hold arguments.
+    pub stack_len: u64,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Outcome {
+    pub ty: Type,
+    pub scalars: Vec<Scalar>,
+    /// Where the caller says where to store it, if it does not fit the result registers.
+    pub address: Option<Home>,
+}
+
+/// The type of an argument or a result, and each list of attributes that applies to it.
+pub(crate) type Declared<'a> = (&'a Type, Vec<&'a Attributes>);
+
+impl Scalar {
+    /// How many bits of its registers are specified.
+    pub fn specified_width(&self, word_bits: u32) -> u32 {
+        if self.extension == Extension::Any { self.width } else { self.width.next_multiple_of(word_bits) }
+    }
+
+    /// The specified bits.
+    pub fn extend<W: Word>(&self, value: &W, word_bits: u32) -> W {
+        let width = self.specified_width(word_bits);
+        if self.extension == Extension::Sign { value.resize_signed(width) } else { value.resize(width) }
+    }
+}
+
+impl Program<'_> {
+    /// The arguments from `fixed_count` on are variadic.
+    pub(crate) fn interface(
+        &self,
+        convention: Option<&Name>,
+        result: Declared<'_>,
+        arguments: &[Declared<'_>],
+        fixed_count: usize,
+    ) -> Fallible<Interface> {
+        let (layout, words) = (&self.module.layout, |scalar: &Scalar| scalar.width.div_ceil(self.word_bits()) as usize);
+        let results = scalars(layout, &result)?;
+        let is_in_memory = results.iter().map(words).sum::<usize>() > self.backend().registers().results.len();
+        let mut all = Vec::new();
+        for (position, argument) in arguments.iter().enumerate() {
+            all.extend(scalars(layout, argument)?.into_iter().map(|scalar| (position, scalar)));
+        }
+        let passed = all.iter().map(|(at, scalar)| Passed { words: words(scalar), is_variadic: *at >= fixed_count });
+        let hidden = is_in_memory.then_some(Passed { words: 1, is_variadic: false });
+        let assignment = self.backend().assign(&hidden.into_iter().chain(passed).collect::<Vec<_>>());
+        let is_in_registers =
+            assignment.stack_len == 0 && assignment.placements.iter().all(|it| matches!(it, Placement::Words(_)));
+        match convention.map(|name| &**name) {
+            None | Some("ccc") => {}
+            // LLVM's `fastcc` is C's convention until that needs memory. Lockstep's own is C's throughout.
+            Some("fastcc") if is_in_registers || !self.hints.is_empty() => {}
+            Some(other) => return Err(format!("the calling convention `{other}` with these arguments")),
+        }
+        let mut placements = assignment.placements.into_iter();
+        let address = hidden.and_then(|_| match placements.next()? {
+            Placement::Words(homes) => Some(homes[0]),
+            Placement::Reference(_) => None,
+        });
+        let placed = |((position, scalar), placement)| Argument { position, scalar, placement };
+        Ok(Interface {
+            arguments: all.into_iter().zip(placements).map(placed).collect(),
+            result: Outcome { ty: result.0.clone(), scalars: results, address },
+            stack_len: assignment.stack_len,
+        })
+    }
+}
+
+fn scalars(layout: &DataLayout, (ty, attributes): &Declared<'_>) -> Fallible<Vec<Scalar>> {
+    let has = |name: &str| attributes.iter().any(|list| list.has(name));
+    if let Some(name) = FOREIGN_ATTRIBUTES.iter().find(|name| has(name)) {
+        return Err(format!("the attribute `{name}` in machine code"));
+    }
+    let extension = match ty {
+        Type::Int(_) if has("signext") => Extension::Sign,
+        Type::Int(_) if has("zeroext") => Extension::Zero,
+        _ => Extension::Any,
+    };
+    let (mut found, mut pending) = (Vec::new(), vec![(Vec::new(), *ty, 0)]);
+    while let Some((path, ty, offset)) = pending.pop() {
+        let count = ty.member_count().unwrap_or(0);
+        match ty {
+            _ if count as usize + found.len() + pending.len() > MAX_SCALARS => {
+                return Err(format!("an argument or a result of more than {MAX_SCALARS} scalars"));
+            }
+            Type::Void => {}
+            Type::Int(1..=MAX_WIDTH) | Type::Ptr(0) => {
+                found.push(Scalar { path, ty: ty.clone(), offset, width: layout.lane_width(ty), extension });
+            }
+            Type::Struct(_) | Type::Array(_) => {
+                for index in (0..count).rev() {
+                    let member = ty.member(index).expect("a counted member");
+                    let distance = match ty {
+                        Type::Struct(structure) => layout.field_offset(structure, index as usize),
+                        _ => layout.alloc_size(member).and_then(|size| size.checked_mul(index)),
+                    };
+                    let distance = distance.ok_or_else(|| format!("the layout of {ty}"))?;
+                    pending.push(([&path[..], &[index as u32]].concat(), member, offset + distance));
+                }
+            }
+            _ => return Err(format!("passing {ty} in machine code")),
+        }
+    }
+    Ok(found)
+}

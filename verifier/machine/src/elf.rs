@@ -1,0 +1,139 @@
+//! A relocatable ELF object, as plain data.
+
+use crate::Fallible;
+use object::{
+    Architecture, File, Object as _, ObjectKind, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget,
+    SectionFlags, SymbolKind, SymbolSection, elf,
+};
+use std::collections::BTreeMap;
+
+pub(crate) struct Object {
+    pub architecture: Architecture,
+    /// Both by their numbers in the file.
+    pub sections: Vec<Section>,
+    pub symbols: Vec<Symbol>,
+}
+
+#[derive(Default)]
+pub(crate) struct Section {
+    /// Empty if the section takes no space in the file.
+    pub bytes: Vec<u8>,
+    pub len: u64,
+    pub align: u64,
+    pub is_code: bool,
+    pub is_writable: bool,
+    pub is_thread_local: bool,
+    pub relocations: BTreeMap<u64, Vec<Relocation>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Relocation {
+    pub ty: elf::RelocationType,
+    pub symbol: usize,
+    pub addend: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Place {
+    pub section: usize,
+    pub offset: u64,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Definition {
+    #[default]
+    Elsewhere,
+    At(Place),
+    Common {
+        align: u64,
+    },
+    Other,
+}
+
+#[derive(Default)]
+pub(crate) struct Symbol {
+    pub name: String,
+    pub definition: Definition,
+    pub size: u64,
+    pub is_section: bool,
+    pub is_weak: bool,
+}
+
+impl Symbol {
+    pub fn place(&self) -> Option<Place> {
+        if let Definition::At(place) = self.definition { Some(place) } else { None }
+    }
+}
+
+impl Object {
+    pub fn read(bytes: &[u8]) -> Fallible<Self> {
+        let file = File::parse(bytes).map_err(damaged)?;
+        if file.kind() != ObjectKind::Relocatable {
+            return Err("it is already linked; only an object file can be checked".into());
+        }
+        let mut symbols = vec![Symbol::default()];
+        let mut sections = vec![Section::default()];
+        for symbol in file.symbols() {
+            let definition = match symbol.section() {
+                SymbolSection::Undefined => Definition::Elsewhere,
+                SymbolSection::Common => Definition::Common { align: symbol.address().max(1) },
+                SymbolSection::Section(index) => {
+                    let len = file.section_by_index(index).map_err(damaged)?.size();
+                    let place = Place { section: index.0, offset: symbol.address() };
+                    if place.offset <= len { Definition::At(place) } else { Definition::Other }
+                }
+                _ => Definition::Other,
+            };
+            symbols.push(Symbol {
+                name: String::from_utf8_lossy(symbol.name_bytes().map_err(damaged)?).into(),
+                definition,
+                size: symbol.size(),
+                is_section: symbol.kind() == SymbolKind::Section,
+                is_weak: symbol.is_weak(),
+            });
+        }
+        for section in file.sections() {
+            sections.push(read_section(&section, symbols.len())?);
+        }
+        Ok(Self { architecture: file.architecture(), sections, symbols })
+    }
+
+    /// The greatest power of two that the address of a place is sure to be a multiple of.
+    pub fn alignment(&self, place: Place) -> u64 {
+        1 << (self.sections[place.section].align | place.offset).trailing_zeros()
+    }
+}
+
+fn damaged(error: object::Error) -> String {
+    format!("it is not a valid ELF file: {error}")
+}
+
+fn read_section(section: &object::Section<'_, '_>, symbol_count: usize) -> Fallible<Section> {
+    let has = |flag: elf::SectionFlags| matches!(section.flags(), SectionFlags::Elf { sh_flags, .. } if sh_flags.0 & flag.0 != 0);
+    if !has(elf::SHF_ALLOC) {
+        return Ok(Section { align: 1, ..Section::default() });
+    }
+    let mut relocations = BTreeMap::<_, Vec<_>>::new();
+    for (offset, relocation) in section.relocations() {
+        let symbol = if let RelocationTarget::Symbol(index) = relocation.target() { index.0 } else { 0 };
+        match relocation.flags() {
+            RelocationFlags::Elf { r_type } if symbol < symbol_count && !relocation.has_implicit_addend() => {
+                relocations.entry(offset).or_default().push(Relocation {
+                    ty: r_type,
+                    symbol,
+                    addend: relocation.addend(),
+                });
+            }
+            _ => return Err(format!("its relocation at {offset:#x} lacks a symbol or an addend")),
+        }
+    }
+    Ok(Section {
+        bytes: section.data().map_err(damaged)?.into(),
+        len: section.size(),
+        align: section.align().max(1),
+        is_code: has(elf::SHF_EXECINSTR),
+        is_writable: has(elf::SHF_WRITE),
+        is_thread_local: has(elf::SHF_TLS),
+        relocations,
+    })
+}

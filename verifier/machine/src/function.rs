@@ -1,0 +1,128 @@
+//! The course of one check: rewrite the source, lift the code, place the allocas, and compare.
+
+use crate::{
+    Fallible, Program,
+    callees::{Callee, callees},
+    lift::{Job, Lifting, lift},
+    loops, placement, source,
+};
+use lockstep_ir::{Function, GlobalId, GlobalKind, Module, Opcode, Operand};
+use lockstep_refine::{Checker, Lifted, Subject, Verdict, fenced};
+use lockstep_smt::Budget;
+
+impl Program<'_> {
+    /// Whether the code of one of [`Program::functions`] refines its definition, within the checker's time limit.
+    pub fn check(&self, checker: &mut Checker, id: GlobalId) -> Verdict {
+        let budget = Budget::new(checker.options.time_limit);
+        let decide = || self.decide(checker, id, budget).map_err(Verdict::Unsupported);
+        fenced(decide).unwrap_or_else(|verdict| verdict)
+    }
+
+    fn decide(&self, checker: &mut Checker, id: GlobalId, budget: Budget) -> Fallible<Verdict> {
+        let global = &self.module.globals[id];
+        let function = global.function().expect("a function");
+        let body = function.body.as_ref().expect("a definition");
+        let Some((section, code)) = self.code(id) else {
+            return Ok(Verdict::Unknown("the object has no code of this name".into()));
+        };
+        if let Some((keyword, _)) = global.details.constants.iter().find(|(keyword, _)| *keyword != "personality") {
+            return Err(format!("`{keyword}` data in machine code"));
+        }
+        source::check_support(self.module, function)?;
+        let params = function.signature.params.iter().zip(&function.param_attributes).map(|(ty, it)| (ty, vec![it]));
+        let result = (&function.signature.result, vec![&function.result_attributes]);
+        let interface =
+            self.interface(function.convention.as_ref(), result, &params.collect::<Vec<_>>(), usize::MAX)?;
+        let callees = callees(self, body)?;
+        let mut module = self.outline.clone();
+        callees.iter().for_each(|(key, callee)| key.iter().for_each(|&id| redeclare(&mut module, id, callee)));
+        let source = source::rewrite(self, &mut module, function, &interface, &callees);
+
+        let (original, source_function) = (Subject { module: self.module, id, function }, &source.function);
+        let job = Job {
+            program: self,
+            id,
+            section,
+            code,
+            source: source_function,
+            interface: &interface,
+            callees: &callees,
+            budget,
+        };
+        let mut lifting = lift(&job, &mut module, &[])?;
+        let regions = placement::place(self, body, &callees, &lifting.frame, self.hints.get(&global.name));
+        if !regions.is_empty() {
+            lifting = lift(&job, &mut module, &regions)?;
+        }
+        let Lifting { body: mut lifted_body, notes, strays, inputs, uses_constants, .. } = lifting;
+        loops::align(&module, source_function.body.as_ref().expect("a definition"), &mut lifted_body);
+        let target = Function { body: Some(lifted_body), ..bare(source_function) };
+        let lifted = Lifted {
+            original,
+            doubt: notes.doubt.or_else(|| self.doubt_about_objects(function)),
+            doubts: [source.doubts, notes.doubts],
+            anchors: notes.anchors,
+            instructions: notes.instructions,
+            steps: notes.steps,
+            breaches: notes.breaches,
+            homes: notes.homes,
+        };
+        let sides = [source_function, &target].map(|function| Subject { module: &module, id, function });
+        let mut verdict = checker.check_lifted(sides, &lifted, budget);
+        if let Verdict::Refuted(found) = &mut verdict {
+            let registers = found.target.drain(..inputs.min(found.target.len() - 1));
+            found.inputs.extend(registers.filter_map(|step| Some((step.instruction, step.result?))));
+            return Ok(verdict);
+        }
+        let is_constant = |id: GlobalId| self.module.globals[id].variable().is_some_and(|it| it.constant);
+        let changed = uses_constants.then(|| self.variable_findings().iter().find(|(id, _)| is_constant(*id)));
+        let changed = changed.flatten().map(|(id, _)| {
+            Verdict::Unknown(format!(
+                "it may read @{}, which is not seen to be the source's",
+                self.module.globals[*id].name
+            ))
+        });
+        Ok(strays.iter().filter_map(|stray| stray.verdict(self, body)).chain(changed).fold(verdict, Verdict::worse))
+    }
+
+    /// A difference may come from no more than a wrong guess of where an object is.
+    fn doubt_about_objects(&self, function: &Function) -> Option<String> {
+        let body = function.body.as_ref()?;
+        let operands = body.instructions().flat_map(|(_, instruction)| &instruction.operands);
+        operands.filter_map(|operand| crate::offsets::constant_offset(self.module, body, operand)).find_map(|found| {
+            match found.root {
+                Operand::Local(value) if matches!(body.values[value].opcode, Opcode::Alloca { .. }) => {
+                    Some("where the code keeps its stack objects is only guessed".into())
+                }
+                Operand::Constant(lockstep_ir::Constant { kind: lockstep_ir::ConstantKind::Global(id), .. })
+                    if self.module.globals[id].linkage.is_local() && !self.is_defined(id) =>
+                {
+                    Some(format!("the object has no symbol for @{}", self.module.globals[id].name))
+                }
+                _ => None,
+            }
+        })
+    }
+}
+
+/// Gives a function the signature that all its calls share.
+pub(crate) fn redeclare(module: &mut Module, id: GlobalId, callee: &Callee) {
+    if let GlobalKind::Function(function) = &mut module.globals[id].kind {
+        *function = callee.declaration();
+    }
+}
+
+/// A declaration with the source's signature, and only the attributes that both sides must have.
+fn bare(source: &Function) -> Function {
+    let only = |list: &lockstep_ir::Attributes, names: &[&str]| {
+        lockstep_ir::Attributes(list.iter().filter(|it| names.contains(&&*it.name)).cloned().collect())
+    };
+    Function {
+        signature: source.signature.clone(),
+        convention: None,
+        attributes: only(&source.attributes, &["null_pointer_is_valid", "no-builtins"]),
+        result_attributes: only(&source.result_attributes, &["noext"]),
+        param_attributes: source.param_attributes.iter().map(|list| only(list, &["sret", "byref", "noext"])).collect(),
+        body: None,
+    }
+}

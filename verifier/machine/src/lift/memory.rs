@@ -1,0 +1,171 @@
+//! Loads and stores. A word of the frame at a known offset is kept like a register, unless it is in a region.
+//!
+//! No other access can reach such a word: the checker holds each of them to an object, and the frame has none there.
+
+use super::{
+    Lifter,
+    emitter::{Base, Datum, Located},
+    state::Location,
+};
+use crate::{Fallible, placement::Use, symbols::Origin};
+use lockstep_bits::Word;
+use lockstep_codegen::Referent;
+use lockstep_ir::{Access, CastOp, Instruction, Opcode, Operand, Type};
+
+/// The variable that LLVM's stack protector reads. It does not change.
+const STACK_GUARD: &str = "__stack_chk_guard";
+
+impl<'g> Lifter<'_, 'g> {
+    /// Its distance from the stack pointer on entry.
+    pub(super) fn stack_offset(&self) -> Fallible<i64> {
+        let pointer = self.state.get(&Location::Register(self.job.program.backend().registers().stack));
+        pointer
+            .and_then(|it| self.frame_offset(*it))
+            .ok_or_else(|| "a stack pointer that moves by a variable amount".into())
+    }
+
+    pub(super) fn frame_offset(&self, address: Datum<'g>) -> Option<i64> {
+        let Located { base: Base::Area(0), offset, index: None } = self.emitter.locate(address.term)? else {
+            return None;
+        };
+        Some(offset)
+    }
+
+    /// A signal handler may write whatever is below the stack pointer.
+    pub(super) fn move_stack(&mut self, pointer: Datum<'g>) {
+        let (Ok(old), Some(new)) = (self.stack_offset(), self.frame_offset(pointer)) else {
+            self.obstacle.get_or_insert_with(|| "a stack pointer that moves by a variable amount".into());
+            return;
+        };
+        self.frame.lowest = self.frame.lowest.min(new);
+        self.state.retain(|location, _| !matches!(location, Location::Cell(0, offset) if *offset < new));
+        if new > old && self.regions.iter().any(|region| (old..new).contains(&region.bytes.start)) {
+            self.state.insert(Location::Released, pointer.truth(true));
+        } else if new < old && !self.state[&Location::Released].is_false() {
+            self.obstacle.get_or_insert_with(|| "a frame that is set up again after it was given up".into());
+        }
+    }
+
+    pub(super) fn load_from(&mut self, address: Datum<'g>, len: u64) -> Datum<'g> {
+        let (width, is_word) = (8 * len as u32, len as i64 == self.word_len());
+        match self.emitter.locate(address.term) {
+            Some(Located { base: Base::Slot(referent, origin), offset: 0, index: None }) if is_word => {
+                let value = self.symbol_value(origin, referent == Referent::ThreadSlot);
+                return value.unwrap_or_else(|obstacle| self.give_up(obstacle, width));
+            }
+            Some(Located { base: Base::Symbol(Origin::Foreign(symbol)), offset: 0, index: None })
+                if is_word && self.job.program.object.symbols[symbol].name == STACK_GUARD =>
+            {
+                return *self.canary.get_or_insert_with(|| self.emitter.junk_in(self.emitter.entry, width));
+            }
+            Some(Located { base: Base::Symbol(Origin::Pool(start)), .. })
+                if let Some(value) = self.load_from_pool(start, address, len) =>
+            {
+                return value;
+            }
+            _ => {}
+        }
+        if let Some((cell, low)) = self.cell(address, len, Use::Load(len)) {
+            return self.read(cell).extract(low, width);
+        }
+        let load = Opcode::Load(Access { align: Some(len), atomic: None });
+        self.emitter.compute(load, width, vec![self.pointer(address)])
+    }
+
+    pub(super) fn store_to(&mut self, address: Datum<'g>, value: Datum<'g>) {
+        let len = u64::from(value.width() / 8);
+        let Some((cell, low)) = self.cell(address, len, Use::Store(len)) else {
+            let (store, operands) = (
+                Opcode::Store(Access { align: Some(len), atomic: None }),
+                vec![value.operand(), self.pointer(address)],
+            );
+            self.emitter.push(Instruction::new(store, Type::Void, operands));
+            return;
+        };
+        let is_saved = self
+            .preserved
+            .iter()
+            .map(|it| it.1)
+            .chain(self.canary)
+            .chain([self.bases[&Base::Return]])
+            .any(|it| it == value);
+        if let (true, Location::Cell(0, offset)) = (is_saved && self.frame_offset(value).is_none(), cell) {
+            self.frame.saves.insert(offset);
+        }
+        let (end, mut parts) = (low + value.width(), Vec::new());
+        parts.extend((low > 0).then(|| self.read(cell).extract(0, low)));
+        parts.push(value);
+        parts.extend((end < self.word_bits).then(|| self.read(cell).extract(end, self.word_bits - end)));
+        self.state.insert(cell, Datum::join(&parts));
+    }
+
+    /// A pointer that may access whichever object holds the address.
+    pub(super) fn pointer(&self, address: Datum<'g>) -> Operand {
+        self.emitter
+            .push(Instruction::new(Opcode::Cast(CastOp::IntToPtr), Type::Ptr(0), vec![address.operand()]))
+            .into()
+    }
+
+    /// The word that holds an access, and the bit at which it starts there. `None` if it goes to memory.
+    fn cell(&mut self, address: Datum<'g>, len: u64, kind: Use) -> Option<(Location, u32)> {
+        let located = self.emitter.locate(address.term);
+        if let Some(Located { base: Base::Area(0), offset, index }) = located {
+            *self.frame.uses.entry((offset, if index.is_some() { Use::Taken } else { kind })).or_default() += 1;
+        }
+        let Some(Located { base: Base::Area(area), offset, index: None }) = located else {
+            self.avoid_released_objects(address, len);
+            return None;
+        };
+        let (end, word_len) = (offset.saturating_add(len as i64), self.word_len());
+        let start = if area == 0 { self.stack_offset().unwrap_or(0) } else { self.areas[area].start };
+        self.require(address.truth(start <= offset), "an access lies below the stack pointer or a buffer", false);
+        self.require(address.truth(end <= self.areas[area].end), "an access reaches into the caller's frame", true);
+        self.require(address.truth(offset % len as i64 == 0), "an access of the stack is misaligned", false);
+        if area == 0 && self.regions.iter().any(|region| region.bytes.start < end && offset < region.bytes.end) {
+            return None;
+        }
+        let within = offset.rem_euclid(word_len).min(word_len - len as i64);
+        let low = if self.job.program.backend().is_big_endian() { word_len - within - len as i64 } else { within };
+        Some((Location::Cell(area, offset - offset.rem_euclid(word_len)), 8 * low as u32))
+    }
+
+    /// The lowest offset of an object that lies below the stack pointer, and so is not there.
+    pub(super) fn lowest_released(&self) -> Option<i64> {
+        let pointer = self.stack_offset().unwrap_or(0);
+        self.regions.iter().map(|region| region.bytes.start).min().filter(|&start| start < pointer)
+    }
+
+    fn avoid_released_objects(&mut self, address: Datum<'g>, len: u64) {
+        if let Some(lowest) = self.lowest_released() {
+            let first = lowest - (len as i64 - 1);
+            let distance = address.sub(&self.base(Base::Area(0)).add(&self.number(first)));
+            let span = self.number(self.stack_offset().unwrap_or(0) - first);
+            self.require(span.ule(&distance), "an access may lie below the stack pointer", false);
+        }
+    }
+
+    /// The pieces in which a value of this width lies at an offset, the least significant first: each offset and length.
+    fn pieces(&self, offset: u64, width: u32) -> Vec<(i64, u64)> {
+        let len = u64::from(width.div_ceil(8));
+        let step = 1 << (len | offset | self.word_len() as u64).trailing_zeros();
+        let mut all: Vec<_> = (offset..offset + len).step_by(step as usize).map(|at| (at as i64, step)).collect();
+        if self.job.program.backend().is_big_endian() {
+            all.reverse();
+        }
+        all
+    }
+
+    pub(super) fn load_wide(&mut self, start: Datum<'g>, offset: u64, width: u32) -> Datum<'g> {
+        let pieces = self.pieces(offset, width).into_iter();
+        let parts: Vec<_> = pieces.map(|(at, len)| self.load_from(start.add(&start.number(at)), len)).collect();
+        Datum::join(&parts).resize(width)
+    }
+
+    /// The bits above it, up to a whole byte, are zero.
+    pub(super) fn store_wide(&mut self, start: Datum<'g>, offset: u64, value: Datum<'g>) {
+        let whole = value.resize(value.width().next_multiple_of(8));
+        for (index, (at, len)) in self.pieces(offset, value.width()).into_iter().enumerate() {
+            self.store_to(start.add(&start.number(at)), whole.extract(8 * len as u32 * index as u32, 8 * len as u32));
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Read-only data that the compiler made: constant pools and jump tables.
+
+use super::{
+    Lifter,
+    emitter::{Base, Datum},
+};
+use crate::{Program, elf::Place, symbols::Origin};
+use lockstep_bits::{Bits, Op, Word};
+use lockstep_codegen::Fixup;
+use lockstep_ir::{ArrayType, ConstantKind, GlobalId, GlobalKind, Opcode, Type, Variable};
+use std::collections::BTreeMap;
+
+/// The most bytes that a relocation of data covers.
+const MAX_DATUM_LEN: u64 = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Entry {
+    Address,
+    /// The distance from the start of the table.
+    Distance,
+}
+
+/// The bytes up to the next label, unless linking may change any.
+fn pool_bytes<'p>(program: &'p Program<'_>, start: Place) -> Option<&'p [u8]> {
+    let (section, end) =
+        (&program.object.sections[start.section], start.offset + program.symbols.pool_len(&program.object, start));
+    let mut near = section.relocations.range(start.offset.saturating_sub(MAX_DATUM_LEN)..end);
+    let is_before = |at: u64, ty| matches!(program.target.fixup(ty), Some(Fixup::Datum { len } | Fixup::Term { len, .. }) if at + u64::from(len) <= start.offset);
+    near.all(|(&at, all)| all.iter().all(|it| is_before(at, it.ty))).then_some(())?;
+    section.bytes.get(start.offset as usize..end as usize)
+}
+
+impl<'g> Lifter<'_, 'g> {
+    /// A constant of the module that stands for a pool.
+    pub(super) fn pool_global(&mut self, place: Place) -> Option<GlobalId> {
+        let bytes = pool_bytes(self.job.program, place)?;
+        let ty = Type::Array(ArrayType { element: Type::Int(8), len: bytes.len() as u64 }.into());
+        let initializer = Some(ConstantKind::Bytes(bytes.into()).of(&ty));
+        let variable = Variable { ty, constant: true, thread_local: false, externally_initialized: false, initializer };
+        // No global of a module that was read has a zero byte in its name.
+        let id = self
+            .module
+            .declare(&format!("pool\0{}+{}", place.section, place.offset), || GlobalKind::Variable(variable));
+        self.module.globals[id].align = Some(self.job.program.object.alignment(place).min(1 << 16));
+        self.module.globals[id].unnamed_addr = true;
+        Some(id)
+    }
+
+    /// `None` if it is left to a load of the pool's constant.
+    pub(super) fn load_from_pool(&mut self, start: Place, address: Datum<'g>, len: u64) -> Option<Datum<'g>> {
+        let (program, offset) = (self.job.program, address.sub(&self.base(Base::Symbol(Origin::Pool(start)))));
+        let Some(bytes) = pool_bytes(program, start) else { return self.load_from_table(start, offset, len) };
+        let offset = offset
+            .known()?
+            .to_u64()
+            .filter(|offset| offset.is_multiple_of(len) && program.object.alignment(start) >= len)?;
+        let mut parts: Vec<_> =
+            bytes.get(offset as usize..)?.get(..len as usize)?.iter().map(|&it| Bits::new(8, it.into())).collect();
+        if program.backend().is_big_endian() {
+            parts.reverse();
+        }
+        Some(self.emitter.constant(Bits::join(&parts)))
+    }
+
+    fn load_from_table(&mut self, table: Place, offset: Datum<'g>, len: u64) -> Option<Datum<'g>> {
+        let program = self.job.program;
+        let count = program.symbols.pool_len(&program.object, table) / len;
+        let (kind, _) = self.entry(table, 0, len).filter(|_| program.object.alignment(table) >= len)?;
+        let entries = (0..count).map_while(|index| self.entry(table, index * len, len).filter(|it| it.0 == kind));
+        let mut positions = BTreeMap::<u64, Vec<i64>>::new();
+        entries
+            .zip((0..).step_by(len as usize))
+            .for_each(|((_, label), at)| positions.entry(label).or_default().push(at));
+        let end = self.number(positions.values().map(Vec::len).sum::<usize>() as i64 * len as i64);
+        let is_aligned = offset.and(&self.number(len as i64 - 1)).equals_zero();
+        self.require(offset.ult(&end).and(&is_aligned), "a load is not seen to stay in its jump table", false);
+
+        // The commonest label needs no test.
+        let mut labels: Vec<_> = positions.keys().copied().collect();
+        labels.sort_by_key(|label| std::cmp::Reverse(positions[label].len()));
+        let chosen = labels[1..].iter().fold(self.number(*labels.first()? as i64), |rest, label| {
+            let is_it = offset.truth(false).or_any(positions[label].iter().map(|&at| offset.equals(&self.number(at))));
+            is_it.ite(&self.number(*label as i64), &rest)
+        });
+        let copy = Opcode::Primitive(Op::Extract { low: 0, width: self.word_bits });
+        let choice = self.emitter.compute(copy, self.word_bits, vec![chosen.operand()]);
+        self.emitter.declare_aligned(choice, program.backend().code_alignment());
+        self.choices.insert(choice.term, (choice, labels));
+        let mut entry = self.code_address(0).add(&choice);
+        if kind == Entry::Distance {
+            entry = entry.sub(&self.base(Base::Symbol(Origin::Pool(table))));
+        }
+        Some(self.emitter.narrowed(entry, 8 * len as u32))
+    }
+
+    /// The label of this function that the `len` bytes at an offset of a table name.
+    fn entry(&mut self, table: Place, offset: u64, len: u64) -> Option<(Entry, u64)> {
+        let (program, place) = (self.job.program, Place { offset: table.offset + offset, ..table });
+        let section = &program.object.sections[table.section];
+        let is_blank = section.bytes.get(place.offset as usize..)?.get(..len as usize)?.iter().all(|&byte| byte == 0);
+        let is_alone = section.relocations.range(place.offset + 1..place.offset + len).next().is_none();
+        let parts =
+            program.relocations_at(place).map(|it| Some((program.target.fixup(it.ty)?, program.resolve(&it).ok()?)));
+        let term = |is_subtracted| Fixup::Term { len: len as u8, is_subtracted };
+        let (kind, (origin, addend)) = match parts.collect::<Option<Vec<_>>>().filter(|_| is_blank && is_alone)?[..] {
+            [(fixup, label)] if fixup == (Fixup::Datum { len: len as u8 }) => (Entry::Address, label),
+            [(plus, label), minus] if plus == term(false) && minus == (term(true), (Origin::Pool(table), 0)) => {
+                (Entry::Distance, label)
+            }
+            _ => return None,
+        };
+        let address = self.base(Base::Symbol(origin)).add(&self.number(addend));
+        Some((kind, self.label(address)?))
+    }
+}

@@ -1,0 +1,165 @@
+//! The addresses of symbols, and the values that relocations give to operands.
+
+use super::{
+    Lifter,
+    emitter::{Base, Datum},
+};
+use crate::{
+    Fallible,
+    elf::{Place, Relocation},
+    link_range::Stray,
+    symbols::Origin,
+};
+use lockstep_bits::Word;
+use lockstep_codegen::{Fixup, Patch, Referent};
+use lockstep_ir::{CastOp, GlobalId, Instruction, Opcode, Type};
+use lockstep_refine::{Anchor, Anchored};
+
+/// The most bytes that one relocation covers.
+const MAX_SPAN: u64 = 8;
+
+impl<'g> Lifter<'_, 'g> {
+    pub(super) fn base(&mut self, base: Base) -> Datum<'g> {
+        if let Some(&known) = self.bases.get(&base) {
+            return known;
+        }
+        let global = match base {
+            Base::Symbol(Origin::Global(id)) => Some(id),
+            Base::Symbol(Origin::Pool(place)) => self.pool_global(place),
+            _ => None,
+        };
+        let datum = match global {
+            Some(id) => self.emitter.opaque(self.emitter.push_to(self.emitter.entry, self.address_of(id))),
+            None => self.emitter.junk_in(self.emitter.entry, self.word_bits),
+        };
+        let datum = self.emitter.declare_base(base, datum, self.alignment(base));
+        self.bases.insert(base, datum);
+        datum
+    }
+
+    pub(super) fn address_of(&self, id: GlobalId) -> Instruction {
+        Instruction::new(Opcode::Cast(CastOp::PtrToInt), Type::Int(self.word_bits), vec![self.module.address_of(id)])
+    }
+
+    fn alignment(&self, base: Base) -> u64 {
+        let program = self.job.program;
+        match base {
+            Base::Area(_) | Base::Slot(..) => self.word_len() as u64,
+            Base::Return | Base::Symbol(Origin::Code(_) | Origin::Foreign(_)) => {
+                program.target.with_all_features().backend().code_alignment()
+            }
+            Base::Symbol(Origin::Pool(place)) => program.object.alignment(place),
+            Base::Symbol(Origin::Global(id)) => {
+                let global = &self.module.globals[id];
+                let sized = global.variable().filter(|it| self.module.layout.alloc_size(&it.ty).is_some());
+                global.align.or(sized.map(|it| self.module.layout.abi_align(&it.ty))).unwrap_or(1)
+            }
+        }
+    }
+
+    pub(super) fn code_address(&mut self, offset: u64) -> Datum<'g> {
+        self.base(Base::Symbol(Origin::Code(self.job.section))).add(&self.number(offset as i64))
+    }
+
+    /// A symbol's address, or its distance from the thread pointer.
+    pub(super) fn symbol_value(&mut self, origin: Origin, is_thread_offset: bool) -> Fallible<Datum<'g>> {
+        let is_thread_local =
+            matches!(origin, Origin::Global(id) if self.module.globals[id].details.thread_local.is_some());
+        if is_thread_local != is_thread_offset {
+            return Err("a relocation that disagrees with its symbol on being thread-local".into());
+        }
+        let (address, thread) = (self.base(Base::Symbol(origin)), self.job.program.backend().registers().thread);
+        let on_entry = self.preserved.iter().find(|(number, _)| *number == thread).expect("it is fixed").1;
+        Ok(if is_thread_offset { address.sub(&on_entry) } else { address })
+    }
+
+    /// What the relocation of the `len` bytes at a place gives to their instruction.
+    pub(super) fn patch(&mut self, place: Place, len: u64) -> Fallible<Option<Patch<Datum<'g>>>> {
+        let (program, mut found) = (self.job.program, None);
+        let near = place.offset.saturating_sub(MAX_SPAN)..place.offset + len;
+        for (&offset, _) in program.object.sections[place.section].relocations.range(near) {
+            let at = Place { offset, ..place };
+            for relocation in program.relocations_at(at) {
+                let fixup = program.target.fixup(relocation.ty);
+                let is_continued = match fixup {
+                    Some(Fixup::Operand { also_at: Some(distance), .. }) if offset + distance == place.offset => true,
+                    Some(Fixup::Operand { .. } | Fixup::Paired(_)) if offset == place.offset => false,
+                    Some(Fixup::Operand { also_at, .. }) if offset + also_at.unwrap_or(0) < place.offset => continue,
+                    Some(Fixup::Paired(_)) if offset < place.offset => continue,
+                    Some(Fixup::Datum { len } | Fixup::Term { len, .. }) if offset + u64::from(len) <= place.offset => {
+                        continue;
+                    }
+                    _ => return Err(program.backend().relocation_name(relocation.ty)),
+                };
+                let patch = Patch { ty: relocation.ty, is_continued, ..self.value(at, relocation)? };
+                if found.replace(patch).is_some() {
+                    return Err("two relocations of one instruction".into());
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn value(&mut self, at: Place, relocation: Relocation) -> Fallible<Patch<Datum<'g>>> {
+        let program = self.job.program;
+        let (origin, addend) = program.resolve(&relocation)?;
+        let (referent, is_relative) = match (program.target.fixup(relocation.ty), origin) {
+            (Some(Fixup::Operand { referent, is_relative, .. }), _) => (referent, is_relative),
+            (Some(Fixup::Paired(types)), _) => {
+                let label = program.object.symbols[relocation.symbol]
+                    .place()
+                    .filter(|it| it.section == at.section && relocation.addend == 0);
+                let partner = label
+                    .and_then(|label| Some((label, program.relocations_at(label).find(|it| types.contains(&it.ty))?)));
+                let (label, partner) = partner.ok_or("a relocation without its partner")?;
+                return self.value(label, partner);
+            }
+            _ => return Err(program.backend().relocation_name(relocation.ty)),
+        };
+        let (start, align) = match referent {
+            Referent::Symbol | Referent::ThreadOffset => {
+                self.note_addend(at, relocation, origin, addend)?;
+                (self.symbol_value(origin, referent == Referent::ThreadOffset)?, self.alignment(Base::Symbol(origin)))
+            }
+            Referent::Slot | Referent::ThreadSlot if addend == 0 => (self.base(Base::Slot(referent, origin)), 1),
+            _ => return Err("an addend on an entry of the global offset table".into()),
+        };
+        let (base, align) = if is_relative { (start.sub(&self.code_address(at.offset)), 1) } else { (start, align) };
+        Ok(Patch { ty: relocation.ty, is_continued: false, base, align, addend })
+    }
+
+    /// Notes the globals that share the relocation's symbol, and whether its addend leaves them all.
+    fn note_addend(&mut self, at: Place, relocation: Relocation, origin: Origin, addend: i64) -> Fallible<()> {
+        let (program, symbol) = (self.job.program, &self.job.program.object.symbols[relocation.symbol]);
+        let is_inside =
+            |len: u64| program.backend().reaches_everywhere() || u64::try_from(addend).is_ok_and(|it| it <= len);
+        let id = match origin {
+            Origin::Global(id) => id,
+            Origin::Code(section) if is_inside(program.object.sections[section].len) => return Ok(()),
+            Origin::Pool(place) if is_inside(program.symbols.pool_len(&program.object, place)) => return Ok(()),
+            Origin::Foreign(_) if is_inside(0) => return Ok(()),
+            _ => return Err("an address outside its symbol".into()),
+        };
+        let variable = self.module.globals[id].variable();
+        let mut size = variable.and_then(|it| self.module.layout.alloc_size(&it.ty)).unwrap_or(0);
+        let start = program.symbols.of(&program.object, id).and_then(|it| it.place());
+        if let Some(start) = start.filter(|_| variable.is_some() && start == symbol.place() && symbol.size > size) {
+            let members = program.symbols.within(start, symbol.size);
+            let is_bound =
+                |&(member, _): &(GlobalId, u64)| member != id && !self.module.globals[member].linkage.is_interposable();
+            let anchor = |(member, offset): (GlobalId, u64)| Anchor {
+                object: Anchored::Global(member),
+                base: Anchored::Global(id),
+                offset: offset as i64,
+            };
+            if !self.module.globals[id].linkage.is_interposable() {
+                self.notes.anchors.extend(members.filter(is_bound).map(anchor));
+                size = symbol.size;
+            }
+        }
+        if !is_inside(size) {
+            self.strays.push(Stray { global: id, addend, instruction: program.disassemble(at, self.job.code.start).0 });
+        }
+        Ok(())
+    }
+}

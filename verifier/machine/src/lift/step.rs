@@ -1,0 +1,146 @@
+//! Lifting instructions up to the end of a block.
+
+use super::{
+    Lifter,
+    emitter::{Base, Datum, Located},
+    state::Location,
+};
+use crate::{Fallible, elf::Place, symbols::Origin};
+use lockstep_bits::{Op, Word};
+use lockstep_codegen::{Control, Processor, Stop};
+use lockstep_ir::{ConstantKind, Instruction, Opcode, Type, Value};
+
+impl<'g> Processor for Lifter<'_, 'g> {
+    type Word = Datum<'g>;
+
+    fn register(&mut self, number: u8) -> Datum<'g> {
+        self.read(Location::Register(number))
+    }
+
+    fn set_register(&mut self, number: u8, value: Datum<'g>) {
+        if number == self.job.program.backend().registers().stack {
+            self.move_stack(value);
+        }
+        self.written = Some(value);
+        self.state.insert(Location::Register(number), value);
+    }
+
+    fn load(&mut self, address: &Datum<'g>, len: u8) -> Datum<'g> {
+        self.load_from(*address, len.into())
+    }
+
+    fn store(&mut self, address: &Datum<'g>, value: &Datum<'g>) {
+        self.store_to(*address, *value);
+    }
+}
+
+impl<'g> Lifter<'_, 'g> {
+    /// Gives the successors.
+    pub(super) fn run_block(&mut self, leader: u64) -> Fallible<Vec<u64>> {
+        let (job, program, mut offset) = (self.job, self.job.program, leader);
+        loop {
+            if offset >= job.code.end {
+                return Ok(self.dead_end("the code runs past its end", false));
+            } else if offset != leader && self.shape.leaders.contains(&offset) {
+                return Ok(self.end_block(Opcode::Br, Vec::new(), &[offset]));
+            }
+            job.budget.check();
+            self.emitter.offset.set(Some(offset));
+            let place = Place { section: job.section, offset };
+            let located = |what: &str| format!("{what} at `{}`", program.disassemble(place, job.code.start).0);
+            let (inst, len) = program.backend().decode(&program.object.sections[job.section].bytes[offset as usize..]);
+            let inst = inst.ok_or_else(|| located("an instruction without a model"))?;
+            let (pc, next) = (self.code_address(offset), offset + len as u64);
+            let patch = self.patch(place, len as u64).map_err(|what| located(&what))?;
+            self.written = None;
+            let control = match program.target.execute(self, &pc, &inst, patch.as_ref()) {
+                Ok(control) => control,
+                Err(Stop::Trap) => {
+                    self.intrinsic("llvm.trap", Vec::new());
+                    return Ok(self.dead_end("the code goes on after a trap", false));
+                }
+                Err(Stop::SystemCall) => return Err(located("a system call")),
+                Err(Stop::Illegal) => return Err(located("a relocation that does not suit its instruction")),
+            };
+            match self.follow(control, next).map_err(|what| located(&what))? {
+                Some(successors) => return Ok(successors),
+                None => offset = next,
+            }
+        }
+    }
+
+    /// Gives the successors, if the block ends.
+    fn follow(&mut self, control: Control<Datum<'g>>, next: u64) -> Fallible<Option<Vec<u64>>> {
+        Ok(Some(match control {
+            Control::Next => {
+                self.show(self.written);
+                return Ok(None);
+            }
+            Control::Call(target) => {
+                self.show(None);
+                match self.call(target, false)? {
+                    true => return Ok(None),
+                    false => self.dead_end("a callee returns where the source's cannot", false),
+                }
+            }
+            Control::Branch { condition, target } => {
+                let taken = self.label(target).ok_or("a branch out of the function")?;
+                self.show(Some(condition));
+                self.end_block(Opcode::Br, vec![condition.operand()], &[taken, next])
+            }
+            Control::Jump(target) | Control::Return(target) if let Some(successors) = self.jump_within(target) => {
+                successors
+            }
+            Control::Return(target) => self.leave(target)?,
+            Control::Jump(target) if target == self.bases[&Base::Return] => self.leave(target)?,
+            Control::Jump(target) => self.tail_call(target)?,
+        }))
+    }
+
+    fn jump_within(&mut self, target: Datum<'g>) -> Option<Vec<u64>> {
+        let Located { base, offset, index } = self.emitter.locate(target.term)?;
+        // What starts where this function ends may be a callee, or the label of a block that is never reached.
+        let is_callee = |offset: u64| match self.job.program.as_global((Origin::Code(self.job.section), offset as i64))
+        {
+            (Origin::Global(id), _) => offset == self.job.code.end && self.job.callees.contains_key(&Some(id)),
+            _ => false,
+        };
+        if let Some(label) = self.label(target).filter(|&label| !is_callee(label)) {
+            self.show(None);
+            return Some(self.end_block(Opcode::Br, Vec::new(), &[label]));
+        }
+        let is_table_entry = base == Base::Symbol(Origin::Code(self.job.section)) && offset == 0;
+        let (choice, labels) = self.choices.get(&index.filter(|_| is_table_entry)?)?.clone();
+        let cases = labels[1..].iter().map(|&label| self.number(label as i64).operand());
+        let operands = [choice.operand()].into_iter().chain(cases).collect();
+        self.show(None);
+        Some(self.end_block(Opcode::Switch, operands, &labels))
+    }
+
+    /// The offset that an address has in the section, if it is in this function or just past it.
+    pub(super) fn label(&self, address: Datum<'g>) -> Option<u64> {
+        let Located { base, offset, index: None } = self.emitter.locate(address.term)? else { return None };
+        let (code, offset) = (&self.job.code, u64::try_from(offset).ok()?);
+        let is_aligned = offset.is_multiple_of(self.job.program.backend().code_alignment());
+        (base == Base::Symbol(Origin::Code(self.job.section))
+            && (code.start..=code.end).contains(&offset)
+            && is_aligned)
+            .then_some(offset)
+    }
+
+    /// Adds a step to the trace of a counterexample.
+    pub(super) fn show(&mut self, shown: Option<Datum<'g>>) -> Value {
+        let value = self.emitter.push(shown.map_or_else(blank_step, |datum| {
+            let (copy, ty) = (Op::Extract { low: 0, width: datum.width() }, Type::Int(datum.width()));
+            Instruction::new(Opcode::Primitive(copy), ty, vec![datum.operand()])
+        }));
+        self.notes.steps.insert(value);
+        value
+    }
+}
+
+/// A step that shows no value.
+pub(super) fn blank_step() -> Instruction {
+    let nothing = Type::Array(lockstep_ir::ArrayType { element: Type::BOOL, len: 0 }.into());
+    Instruction::new(Opcode::Freeze, nothing.clone(), vec![ConstantKind::Zero.of(&nothing).into()])
+}

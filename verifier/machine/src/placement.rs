@@ -1,0 +1,149 @@
+//! Where in its frame the machine code keeps each `alloca`.
+//!
+//! This is a guess. The source may put its objects anywhere, so any aligned places that do not overlap will do for a
+//! proof, and a wrong guess can only cost one.
+
+use crate::{Program, callees::Callees, offsets::constant_offset};
+use lockstep_codegen::{Hints, Home, Location, Placement};
+use lockstep_ir::{Body, Constant, ConstantKind, GlobalId, Opcode, Operand, Value};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
+
+/// What is done at an offset: of the frame, or of an `alloca`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Use {
+    Load(u64),
+    Store(u64),
+    /// The address is passed to this callee.
+    Passed(Option<GlobalId>, Home),
+    /// The address is needed as a value.
+    Taken,
+}
+
+/// How often each use is made of each offset.
+pub(crate) type Uses = BTreeMap<(i64, Use), i64>;
+
+/// What the machine code does with its frame. Offsets are from the stack pointer on entry.
+#[derive(Default)]
+pub(crate) struct FrameUse {
+    pub uses: Uses,
+    /// The words in which it saves registers.
+    pub saves: BTreeSet<i64>,
+    pub lowest: i64,
+}
+
+/// Bytes of the frame that are modelled as memory. The rest are modelled like registers.
+#[derive(Clone)]
+pub(crate) struct Region {
+    pub bytes: Range<i64>,
+    /// `None` for the machine code's own.
+    pub alloca: Option<Value>,
+}
+
+struct Local {
+    value: Value,
+    size: i64,
+    align: i64,
+    uses: Uses,
+}
+
+pub(crate) fn place(
+    program: &Program<'_>,
+    body: &Body,
+    callees: &Callees,
+    frame: &FrameUse,
+    hints: Option<&Hints>,
+) -> Vec<Region> {
+    let locals = locals(program, body, callees);
+    let mut choices = Vec::new();
+    for local in &locals {
+        let hinted = hints.iter().flat_map(|it| &it.objects).find_map(|&(value, location)| match location {
+            Location::Stack(offset) if value == local.value => Some(offset),
+            _ => None,
+        });
+        let starts =
+            frame.uses.keys().flat_map(|&(at, _)| local.uses.keys().map(move |&(inner, _)| at.wrapping_sub(inner)));
+        let starts: BTreeSet<_> = if hints.is_some() { hinted.into_iter().collect() } else { starts.collect() };
+        let fits = |&start: &i64| start % local.align == 0 && (frame.lowest..=-local.size).contains(&start);
+        choices.extend(starts.into_iter().filter(fits).map(|start| (likeness(local, frame, start), local, start)));
+    }
+    // LLVM gives the earlier object the higher address.
+    choices.sort_by_key(|&(likeness, local, start)| (Reverse(likeness), local.value, Reverse(start)));
+    let mut regions: Vec<Region> = Vec::new();
+    for (_, local, start) in choices.into_iter().filter(|choice| choice.0 > 0 || hints.is_some()) {
+        let bytes = start..start + local.size;
+        let is_apart =
+            |it: &Region| it.alloca != Some(local.value) && (it.bytes.end <= start || bytes.end <= it.bytes.start);
+        if regions.iter().all(is_apart) && frame.saves.range(bytes.clone()).next().is_none() {
+            regions.push(Region { bytes, alloca: Some(local.value) });
+        }
+    }
+    let own = frame.lowest..frame.saves.first().copied().unwrap_or(0);
+    if regions.is_empty() && !own.is_empty() && frame.uses.keys().any(|(_, it)| *it == Use::Taken) {
+        regions.push(Region { bytes: own, alloca: None });
+    }
+    regions
+}
+
+fn likeness(local: &Local, frame: &FrameUse, start: i64) -> i64 {
+    let score = |(&(inner, kind), &wanted): (&(i64, Use), &i64)| {
+        let found = frame.uses.get(&(start.wrapping_add(inner), kind)).copied().unwrap_or(0);
+        match kind {
+            _ if found == 0 => 0,
+            Use::Passed(..) => 16 * found.min(wanted),
+            Use::Taken => 8,
+            Use::Load(_) | Use::Store(_) => 2 + 2 * i64::from(found == wanted),
+        }
+    };
+    local.uses.iter().map(score).sum()
+}
+
+/// The allocas of a fixed size that are used, and are aligned no better than the stack.
+fn locals(program: &Program<'_>, body: &Body, callees: &Callees) -> Vec<Local> {
+    let (module, mut uses) = (program.module, BTreeMap::<Value, Uses>::new());
+    let mut note = |pointer: &Operand, kind: Use| {
+        if let Some(found) = constant_offset(module, body, pointer)
+            && let Operand::Local(root) = found.root
+        {
+            *uses.entry(root).or_default().entry((found.offset, kind)).or_default() += 1;
+        }
+    };
+    let len = |ty| module.layout.store_size(ty).unwrap_or(0);
+    for (value, instruction) in body.instructions() {
+        let is_step = |found: crate::offsets::Offset| found.root != value.into();
+        match (&instruction.opcode, &instruction.operands[..]) {
+            (Opcode::Load(_), [address]) => note(address, Use::Load(len(&instruction.ty))),
+            (Opcode::Store(_), [stored, address]) => {
+                note(address, Use::Store(len(body.type_of(stored))));
+                note(stored, Use::Taken);
+            }
+            _ if constant_offset(module, body, &value.into()).is_some_and(is_step) => {}
+            _ if module.called_intrinsic(instruction).is_some_and(|name| name.starts_with("lifetime.")) => {}
+            (_, operands) => operands.iter().for_each(|operand| note(operand, Use::Taken)),
+        }
+    }
+    for (&key, callee) in callees {
+        for (call, argument) in
+            callee.sites.iter().flat_map(|(call, it)| it.arguments.iter().map(move |it| (*call, it)))
+        {
+            if let Placement::Words(homes) = &argument.placement {
+                note(&body.values[call].operands[1 + argument.position], Use::Passed(key, homes[0]));
+            }
+        }
+    }
+    let local = |(value, uses): (Value, Uses)| {
+        let Opcode::Alloca { element, align } = &body.values[value].opcode else { return None };
+        let count = match &body.values[value].operands[..] {
+            [] => 1,
+            [Operand::Constant(Constant { kind: ConstantKind::Bits(count), .. })] => count.to_u64()?,
+            _ => return None,
+        };
+        let size = module.layout.alloc_size(element)?.checked_mul(count)?.try_into().ok()?;
+        let align = align.unwrap_or_else(|| module.layout.preferred_align(element));
+        (align <= program.backend().stack_alignment()).then_some(Local { value, size, align: align as i64, uses })
+    };
+    uses.into_iter().filter_map(local).collect()
+}

@@ -1,0 +1,136 @@
+//! A module and the object that is said to implement it.
+
+use crate::{
+    Fallible,
+    elf::{Definition, Object, Place, Relocation},
+    symbols::{Origin, Symbols},
+};
+use lockstep_codegen::{Backend, Fixup, Hints, assembly::Unit};
+use lockstep_ir::{GlobalId, GlobalKind, Linkage, Module, Name};
+use lockstep_refine::Verdict;
+use lockstep_targets::Target;
+use std::{collections::BTreeMap, ops::Range, sync::OnceLock};
+
+pub struct Program<'a> {
+    pub(crate) module: &'a Module,
+    pub(crate) target: Target,
+    pub(crate) object: Object,
+    pub(crate) symbols: Symbols,
+    /// The module without bodies, and with the alignments that the object gives its variables.
+    pub(crate) outline: Module,
+    /// By function. Only Lockstep's own compiler gives any.
+    pub(crate) hints: BTreeMap<Name, Hints>,
+    findings: OnceLock<Vec<(GlobalId, Verdict)>>,
+}
+
+impl<'a> Program<'a> {
+    /// The module must have the target's data layout. An error says what is wrong with the object.
+    pub fn new(module: &'a Module, object: &[u8], target: Target) -> Result<Self, String> {
+        let object = Object::read(object)?;
+        if object.architecture != target.backend().elf_header().0 {
+            return Err(format!("it is for {:?}, and not for the target that was named", object.architecture));
+        }
+        let symbols = Symbols::new(module, &object);
+        let mut outline = module.clone();
+        let code_alignment = target.with_all_features().backend().code_alignment();
+        for (id, global) in outline.globals.iter_mut() {
+            let place = symbols.of(&object, id).and_then(|symbol| symbol.place());
+            match &mut global.kind {
+                GlobalKind::Function(function) => {
+                    function.body = None;
+                    global.align = global.align.max(Some(code_alignment));
+                }
+                GlobalKind::Variable(_) if !global.linkage.is_interposable() => {
+                    global.align = place.map(|place| object.alignment(place).min(1 << 16)).or(global.align);
+                }
+                _ => {}
+            }
+        }
+        Ok(Self { module, target, object, symbols, outline, hints: BTreeMap::new(), findings: OnceLock::new() })
+    }
+
+    /// A wrong hint can only cost a proof.
+    pub fn with_hints(self, hints: BTreeMap<Name, Hints>) -> Self {
+        Self { hints, ..self }
+    }
+
+    /// The definitions that need code: all but the local ones that the object has dropped.
+    pub fn functions(&self) -> impl Iterator<Item = GlobalId> {
+        self.module.definitions().filter(|&id| match self.module.globals[id].linkage {
+            Linkage::AvailableExternally => false,
+            Linkage::Private | Linkage::Internal | Linkage::Linkonce | Linkage::LinkonceOdr => self.code(id).is_some(),
+            _ => true,
+        })
+    }
+
+    /// The variables that the object does not define as the module does.
+    pub fn variable_findings(&self) -> &[(GlobalId, Verdict)] {
+        let finding = |&id: &GlobalId| Some((id, lockstep_refine::fenced(|| self.check_variable(id)).err()?));
+        self.findings.get_or_init(|| self.module.order.iter().filter_map(finding).collect())
+    }
+
+    /// A function's instructions, one a line.
+    pub fn listing(&self, id: GlobalId) -> String {
+        let Some((section, range)) = self.code(id) else { return String::new() };
+        let (mut text, mut offset) = (format!("{}:\n", self.module.globals[id].name), range.start);
+        while offset < range.end {
+            let (line, len) = self.disassemble(Place { section, offset }, range.start);
+            text += &format!("  {line}\n");
+            offset += len;
+        }
+        text
+    }
+
+    /// With its distance from `start`, and its length.
+    pub(crate) fn disassemble(&self, place: Place, start: u64) -> (String, u64) {
+        let section = &self.object.sections[place.section];
+        let (inst, len) = self.backend().decode(&section.bytes[place.offset as usize..]);
+        let text = inst.map_or("<unknown>".into(), |inst| self.backend().print(&inst, &Unit::default()));
+        let named = self.relocations_at(place).map(|Relocation { ty, symbol, addend }| {
+            let addend = if addend == 0 { String::new() } else { format!("{addend:+}") };
+            format!(" [{} {}{addend}]", self.backend().relocation_name(ty), self.object.symbols[symbol].name)
+        });
+        (format!("{:x}: {text}{}", place.offset - start, named.collect::<String>()), len as u64)
+    }
+
+    pub(crate) fn backend(&self) -> &dyn Backend {
+        self.target.backend()
+    }
+
+    pub(crate) fn word_bits(&self) -> u32 {
+        self.backend().word_bits()
+    }
+
+    /// The section and the bytes of a function. One without a size goes on to the next.
+    pub(crate) fn code(&self, id: GlobalId) -> Option<(usize, Range<u64>)> {
+        let symbol = self.symbols.of(&self.object, id)?;
+        let start = symbol.place()?;
+        let section = Some(&self.object.sections[start.section]).filter(|section| section.is_code)?;
+        let next = self.symbols.within(Place { offset: start.offset + 1, ..start }, u64::MAX).next();
+        let len = if symbol.size > 0 { symbol.size } else { next.map_or(u64::MAX, |(_, distance)| distance + 1) };
+        Some((start.section, start.offset..start.offset.saturating_add(len).min(section.bytes.len() as u64)))
+    }
+
+    pub(crate) fn is_defined(&self, id: GlobalId) -> bool {
+        self.symbols.of(&self.object, id).is_some_and(|symbol| symbol.definition != Definition::Elsewhere)
+    }
+
+    /// Those that have a meaning.
+    pub(crate) fn relocations_at(&self, place: Place) -> impl Iterator<Item = Relocation> {
+        let all = self.object.sections[place.section].relocations.get(&place.offset).into_iter().flatten();
+        all.copied().filter(|relocation| self.target.fixup(relocation.ty) != Some(Fixup::Hint))
+    }
+
+    pub(crate) fn resolve(&self, relocation: &Relocation) -> Fallible<(Origin, i64)> {
+        self.symbols.resolve(self.module, &self.object, relocation.symbol, relocation.addend)
+    }
+
+    /// Names a place in the code by the function that starts there, if no other can take its name.
+    pub(crate) fn as_global(&self, address: (Origin, i64)) -> (Origin, i64) {
+        let (Origin::Code(section), offset) = address else { return address };
+        let function = self.symbols.at(Place { section, offset: offset as u64 });
+        function
+            .filter(|&id| !self.module.globals[id].linkage.is_interposable())
+            .map_or(address, |id| (Origin::Global(id), 0))
+    }
+}

@@ -1,0 +1,143 @@
+//! The memory accesses of machine code, whose addresses have no provenance.
+//!
+//! Live objects do not overlap, so an access may be made through any live object that holds its bytes. Which one is
+//! guessed from the source's accesses. A wrong guess is an access out of bounds, and so can only cost a proof. A replay
+//! does not guess: it tries each object.
+
+use super::{Backend, Execution};
+use crate::Side;
+use lockstep_bits::{Bits, Word};
+use lockstep_ir::semantics::{Fault, Machine, Place};
+
+pub(crate) struct SourceAccess<W> {
+    place: Place<W>,
+    len: W,
+    is_write: bool,
+    guard: W,
+    /// The number of events before it, and its least and greatest value.
+    calls: W,
+    call_range: (u32, u32),
+}
+
+impl<W: Word> SourceAccess<W> {
+    fn holds(&self, address: &W) -> W {
+        address.sub(&self.place.address).ult(&self.len)
+    }
+
+    fn is_seen_to_hold(&self, address: &W) -> bool {
+        *address == self.place.address || self.holds(address).is_true()
+    }
+}
+
+impl<B: Backend> Execution<'_, '_, B> {
+    pub(super) fn is_machine_code(&self) -> bool {
+        self.side == Side::Target && self.world.pair.lifted.is_some()
+    }
+
+    /// Notes an access of the source, or holds one of machine code against those.
+    pub(super) fn note_lifted_access(&mut self, place: &Place<B::Word>, len: &B::Word, is_write: bool) {
+        if self.world.pair.lifted.is_none() {
+            return;
+        } else if self.side == Side::Source {
+            let (guard, calls, call_range) = (self.guard(), self.state.calls.clone(), self.state.call_range);
+            let access = SourceAccess { place: place.clone(), len: len.clone(), is_write, guard, calls, call_range };
+            return self.world.source_accesses.borrow_mut().push(access);
+        }
+        if is_write {
+            let is_unwritten = self.world.is_on_stack(&place.object).or(&self.is_written_by_source(place, len)).not();
+            self.undefined_if(is_unwritten, Fault::Unwritten);
+        } else if self.is_replay() && self.is_widened(place, len) {
+            self.inexact("a load is wider than the source's object, which need not fault");
+        }
+    }
+
+    fn is_replay(&self) -> bool {
+        B::holds(&self.world.truth(true))
+    }
+
+    fn is_widened(&self, place: &Place<B::Word>, len: &B::Word) -> bool {
+        let overlaps = |it: &SourceAccess<B::Word>| B::holds(&it.place.address.sub(&place.address).ult(len));
+        !B::holds(&self.world.extent(&place.object, 0).contains_range(&place.address, len))
+            && self.world.source_accesses.borrow().iter().any(overlaps)
+    }
+
+    /// Whether the source writes each of these bytes between the same two events. Another thread may own any other byte.
+    fn is_written_by_source(&self, place: &Place<B::Word>, len: &B::Word) -> B::Word {
+        let (world, state, guard) = (self.world, &self.state, self.guard());
+        let accesses = world.source_accesses.borrow();
+        let may_meet = |range: (u32, u32)| range.0 <= state.call_range.1 && state.call_range.0 <= range.1;
+        let writes: Vec<_> = accesses.iter().filter(|it| it.is_write && may_meet(it.call_range)).collect();
+        let happens = |write: &SourceAccess<B::Word>| {
+            let is_on_path = if write.guard == guard { world.truth(true) } else { write.guard.clone() };
+            is_on_path.and(&write.calls.equals(&state.calls))
+        };
+        let Some(len) = len.known().and_then(Bits::to_u64).filter(|&len| len <= Self::MAX_ACCESS) else {
+            let covers = |write: &&SourceAccess<B::Word>| {
+                let is_inside = place.address.sub(&write.place.address).ule(&write.len.sub(len));
+                happens(write).and(&len.ule(&write.len)).and(&is_inside)
+            };
+            return len.equals_zero().or_any(writes.iter().map(covers));
+        };
+        let is_written = |offset: u64| {
+            let address = place.address.add(&place.address.number(offset as i64));
+            let near: Vec<_> = writes.iter().copied().filter(|it| it.holds(&address).is_true()).collect();
+            let tried = if world.inputs.is_tied && !near.is_empty() { &near } else { &writes };
+            world.any(tried.iter().map(|write| happens(write).and(&write.holds(&address))))
+        };
+        world.truth(true).and_all((0..len).map(is_written))
+    }
+
+    pub(super) fn borrowed_object(&self, address: &B::Word) -> B::Word {
+        let guess = if self.is_replay() { None } else { self.guessed_object(address) };
+        guess.unwrap_or_else(|| self.any_object_at(address))
+    }
+
+    fn guessed_object(&self, address: &B::Word) -> Option<B::Word> {
+        let (world, guard) = (self.world, self.guard());
+        let accesses = world.source_accesses.borrow();
+        let alongside = || accesses.iter().filter(|it| it.calls == self.state.calls);
+        if let Some(twin) = alongside().find(|it| it.guard == guard && it.is_seen_to_hold(address)) {
+            return Some(twin.place.object.clone());
+        }
+        let is_inside = |&(number, object): &(u64, &crate::analysis::Object)| {
+            address.sub(&world.start_of(number, object)).known().is_some_and(|offset| offset.low_u64() < object.size)
+        };
+        if let Some((number, _)) = world.named().find(is_inside) {
+            return Some(world.object(number));
+        }
+        let mut alike = accesses.iter().filter(|it| self.may_follow(it) && it.is_seen_to_hold(address));
+        let first = self.if_known_by_now(alike.next()?);
+        Some(alike.fold(first, |rest, it| it.guard.and(&self.follows(it)).ite(&it.place.object, &rest)))
+    }
+
+    fn may_follow(&self, access: &SourceAccess<B::Word>) -> bool {
+        access.call_range.0 <= self.state.call_range.1
+    }
+
+    /// An object that the source gets to only after more events may not exist yet.
+    fn follows(&self, access: &SourceAccess<B::Word>) -> B::Word {
+        let is_sure = access.call_range.1 <= self.state.call_range.0;
+        if is_sure { self.world.truth(true) } else { access.calls.ule(&self.state.calls) }
+    }
+
+    fn if_known_by_now(&self, access: &SourceAccess<B::Word>) -> B::Word {
+        self.follows(access).ite(&access.place.object, &self.world.object(0))
+    }
+
+    fn any_object_at(&self, address: &B::Word) -> B::Word {
+        let world = self.world;
+        let mut objects: Vec<_> = world.named().map(|(number, _)| world.object(number)).collect();
+        let arguments = world.arguments(Side::Source).into_iter().flatten().flatten().filter_map(|lane| lane.object);
+        let accesses = world.source_accesses.borrow();
+        let accessed = accesses.iter().filter(|it| self.may_follow(it)).map(|it| self.if_known_by_now(it));
+        for object in arguments.chain(accessed) {
+            if !objects.contains(&object) {
+                objects.push(object);
+            }
+        }
+        objects.iter().rev().fold(world.object(0), |rest, object| {
+            let is_alive = self.memory.is_alive(world, self.state.memory, object);
+            world.extent(object, 0).contains(address, 1).and(&is_alive).ite(object, &rest)
+        })
+    }
+}
