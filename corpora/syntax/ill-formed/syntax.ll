@@ -44,11 +44,11 @@ define void @f() {
 @g = external global void*
 ;                    ^ there are no pointers to `void`; write `ptr`
 
-@g = global float 0.1
-;                 ^ `0.1` is not exactly a value of type `float`
+@g = global float 1.0e99
+;                 ^ `1.0e99` is not a value of type `float`
 
 @g = global float 0x7FF0000000000001
-;                 ^ `0x7FF0000000000001` is not exactly a value of type `float`
+;                 ^ `0x7FF0000000000001` is not a value of type `float`
 
 @g = global float 1
 ;                 ^ expected a value of type `float`, found `1`

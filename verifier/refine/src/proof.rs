@@ -220,7 +220,9 @@ impl<'a, 'g> Proof<'a, 'g> {
         let is_stored_pointer = |symbol| {
             matches!(unknowns.get(&symbol), Some(Unknown::Initial(Part::Object) | Unknown::AfterCall(Part::Object)))
         };
-        let simpler = simplest(&mut self.solver, &is_stored_pointer, query, &model);
+        let is_shown =
+            |solver: &mut Solver<'g, '_>, model: &_| found.is_ok() || replay(solver, encoding, model).is_ok();
+        let simpler = simplest(&mut self.solver, &is_stored_pointer, &is_shown, query, &model);
         let counterexample = within_budget(|| replay(&mut self.solver, encoding, &simpler))
             .ok()
             .and_then(Result::ok)

@@ -247,11 +247,13 @@ pub fn attribute_rule(keyword: &str) -> Option<AttributeRule> {
         "align" => (Alignment, Pointers, true),
         "nonnull" | "noalias" => (Bare, Pointer, true),
         "dereferenceable" | "dereferenceable_or_null" => (Int, Pointer, true),
-        "readnone" | "readonly" | "writable" | "dead_on_unwind" | "dead_on_return" | "nest" | "allocptr"
-        | "swifterror" => (Bare, Pointer, false),
+        "readnone" | "readonly" | "writable" | "dead_on_unwind" | "nest" | "allocptr" | "swifterror" => {
+            (Bare, Pointer, false)
+        }
         "captures" => (Captures, Pointer, false),
         "initializes" => (ByteRanges, Pointer, false),
         "byval" | "byref" | "sret" | "inalloca" | "elementtype" => (Type, Pointer, false),
+        "dead_on_return" => (OptionalText, Pointer, false),
         "nofree" => (Bare, Anything, false),
         "preallocated" => (Type, Anything, false),
         "alignstack" => (Int, Anything, true),

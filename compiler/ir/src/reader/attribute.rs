@@ -92,6 +92,8 @@ impl<'a> Parser<'a> {
                 && let Some(effects) = self.eat_keyword(old_memory_attribute)
             {
                 old_memory = Some(intersect(effects, old_memory.unwrap_or(effects)));
+            } else if position != Position::Value && self.word() == "denormal_fpenv" {
+                written.attributes.extend(self.denormal_modes()?);
             } else if let Some(attribute) = self.attribute(position)? {
                 written.attributes.push(attribute);
             } else {
@@ -142,6 +144,30 @@ impl<'a> Parser<'a> {
             AttributeShape::Memory => AttributeValue::Memory(self.memory_effects()?),
         };
         Ok(Some(Attribute { name: self.intern(name), value }))
+    }
+
+    /// LLVM 23's `denormal_fpenv(result|operand, float: result|operand)`, as the string attributes that it replaced.
+    fn denormal_modes(&mut self) -> Parsed<Vec<Attribute>> {
+        let mode = |parser: &mut Self| {
+            parser.keyword("a way to treat subnormal numbers, such as `ieee`", |word| match word {
+                "ieee" => Some("ieee"),
+                "dynamic" => Some("dynamic"),
+                "preservesign" => Some("preserve-sign"),
+                "positivezero" => Some("positive-zero"),
+                _ => None,
+            })
+        };
+        let mut attributes = Vec::new();
+        self.advance();
+        self.one_or_more(|parser| {
+            let name = if parser.eat_field("float")? { "denormal-fp-math-f32" } else { "denormal-fp-math" };
+            let result = mode(parser)?;
+            let operand = if parser.eat(Token::Bar) { mode(parser)? } else { result };
+            let value = AttributeValue::String(Some(parser.intern(&format!("{result},{operand}"))));
+            attributes.push(Attribute { name: parser.intern(name), value });
+            Ok(())
+        })?;
+        Ok(attributes)
     }
 
     /// What stands in the parentheses that `pass` passes.
@@ -245,7 +271,9 @@ impl<'a> Parser<'a> {
                     return effect(parser).map(|effect| *slot = effect);
                 }
             }
-            if !may_be_default {
+            if parser.eat_field("target_mem")? {
+                return effect(parser).map(|effect| effects.target = [effect; 2]);
+            } else if !may_be_default {
                 return parser.expected("a kind of memory, such as `argmem:`");
             }
             effect(parser).map(|effect| effects = MemoryEffects::uniform(effect))

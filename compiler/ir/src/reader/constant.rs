@@ -21,7 +21,7 @@ impl Parser<'_> {
                 let (span, text) = (self.span(), self.advance());
                 match literal::float(text, &ty) {
                     Some(bits) => ConstantKind::Bits(bits),
-                    None => return fail(span, format!("`{text}` is not exactly a value of type `{ty}`")),
+                    None => return fail(span, format!("`{text}` is not a value of type `{ty}`")),
                 }
             }
             (Token::Global, Type::Ptr(space)) => ConstantKind::Global(self.use_global(Some(*space))?),

@@ -17,6 +17,9 @@ pub enum Token {
     #[regex("-?[0-9]+|[us]0x[0-9a-fA-F]+", priority = 10)]
     Int,
     #[regex(r"[-+]?[0-9]+\.[0-9]*([eE][-+]?[0-9]+)?|0x[HRKLM]?[0-9a-fA-F]+")]
+    #[regex(r"f0x[0-9a-fA-F]+", priority = 10)]
+    #[regex(r"[-+]?0x[0-9a-fA-F]+\.[0-9a-fA-F]*[pP][-+]?[0-9]+")]
+    #[regex(r"[-+](inf|qnan|s?nan\(0x[0-9a-fA-F]+\))")]
     Float,
     #[regex("(?&string)")]
     String,

@@ -20,11 +20,48 @@ pub fn integer(text: &str, width: u32) -> Bits {
     }
 }
 
-/// The value of a float token; `None` if `ty` cannot hold it exactly.
+/// The value of a float token; `None` if `ty` cannot hold it.
 pub fn float(text: &str, ty: &Type) -> Option<Bits> {
-    let Some(hex) = text.strip_prefix("0x") else {
-        return narrow(text.parse::<f64>().ok()?.to_bits(), ty);
+    if let Some(digits) = text.strip_prefix("f0x") {
+        let width = ty.number_width().filter(|width| *width as usize == 4 * digits.len())?;
+        return Bits::parse(width, digits, 16);
+    }
+    match (text.strip_prefix("0x").filter(|hex| !hex.contains('.')), ty) {
+        (Some(hex), _) => bit_pattern(hex, ty),
+        (None, &Type::Float(format)) => number(text, format),
+        (None, Type::X86Fp80) => {
+            let bits = number(text, FloatFormat::Extended)?.low_u128();
+            let (sign_and_exponent, fraction) = (bits >> 63, bits % (1 << 63));
+            let leading_bit = u128::from(sign_and_exponent & 0x7fff != 0);
+            Some(Bits::from_u128(80, sign_and_exponent << 64 | leading_bit << 63 | fraction))
+        }
+        // A pair of doubles, of which the second is zero.
+        (None, _) => {
+            let (first, exact) = (number(text, FloatFormat::Double)?, number(text, FloatFormat::Quad)?);
+            let widen = Op::Float(FloatOp::Convert { from: FloatFormat::Double, to: FloatFormat::Quad });
+            (text.contains('n') || widen.eval(&[&first]) == exact).then(|| first.resize(128))
+        }
+    }
+}
+
+/// A decimal or C hexadecimal number, rounded to the nearest; an infinity; or a NaN.
+fn number(text: &str, format: FloatFormat) -> Option<Bits> {
+    let (quiet, infinity) = (1 << (format.fraction_width() - 1), format.infinity().low_u128());
+    let payload = |digits: &str| u128::from_str_radix(digits.trim_end_matches(')'), 16).ok().filter(|it| *it < quiet);
+    let unsigned = text.trim_start_matches(['+', '-']);
+    let magnitude = match (unsigned, unsigned.split_once("(0x")) {
+        ("inf", _) => infinity,
+        ("qnan", _) => infinity | quiet,
+        (_, Some(("nan", digits))) => infinity | quiet | payload(digits)?,
+        (_, Some((_, digits))) => infinity | payload(digits).filter(|it| *it != 0)?,
+        // Up to LLVM 22, a double may overflow.
+        _ => Some(format.parse(unsigned)?.low_u128()).filter(|it| *it != infinity || format == FloatFormat::Double)?,
     };
+    Some(Bits::from_u128(format.width(), u128::from(text.starts_with('-')) << (format.width() - 1) | magnitude))
+}
+
+/// What follows `0x`: the bits of a double, or a letter for another type and its bits.
+fn bit_pattern(hex: &str, ty: &Type) -> Option<Bits> {
     let word = |digits: &str| if digits.is_empty() { Some(0) } else { u64::from_str_radix(digits, 16).ok() };
     let (prefix, digits) = hex.split_at(1);
     let Some(format) = look_up(FLOAT_PREFIXES, prefix) else { return narrow(word(hex)?, ty) };

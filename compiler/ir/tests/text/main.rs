@@ -5,5 +5,6 @@ mod dominators;
 mod ill_formed;
 mod layout;
 mod limits;
+mod newer;
 mod printing;
 mod support;

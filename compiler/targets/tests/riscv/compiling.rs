@@ -141,7 +141,7 @@ fn what_is_not_supported_is_named_where_it_stands() {
     for (instruction, what) in [
         ("%r = fadd float 1.0, 2.0", "the floating-point type `float`"),
         ("%r = load <2 x i32>, ptr %p", "the vector type `<2 x i32>`"),
-        ("%r = load i129, ptr %p", "the type `i129`"),
+        ("%r = load i257, ptr %p", "the type `i257`"),
         ("%r = load atomic i32, ptr %p seq_cst, align 4", "an atomic access"),
         ("call void asm \"nop\", \"\"()", "inline assembly"),
         ("%r = call i64 @llvm.readcyclecounter()", "the intrinsic `llvm.readcyclecounter`"),

@@ -24,7 +24,10 @@ fn each_pass_gets_a_verdict_of_its_own() {
     let outcome = folder.run(&format!("{gate} --junit=gate.xml")).exits(1);
     outcome.prints("proved      dce: 2 proved").prints("refuted     function(instcombine,dce): 1 proved, 1 refuted");
     let junit = fs::read_to_string(folder.path("gate.xml")).unwrap();
-    assert!(junit.contains(r#"tests="4" failures="1""#) && junit.contains("function count in wrong.ll"), "{junit}");
+    assert!(
+        junit.contains(r#"tests="4" skipped="0" failures="1""#) && junit.contains("function count in wrong.ll"),
+        "{junit}"
+    );
     let only = folder.run(&format!("{gate} --pass=dce --csv=-")).exits(0);
     assert_eq!(
         (only.column("pass"), only.column("verdict")),

@@ -3,7 +3,7 @@
 use crate::Subject;
 use lockstep_ir::{
     Attachment, Block, Body, Constant, ConstantKind, Function, Global, GlobalId, GlobalKind, Instruction, Metadata,
-    Module, Opcode, Operand, Value, Variable,
+    Module, Opcode, Operand, Piece, Value, Variable,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -72,7 +72,7 @@ impl<'a> Comparison<'a> {
 
     fn instructions(&mut self, a: &Instruction, b: &Instruction) -> bool {
         // The text of an unmodelled instruction may name metadata or globals that are not among its operands.
-        let self_contained = !matches!(&a.opcode, Opcode::Other(other) if other.pieces.iter().any(|piece| matches!(piece, lockstep_ir::Piece::Text(text) if text.contains(['@', '!', '%', '#']))));
+        let self_contained = !matches!(&a.opcode, Opcode::Other(other) if other.pieces.iter().any(|piece| matches!(piece, Piece::Text(text) if text.contains(['@', '!', '%', '#']))));
         let meaningful = |instruction: &Instruction| -> Vec<Attachment> {
             instruction
                 .metadata
@@ -95,6 +95,13 @@ impl<'a> Comparison<'a> {
             (Operand::Local(a), Operand::Local(b)) => self.values.get(a) == Some(b),
             (Operand::Constant(a), Operand::Constant(b)) => self.constants(a, b),
             (Operand::InlineAsm(a), Operand::InlineAsm(b)) => a == b,
+            (Operand::Metadata(a), Operand::Metadata(b)) => match (&a.pieces[..], &b.pieces[..]) {
+                ([Piece::Text(a)], [Piece::Text(b)]) => match [a, b].map(|it| it.strip_prefix('!')?.parse().ok()) {
+                    [Some(a), Some(b)] => self.metadata(&Metadata::Reference(a), &Metadata::Reference(b)),
+                    _ => a == b && a.starts_with("!\""),
+                },
+                _ => false,
+            },
             _ => false,
         }
     }

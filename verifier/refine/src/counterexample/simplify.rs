@@ -7,21 +7,23 @@ use lockstep_smt::{Answer, Bias, Head, Level, Model, Query, Solver, SolverError,
 const MAX_WORK: usize = 400_000;
 
 /// A plainer input is nice to have, so running out of time for it loses nothing. `is_rare` names the
-/// symbols that are best left zero.
+/// symbols that are best left zero. Small numbers are sought only if the input with few oddities `is_worth_it`.
 pub(crate) fn simplest<'g>(
     solver: &mut Solver<'g, '_>,
     is_rare: &dyn Fn(Symbol) -> bool,
+    is_worth_it: &dyn Fn(&mut Solver<'g, '_>, &Model) -> bool,
     query: Query<'g>,
     model: &Model,
 ) -> Model {
     let mut best = model.clone();
-    within_budget(|| improve(solver, is_rare, query, &mut best)).ok();
+    within_budget(|| improve(solver, is_rare, is_worth_it, query, &mut best)).ok();
     best
 }
 
 fn improve<'g>(
     solver: &mut Solver<'g, '_>,
     is_rare: &dyn Fn(Symbol) -> bool,
+    is_worth_it: &dyn Fn(&mut Solver<'g, '_>, &Model) -> bool,
     query: Query<'g>,
     model: &mut Model,
 ) -> Result<(), SolverError> {
@@ -44,6 +46,9 @@ fn improve<'g>(
     let (both, mut attempts) = (query.assumption.and(&query.goal), MAX_WORK / terms.len());
     // Flags first, since a value is easier to read than undef or poison. Each pass may open up the next.
     for flags_only in [true, false, false] {
+        if !flags_only && !is_worth_it(solver, model) {
+            break;
+        }
         let entries: Vec<_> =
             model.entries().map(|(symbol, point, value)| (symbol, point.to_vec(), value.clone())).collect();
         for (symbol, point, value) in entries.into_iter().filter(|(.., value)| !flags_only || value.width() == 1) {

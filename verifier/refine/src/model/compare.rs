@@ -10,7 +10,7 @@ use crate::{
 };
 use lockstep_bits::Word;
 use lockstep_ir::{
-    Opcode, Operand, Type,
+    AttributeValue, Opcode, Operand, Type,
     semantics::{Byte, Lane, Place, Unsupported, leaf_types},
 };
 use std::collections::BTreeSet;
@@ -326,7 +326,10 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
         let plan = self.sides[0].plan();
         let is_dead = |root: &Operand| {
             let mut params = plan.body.params.iter().zip(&plan.function.param_attributes);
-            params.any(|(&param, attributes)| attributes.has("dead_on_return") && *root == Operand::Local(param))
+            // With a number of bytes, it says nothing of the rest.
+            params.any(|(&param, it)| {
+                it.get("dead_on_return") == Some(&AttributeValue::None) && *root == Operand::Local(param)
+            })
         };
         let instruction = &plan.body.values[footprint.value];
         let is_write = matches!(instruction.opcode, Opcode::Store(_))

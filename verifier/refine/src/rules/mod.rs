@@ -138,7 +138,7 @@ impl<'g> Prover<'_, 'g> {
             Answer::Unsat => Ok(None),
             Answer::Unknown(reason) => Err(Verdict::Unknown(reason)),
             Answer::Sat(model) => {
-                let model = crate::counterexample::simplest(&mut self.solver, &|_| false, query, &model);
+                let model = crate::counterexample::simplest(&mut self.solver, &|_| false, &|_, _| true, query, &model);
                 let value =
                     |variable: Term<'g>| variable.as_variable().and_then(|symbol| model.get(symbol, &[]).cloned());
                 Ok(Some(
