@@ -176,3 +176,130 @@ body:
 done:
   ret void
 }
+
+; expect: proved
+define i8 @src_closed_form(i8 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %j, %loop ]
+  %j = add i8 %i, 3
+  %c = icmp eq i8 %j, %n
+  br i1 %c, label %done, label %loop
+done:
+  ret i8 %j
+}
+define i8 @tgt_closed_form(i8 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %j, %loop ]
+  %j = add i8 %i, 3
+  %c = icmp eq i8 %j, %n
+  br i1 %c, label %exit, label %loop
+exit:
+  %k = phi i8 [ %j, %loop ]
+  br label %done
+done:
+  ret i8 %k
+}
+
+; expect: refuted
+define i8 @src_closed_wrongly(i8 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %j, %loop ]
+  %j = add i8 %i, 3
+  %c = icmp eq i8 %j, %n
+  br i1 %c, label %done, label %loop
+done:
+  ret i8 %j
+}
+define i8 @tgt_closed_wrongly(i8 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %j, %loop ]
+  %j = add i8 %i, 3
+  %c = icmp eq i8 %j, %n
+  br i1 %c, label %exit, label %loop
+exit:
+  %k = phi i8 [ %i, %loop ]
+  br label %done
+done:
+  ret i8 %k
+}
+
+; expect: refuted
+define i8 @src_edges_swapped(i1 noundef %c) {
+entry:
+  br i1 %c, label %a, label %b
+a:
+  br label %join
+b:
+  br label %join
+join:
+  %r = phi i8 [ 1, %a ], [ 2, %b ]
+  ret i8 %r
+}
+define i8 @tgt_edges_swapped(i1 noundef %c) {
+entry:
+  br i1 %c, label %join, label %a
+a:
+  br label %join
+join:
+  %r = phi i8 [ 1, %a ], [ 2, %entry ]
+  ret i8 %r
+}
+
+; expect: refuted
+define i8 @src_previous_value(i8 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %j, %latch ]
+  %p = phi i8 [ 7, %entry ], [ %i, %latch ]
+  %j = add i8 %i, 1
+  %c = icmp eq i8 %i, %n
+  br i1 %c, label %done, label %latch
+latch:
+  br label %loop
+done:
+  ret i8 %p
+}
+define i8 @tgt_previous_value(i8 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %j, %loop ]
+  %p = phi i8 [ 7, %entry ], [ %j, %loop ]
+  %j = add i8 %i, 1
+  %c = icmp eq i8 %i, %n
+  br i1 %c, label %done, label %loop
+done:
+  ret i8 %p
+}
+
+; expect: refuted
+define void @src_conditions_joined_wrongly(i1 noundef %a, i1 noundef %b) {
+entry:
+  br i1 %a, label %act, label %more
+more:
+  br i1 %b, label %act, label %done
+act:
+  call void @tick(i32 0)
+  br label %done
+done:
+  ret void
+}
+define void @tgt_conditions_joined_wrongly(i1 noundef %a, i1 noundef %b) {
+entry:
+  %c = xor i1 %a, %b
+  br i1 %c, label %act, label %done
+act:
+  call void @tick(i32 0)
+  br label %done
+done:
+  ret void
+}

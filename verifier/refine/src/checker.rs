@@ -2,7 +2,7 @@
 
 use crate::{
     Verdict,
-    analysis::{Pair, is_unchanged},
+    analysis::{Pair, differ_only_in_layout, is_unchanged},
     exceptions::check_without_exceptions,
     expansion::{Expanded, call_counts, expand},
     float_attributes::check_with_flags,
@@ -153,7 +153,9 @@ impl Checker {
         if source.module.layout != target.module.layout {
             return Err(Verdict::Error("the two modules have different data layouts".into()));
         }
-        if is_unchanged(source, target) {
+        if is_unchanged(source, target)
+            || (self.options.piecewise_from.is_some() && differ_only_in_layout(source, target))
+        {
             return Ok(Verdict::Proved);
         }
         let [before, after] = [source, target].map(call_counts);

@@ -9,7 +9,7 @@ use crate::{
 };
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{Block, semantics::Unsupported};
-use lockstep_smt::{Declaration, Level, Query, Term, substitute};
+use lockstep_smt::{Declaration, Level, Paths, Query, Term, substitute};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 
@@ -54,6 +54,7 @@ impl<'a, 'g> Encoding<'a, 'g> {
     ) -> Result<Self, Unsupported> {
         let (graph, world) = (backend.graph, World::new(backend, pair, inputs));
         let register_width = world.layout().pointer_width(0);
+        let paths = matcher.map(|_| RefCell::new(Paths::new(graph.budget())));
         let run = |side: Side| {
             let (mut execution, arguments) = Execution::start(&world, side)?;
             if let Some(matcher) = matcher {
@@ -65,7 +66,7 @@ impl<'a, 'g> Encoding<'a, 'g> {
                     Side::Target => matcher.borrow_mut().adopt(guard, lanes),
                 }));
             }
-            let merged = run_all_paths(&mut execution, arguments, repeats[side as usize])?;
+            let merged = run_all_paths(&mut execution, arguments, repeats[side as usize], paths.as_ref())?;
             execution.watcher = None;
             Ok::<_, Unsupported>((execution, merged))
         };

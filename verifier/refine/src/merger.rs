@@ -10,8 +10,8 @@ use lockstep_ir::{
     Block, Value,
     semantics::{Activation, Fault, Flow, Lane, Lanes, Machine, Unsupported},
 };
-use lockstep_smt::{Graph, Term};
-use std::ops::Range;
+use lockstep_smt::{Graph, Paths, Term};
+use std::{cell::RefCell, ops::Range};
 
 const MAX_FREE_ROUNDS: u32 = 1024;
 
@@ -57,12 +57,15 @@ struct Merger<'e, 'w, 'a, 'g> {
     latest: SecondaryMap<Value, Lanes<Term<'g>>>,
     cuts: Vec<Term<'g>>,
     visits: Vec<(Block, Term<'g>)>,
+    /// In a tied run, so that a path has one spelling on both sides however it was reached.
+    paths: Option<&'e RefCell<Paths<'g>>>,
 }
 
 pub(crate) fn run_all_paths<'g>(
     execution: &mut Encoder<'_, '_, 'g>,
     arguments: Vec<Lanes<Term<'g>>>,
     repeats: Repeats<'_, 'g>,
+    paths: Option<&RefCell<Paths<'g>>>,
 ) -> Result<Merged<'g>, Unsupported> {
     let (plan, graph) = (execution.plan(), execution.world.backend.graph);
     let activation = Activation::enter(plan, execution, arguments)?;
@@ -73,7 +76,7 @@ pub(crate) fn run_all_paths<'g>(
         values: Vec::new(),
     });
     let (returned, latest, cuts, visits) = Default::default();
-    let mut merger = Merger { graph, execution, activation, repeats, waiting, returned, latest, cuts, visits };
+    let mut merger = Merger { graph, execution, activation, repeats, waiting, returned, latest, cuts, visits, paths };
     merger.run_range(0..plan.loops.order.len())?;
     let returned = std::mem::take(&mut merger.returned);
     let outcome = merger.merge(returned).map(|mut all| Outcome { state: all.state, result: all.values.remove(0) });
@@ -237,12 +240,21 @@ impl<'g> Merger<'_, '_, '_, 'g> {
             None => return Ok(()),
         };
         for (condition, successor) in edges.into_iter().filter(|(condition, _)| !branches.contains(&condition.not())) {
-            let values = self.activation.cross(self.execution, block, successor)?;
             let is_new = !condition.is_true() && !branches.contains(&condition);
             let branches = branches.iter().copied().chain(is_new.then_some(condition)).collect();
+            let Some(branches) = self.respelt(branches) else { continue };
+            let values = self.activation.cross(self.execution, block, successor)?;
             self.waiting_at(successor).push(Arrival { branches, state: state.clone(), values });
         }
         Ok(())
+    }
+
+    /// `None` if no run takes these branches.
+    fn respelt(&self, branches: Vec<Term<'g>>) -> Option<Vec<Term<'g>>> {
+        match self.paths {
+            Some(paths) => paths.borrow_mut().first_spelling(branches),
+            None => Some(branches),
+        }
     }
 
     /// Joins the two paths with the longest common start until one is left, so that conditions stay local.
@@ -257,6 +269,9 @@ impl<'g> Merger<'_, '_, '_, 'g> {
             let [condition, alternative] =
                 [&mut *then, &mut otherwise].map(|arrival| self.graph.all(&arrival.branches.split_off(shared)));
             then.branches.extend(Some(condition.or(&alternative)).filter(|either| !either.is_true()));
+            if let Some(first) = self.respelt(then.branches.clone()) {
+                then.branches = first;
+            }
             then.state = self.execution.merge(&condition, &then.state, &otherwise.state);
             then.values =
                 then.values.iter().zip(&otherwise.values).map(|(a, b)| Lane::select_all(&condition, a, b)).collect();

@@ -14,6 +14,7 @@ mod traverse;
 mod z3;
 
 pub use budget::{Budget, Exhausted, within_budget};
+pub use circuit::Paths;
 pub use ladder::{Answer, Context, Query, Reach, Solver, Strategy};
 pub use model::Model;
 pub use samples::Samples;

@@ -9,14 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Whether the two are the same apart from local names and debug information, and so is all that they name.
 pub fn is_unchanged(source: Subject<'_>, target: Subject<'_>) -> bool {
-    let mut comparison = Comparison::new(source.module, target.module);
-    let (Some(old), Some(new)) = (&source.function.body, &target.function.body) else { return false };
-    let [before, after] = [source, target].map(|subject| &subject.module.globals[subject.id]);
-    same_interface(source.function, target.function)
-        && comparison.bodies(old, new)
-        && comparison
-            .all(&before.details.constants, &after.details.constants, |c, a, b| a.0 == b.0 && c.constants(&a.1, &b.1))
-        && comparison.mentioned_globals_agree()
+    Comparison::functions(source, target, Comparison::bodies)
 }
 
 fn same_interface(a: &Function, b: &Function) -> bool {
@@ -52,7 +45,22 @@ impl<'a> Comparison<'a> {
         Self { modules: [source, target], values, blocks, nodes, globals, pending }
     }
 
-    fn all<T>(&mut self, a: &[T], b: &[T], mut same: impl FnMut(&mut Self, &T, &T) -> bool) -> bool {
+    /// Whether all is the same around two bodies that are `alike`.
+    pub fn functions(source: Subject<'a>, target: Subject<'a>, alike: fn(&mut Self, &Body, &Body) -> bool) -> bool {
+        let mut comparison = Self::new(source.module, target.module);
+        let (Some(old), Some(new)) = (&source.function.body, &target.function.body) else { return false };
+        let [before, after] = [source, target].map(|subject| &subject.module.globals[subject.id].details.constants);
+        same_interface(source.function, target.function)
+            && alike(&mut comparison, old, new)
+            && comparison.all(before, after, |it, a, b| a.0 == b.0 && it.constants(&a.1, &b.1))
+            && comparison.mentioned_globals_agree()
+    }
+
+    pub fn pair_values(&mut self, old: Value, new: Value) {
+        self.values.insert(old, new);
+    }
+
+    pub fn all<T>(&mut self, a: &[T], b: &[T], mut same: impl FnMut(&mut Self, &T, &T) -> bool) -> bool {
         a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(self, a, b))
     }
 
@@ -70,7 +78,7 @@ impl<'a> Comparison<'a> {
         self.all(&before, &after, |comparison, &a, &b| comparison.instructions(&old.values[a], &new.values[b]))
     }
 
-    fn instructions(&mut self, a: &Instruction, b: &Instruction) -> bool {
+    pub fn instructions(&mut self, a: &Instruction, b: &Instruction) -> bool {
         // The text of an unmodelled instruction may name metadata or globals that are not among its operands.
         let self_contained = !matches!(&a.opcode, Opcode::Other(other) if other.pieces.iter().any(|piece| matches!(piece, Piece::Text(text) if text.contains(['@', '!', '%', '#']))));
         let meaningful = |instruction: &Instruction| -> Vec<Attachment> {
@@ -90,7 +98,7 @@ impl<'a> Comparison<'a> {
             })
     }
 
-    fn operands(&mut self, a: &Operand, b: &Operand) -> bool {
+    pub fn operands(&mut self, a: &Operand, b: &Operand) -> bool {
         match (a, b) {
             (Operand::Local(a), Operand::Local(b)) => self.values.get(a) == Some(b),
             (Operand::Constant(a), Operand::Constant(b)) => self.constants(a, b),
@@ -136,7 +144,7 @@ impl<'a> Comparison<'a> {
             }
     }
 
-    fn metadata(&mut self, a: &Metadata, b: &Metadata) -> bool {
+    pub fn metadata(&mut self, a: &Metadata, b: &Metadata) -> bool {
         let [source, target] = self.modules;
         match (a, b) {
             (Metadata::Reference(x), Metadata::Reference(y)) => {

@@ -130,7 +130,7 @@ impl<'a> Induction<'a> {
         let (survey, world) = (Survey::new(&self.loops), World::new(backend, self.pair, inputs));
         for side in Side::BOTH {
             let (mut execution, arguments) = Execution::start(&world, side)?;
-            run_all_paths(&mut execution, arguments, Repeats::Surveyed(&survey))?;
+            run_all_paths(&mut execution, arguments, Repeats::Surveyed(&survey), None)?;
         }
         let (ranking, mut has_changed) = (survey.ranking(), false);
         for (links, order) in self.loops.iter_mut().flat_map(|pair| &mut pair.links).zip(ranking.concat()) {

@@ -181,7 +181,12 @@ impl<B: Backend> Execution<'_, '_, B> {
         let types = [&signature.result].into_iter().chain(site.argument_types.iter().copied());
         let types =
             types.chain(site.bundled.iter().map(|(ty, _)| ty)).map(leaf_types).collect::<Result<Vec<_>, _>>()?;
-        let form = (signature.params.len(), signature.variadic, &site.call.convention, &site.call.bundles);
+        // Nobody else calls an internal function, so it may change its convention along with its calls.
+        let is_private = site.direct.is_some_and(|(id, callee)| {
+            plan.module.globals[id].linkage.is_local() && callee.convention == site.call.convention
+        });
+        let convention = (!is_private).then_some(&site.call.convention);
+        let form = (signature.params.len(), signature.variadic, convention, &site.call.bundles);
         event.convention = format!("{:?}", (types, form, passing));
         if let Some(Operand::InlineAsm(text)) = plan.body.values[event.instruction].operands.first() {
             event.convention += text;

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 
 /// The operations recurse once for each variable, so this bounds the stack.
-const MAX_VARIABLES: usize = 3000;
+pub(super) const MAX_VARIABLES: usize = 3000;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Node {
@@ -28,7 +28,7 @@ fn hash([a, b, c]: [Wire; 3]) -> u64 {
     FxBuildHasher.hash_one((u64::from(a.0) << 32 | u64::from(b.0), c.0))
 }
 
-struct Diagram {
+pub(super) struct Diagram {
     nodes: Vec<Node>,
     unique: HashTable<Wire>,
     /// Recent results of `ite`; a new one overwrites whatever shares its slot.
@@ -44,13 +44,7 @@ pub(crate) fn decide_by_diagram<'g>(problem: &Problem<'g>, steps: usize) -> Outc
         return Outcome::GaveUp;
     }
     let order = variable_order(problem);
-    let mut diagram = Diagram {
-        nodes: vec![Node { variable: u32::MAX, low: Wire::FALSE, high: Wire::FALSE }],
-        unique: HashTable::with_capacity(4 * order.len()),
-        cache: vec![Default::default(); 256],
-        steps_left: steps,
-        budget: problem.conjuncts[0].graph().budget(),
-    };
+    let mut diagram = Diagram::new(steps, order.len(), problem.conjuncts[0].graph().budget());
     let mut inputs: FxHashMap<_, _> =
         problem.leaves().map(|leaf| (leaf, vec![Wire::FALSE; leaf.width() as usize])).collect();
     for (variable, (leaf, bit)) in order.iter().enumerate() {
@@ -94,7 +88,17 @@ pub(crate) fn decide_by_diagram<'g>(problem: &Problem<'g>, steps: usize) -> Outc
 }
 
 impl Diagram {
-    fn node(&mut self, variable: u32, low: Wire, high: Wire) -> Wire {
+    pub fn new(steps: usize, variables: usize, budget: Budget) -> Self {
+        Self {
+            nodes: vec![Node { variable: u32::MAX, low: Wire::FALSE, high: Wire::FALSE }],
+            unique: HashTable::with_capacity(4 * variables),
+            cache: vec![Default::default(); 256],
+            steps_left: steps,
+            budget,
+        }
+    }
+
+    pub fn node(&mut self, variable: u32, low: Wire, high: Wire) -> Wire {
         if low == high {
             return low;
         }

@@ -6,9 +6,11 @@
 mod bdd;
 mod blast;
 mod order;
+mod paths;
 mod sat;
 
 pub(crate) use bdd::decide_by_diagram;
+pub use paths::Paths;
 pub(crate) use sat::decide_by_sat;
 
 use crate::{Head, Term, cone};

@@ -5,6 +5,8 @@ use lockstep_bits::Word;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
+const MAX_WHOLE_TERMS: usize = 6000;
+
 /// A condition that is false wherever its guard holds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Excluded<'g> {
@@ -14,6 +16,8 @@ pub(super) struct Excluded<'g> {
 
 /// No variable in it, or in the questions, is universal.
 pub struct Context<'g> {
+    /// All that is assumed, if that is little enough to go through for each question.
+    pub(super) whole: Option<Term<'g>>,
     by_condition: FxHashMap<Term<'g>, Vec<Excluded<'g>>>,
     by_leaf: FxHashMap<Term<'g>, Vec<Excluded<'g>>>,
     /// The terms whose insides rarely matter, apart from applications.
@@ -31,10 +35,15 @@ impl<'g> Context<'g> {
     /// Each of `excluded` is a guard and a condition that do not hold together. A question starts from what it has
     /// that neither they nor `values` have.
     pub fn new(excluded: &[[Term<'g>; 2]], values: &[Term<'g>], opaque: impl IntoIterator<Item = Term<'g>>) -> Self {
-        let familiar = cone(&[excluded.as_flattened(), values].concat(), |_| true).into_iter().collect();
+        let familiar: FxHashSet<_> = cone(&[excluded.as_flattened(), values].concat(), |_| true).into_iter().collect();
         let opaque = opaque.into_iter().filter(|term| !term.args.is_empty()).collect();
         let (by_condition, by_leaf, leaves, conjuncts, on_paths, cases) = Default::default();
-        let mut context = Self { by_condition, by_leaf, opaque, familiar, on_paths, cases, leaves, conjuncts };
+        let assumed = excluded.iter().map(|[guard, condition]| guard.and(condition).not());
+        let whole = excluded
+            .first()
+            .filter(|_| familiar.len() <= MAX_WHOLE_TERMS)
+            .map(|[any, _]| any.graph().all(&Vec::from_iter(assumed)));
+        let mut context = Self { whole, by_condition, by_leaf, opaque, familiar, on_paths, cases, leaves, conjuncts };
         for &[guard, whole] in excluded {
             context.note_path(guard);
             context.cases.insert(guard.and(&whole));

@@ -66,6 +66,13 @@ impl<'g> Solver<'g, '_> {
         answer
     }
 
+    /// Whether the formula is false once each conjunct is taken for granted in the others.
+    pub(super) fn is_plainly_false(&mut self, formula: Term<'g>) -> bool {
+        let Ok(answer) =
+            self.by_components::<std::convert::Infallible>(formula, |_, part| Ok(decide_skeleton(part, GLANCE)));
+        matches!(answer, Answer::Unsat)
+    }
+
     /// Simplifies, and hands `decide` each part that shares no symbol with the others.
     fn by_components<E>(
         &mut self,

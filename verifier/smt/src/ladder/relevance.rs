@@ -72,6 +72,10 @@ impl<'g> Solver<'g, '_> {
         {
             return Ok(true);
         }
+        // The path often decides the choices that earlier joins left in the values.
+        if self.is_plainly_false(context.whole.filter(|_| reach == Reach::Far).map_or(case, |whole| case.and(&whole))) {
+            return Ok(true);
+        }
         // That the source's value is not poison is a long list of conditions, of which few matter.
         let is_telling = |part: Term<'g>| !context.is_familiar(part) || context.is_excluded_somewhere(part);
         if core.iter().any(|&part| is_telling(part)) {
