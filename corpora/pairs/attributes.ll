@@ -232,3 +232,11 @@ define ptr @tgt_handed_on(ptr captures(ret: address, provenance) %p) {
   call void @writes(ptr %p)
   ret ptr %p
 }
+
+; expect: refuted
+define i8 @src_not_returned(i8 noundef %x) {
+  ret i8 0
+}
+define i8 @tgt_not_returned(i8 noundef returned %x) {
+  ret i8 0
+}

@@ -199,3 +199,68 @@ define i8 @tgt_escaped_through_slot() {
   call void @borrow(ptr %s)
   ret i8 1
 }
+
+; expect: proved
+define void @src_freed_in_a_loop(i8 noundef %n) {
+entry:
+  %p = call ptr @malloc(i64 1)
+  call void @take(ptr %p)
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %j, %loop ]
+  store i8 %i, ptr %p
+  call void @f()
+  %j = add i8 %i, 1
+  %c = icmp eq i8 %j, %n
+  br i1 %c, label %done, label %loop
+done:
+  ret void
+}
+define void @tgt_freed_in_a_loop(i8 noundef %n) {
+entry:
+  %p = call ptr @malloc(i64 1)
+  call void @take(ptr %p)
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %j, %loop ]
+  store i8 %i, ptr %p
+  call void @f()
+  %j = sub i8 %i, -1
+  %c = icmp eq i8 %j, %n
+  br i1 %c, label %done, label %loop
+done:
+  ret void
+}
+
+; expect: refuted
+define void @src_read_after_a_loop(i8 noundef %n) {
+entry:
+  %p = call ptr @malloc(i64 1)
+  call void @take(ptr %p)
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %j, %loop ]
+  store i8 %i, ptr %p
+  call void @f()
+  %j = add i8 %i, 1
+  %c = icmp eq i8 %j, %n
+  br i1 %c, label %done, label %loop
+done:
+  ret void
+}
+define void @tgt_read_after_a_loop(i8 noundef %n) {
+entry:
+  %p = call ptr @malloc(i64 1)
+  call void @take(ptr %p)
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %j, %loop ]
+  store i8 %i, ptr %p
+  call void @f()
+  %j = sub i8 %i, -1
+  %c = icmp eq i8 %j, %n
+  br i1 %c, label %done, label %loop
+done:
+  %v = load i8, ptr %p
+  ret void
+}

@@ -20,6 +20,8 @@ pub(crate) struct Encoding<'a, 'g> {
     /// A side would repeat a loop more often than its bound allows.
     pub cut: Term<'g>,
     pub mismatch: Term<'g>,
+    /// The part of `mismatch` in which a call of the target promises more than the source's.
+    pub overpromises: Term<'g>,
     /// The target makes an access with a claim about aliasing that the source does not back.
     pub unbacked: Term<'g>,
     /// The source's own claims may be false. Left out of a tied encoding, which refutes nothing.
@@ -98,6 +100,8 @@ impl<'a, 'g> Encoding<'a, 'g> {
                 .for_each(|it| matcher.borrow_mut().note_path(it));
         }
         let found = mismatches([&source, &target], [before.outcome.as_ref(), after.outcome.as_ref()])?;
+        let promised = found.iter().filter(|it| matches!(it.observed, Observed::Promise { .. }));
+        let overpromises = graph.any(&promised.map(|it| it.condition).collect::<Vec<_>>());
         let (mut links, mut privates, mut others) = (Vec::new(), Vec::new(), Vec::new());
         for mismatch in found {
             match mismatch.observed {
@@ -121,6 +125,7 @@ impl<'a, 'g> Encoding<'a, 'g> {
             defined: graph.all(&defined),
             cut: before.cut.or(&after.cut),
             mismatch,
+            overpromises,
             links,
             privates,
             unbacked,

@@ -39,7 +39,10 @@ impl<'a, 'g> Proof<'a, 'g> {
     pub fn run(mut self) -> Result<Verdict, Verdict> {
         let names = Names::new(&self.graph.symbols);
         // Unrolling comes between the quick and the thorough attempt, so that a hard proof cannot hide an easy refutation.
-        let (mut promising, share) = (None, self.graph.budget().half());
+        let has_bound = self.options.source_unroll.or(self.options.target_unroll).is_some();
+        // Whoever gives a bound is content with `bounded`, and would not wait long for more.
+        let (mut promising, half) = (None, self.graph.budget().half());
+        let share = if has_bound { half.half() } else { half };
         for mut induction in Induction::variants(self.pair).filter(|_| self.options.piecewise_from.is_some()) {
             let graph = self.graph;
             match graph.with_time(share, || self.by_induction(&mut induction, &names, false))? {
@@ -53,11 +56,11 @@ impl<'a, 'g> Proof<'a, 'g> {
             Err(limit) => Verdict::Unknown(limit.to_string()),
             Ok(Ok(verdict) | Err(verdict)) => verdict,
         };
-        if !matches!(unrolled, Verdict::Bounded(_) | Verdict::Unknown(_)) {
+        if !matches!((&unrolled, has_bound), (Verdict::Bounded(_), false) | (Verdict::Unknown(_), _)) {
             return Ok(unrolled);
         }
         let has_loops = Side::BOTH.iter().any(|&side| !self.pair.plan(side).loops.is_empty());
-        if has_loops && self.options.source_unroll.or(self.options.target_unroll).is_none() {
+        if has_loops && !has_bound {
             let search = || long_run::search(&names, self.pair, self.inputs(false), self.graph.budget().half());
             if let Ok(Some(counterexample)) = within_budget(search) {
                 return Ok(Verdict::Refuted(Box::new(counterexample)));
@@ -103,7 +106,7 @@ impl<'a, 'g> Proof<'a, 'g> {
             for is_precise in [false, true].into_iter().take(1 + usize::from(rewards_precision)) {
                 let (inputs, repeats) = (Inputs { is_precise, ..inputs }, repeats.map(Repeats::AtMost));
                 let mut proof = TiedProof::new(&mut self.solver, backend, self.pair, inputs, repeats, false)?;
-                if proof.exclude_differences()? == Attempt::Proved {
+                if !proof.is_hopeless()? && proof.exclude_differences()? == Attempt::Proved {
                     return Ok(Some(proof.encoding.cut.is_false()));
                 }
             }

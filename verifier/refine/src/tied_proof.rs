@@ -73,6 +73,11 @@ impl<'a, 's, 'g, 'z> TiedProof<'a, 's, 'g, 'z> {
         Ok(Attempt::Proved)
     }
 
+    /// A new promise holds for a plain reason or not at all, so no search or guess is worth making for it.
+    pub fn is_hopeless(&mut self) -> Result<bool, Verdict> {
+        Ok(!self.readily_excludes(self.encoding.overpromises)?)
+    }
+
     pub fn exclude_differences(&mut self) -> Result<Attempt, Verdict> {
         self.exclude(self.encoding.mismatch.or(&self.encoding.unbacked))
     }

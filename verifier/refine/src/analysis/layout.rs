@@ -3,7 +3,7 @@
 //! Both are walked together from the entry. A block that only jumps on is passed over, and so is a jump to a block that
 //! nothing else reaches. A phi that always has one value stands for that value.
 
-use super::unchanged::Comparison;
+use super::{promises::adds_only_kept_promises, unchanged::Comparison};
 use crate::Subject;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lockstep_ir::{Block, Body, Instruction, Metadata, Opcode, Operand, Value, cfg::Loops};
@@ -142,10 +142,11 @@ impl<'a> Layout<'a> {
     }
 }
 
+/// The target may also have promises that its text keeps.
 pub(crate) fn differ_only_in_layout(source: Subject<'_>, target: Subject<'_>) -> bool {
     Comparison::functions(source, target, |comparison, old, new| {
         walk(comparison, [old, new].map(Layout::new)).is_some()
-    })
+    }) && adds_only_kept_promises(source, target)
 }
 
 fn walk(comparison: &mut Comparison<'_>, [old, new]: [Layout<'_>; 2]) -> Option<()> {

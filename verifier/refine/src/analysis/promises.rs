@@ -10,12 +10,15 @@ use super::{
     pointers::{PointerUses, roots},
     returns_fresh_memory, role,
 };
-use crate::Verdict;
+use crate::{Subject, Verdict};
 use lockstep_ir::{
     Attribute, AttributeValue, ConstantKind, Effect, Function, MemoryEffects, Opcode, Operand, Type, Value,
     semantics::Plan,
 };
 use rustc_hash::FxHashSet;
+
+/// The semantics checks these on each run.
+const HAVE_A_MEANING: [&str; 2] = ["returned", "writable"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Position {
@@ -127,6 +130,23 @@ pub(crate) fn are_kept(plan: &Plan<'_>) -> bool {
         && attributes_in(plan.function, Role::Unsupported).is_empty()
 }
 
+/// Whether the target's interface is the source's, but for promises that it keeps whatever it is given.
+pub(super) fn adds_only_kept_promises(source: Subject<'_>, target: Subject<'_>) -> bool {
+    let (old, new) = (source.function, target.function);
+    let is_alike = |role| attributes_in(old, role) == attributes_in(new, role);
+    let (before, mut gained) = (attributes_in(old, Role::Promise), attributes_in(new, Role::Promise));
+    gained.retain(|promise| !before.contains(promise));
+    let are_kept = |plan: Plan<'_>| {
+        let uses = PointerUses::new(&plan);
+        gained.iter().all(|&(position, attribute)| {
+            !HAVE_A_MEANING.contains(&&*attribute.name) && kept(&plan, &uses, position, attribute) == Kept::Always
+        })
+    };
+    (&old.signature, &old.convention) == (&new.signature, &new.convention)
+        && [Role::Settled, Role::Convention, Role::Unsupported].into_iter().all(is_alike)
+        && (gained.is_empty() || Plan::new(target.module, new).is_ok_and(are_kept))
+}
+
 /// A read that the function may not make is harmless unless it is seen, except through a `readnone` parameter.
 fn is_forbidden(plan: &Plan<'_>, pointer: &Operand, effect: Effect) -> bool {
     let (memory, writes) = (plan.function.attributes.memory(), effect == Effect::WRITE);
@@ -234,8 +254,7 @@ fn kept(plan: &Plan<'_>, uses: &PointerUses<'_>, position: Position, attribute: 
         ("initializes", AttributeValue::Text(ranges), Some(param)) => {
             (true, !initializes::is_kept(plan, param, ranges))
         }
-        // The semantics gives these their meaning.
-        ("returned" | "writable", ..) => (true, false),
+        (name, ..) if HAVE_A_MEANING.contains(&name) => (true, false),
         _ => (true, true),
     };
     match (own_instructions_keep_it, others_could_break_it) {

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Whether the two are the same apart from local names and debug information, and so is all that they name.
 pub fn is_unchanged(source: Subject<'_>, target: Subject<'_>) -> bool {
-    Comparison::functions(source, target, Comparison::bodies)
+    same_interface(source.function, target.function) && Comparison::functions(source, target, Comparison::bodies)
 }
 
 fn same_interface(a: &Function, b: &Function) -> bool {
@@ -45,13 +45,12 @@ impl<'a> Comparison<'a> {
         Self { modules: [source, target], values, blocks, nodes, globals, pending }
     }
 
-    /// Whether all is the same around two bodies that are `alike`.
+    /// Whether two bodies are `alike`, and all that they name is the same.
     pub fn functions(source: Subject<'a>, target: Subject<'a>, alike: fn(&mut Self, &Body, &Body) -> bool) -> bool {
         let mut comparison = Self::new(source.module, target.module);
         let (Some(old), Some(new)) = (&source.function.body, &target.function.body) else { return false };
         let [before, after] = [source, target].map(|subject| &subject.module.globals[subject.id].details.constants);
-        same_interface(source.function, target.function)
-            && alike(&mut comparison, old, new)
+        alike(&mut comparison, old, new)
             && comparison.all(before, after, |it, a, b| a.0 == b.0 && it.constants(&a.1, &b.1))
             && comparison.mentioned_globals_agree()
     }

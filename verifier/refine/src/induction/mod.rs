@@ -110,6 +110,9 @@ impl<'a> Induction<'a> {
                 self.retract(&broken);
                 continue;
             }
+            if proof.is_hopeless()? {
+                return Ok(Attempt::Failed);
+            }
             match proof.exclude_differences()? {
                 Attempt::Failed if self.add_facts() => {}
                 Attempt::Proved => {

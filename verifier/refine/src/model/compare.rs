@@ -218,7 +218,11 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
             for &object in &back.written_objects {
                 let [then, now] = [entry, back]
                     .map(|event| execution.memory.is_alive(self.world, event.state.memory, &self.world.object(object)));
-                self.add(together.and(&then.differs(&now)), || Observed::Lifetime {
+                // The header allows for callees having freed what they can reach.
+                let may_end =
+                    self.world.numbered(object).is_some_and(|it| it.can_be_freed() && it.reach == Reach::Callees);
+                let has_changed = if may_end { now.and(&then.not()) } else { then.differs(&now) };
+                self.add(together.and(&has_changed), || Observed::Lifetime {
                     calls: Some(calls),
                     object: execution.world.object(object),
                     alive_in: Side::Source,
