@@ -1,6 +1,7 @@
 //! What the validator proves piece by piece, or by induction, it must not refute when it goes the long way.
 
 use lockstep_difftest::{Compiler, Dialect, Generator, Own};
+use lockstep_ir::Module;
 use lockstep_opt::{PASSES, Pass, Settings};
 use lockstep_refine::{Checker, Options, Subject, Verdict};
 use std::time::Duration;
@@ -15,6 +16,22 @@ const SUBTLY_WRONG: &str = "for W in 1..16
     carry: x + y => add.nuw(x, y)
     apart: x | y => or.disjoint(x, y)
     arm: sel(c, x, y) => sel(c, x, sel(c, x, y))";
+
+/// Every third choice between two blocks turned round, or every third phi given a zero.
+fn with_wrong_edges(module: &Module, seed: u64) -> Module {
+    let spoil = |line: &str| {
+        if seed.is_multiple_of(2) {
+            let [choice, first, second] = line.split(", ").collect::<Vec<_>>()[..] else { return None };
+            choice.contains("br i1").then(|| format!("{choice}, {second}, {first}"))
+        } else {
+            let (phi, rest) = line.split_once("[ %").filter(|(phi, _)| phi.contains("= phi"))?;
+            Some(format!("{phi}[ zeroinitializer,{}", rest.split_once(',')?.1))
+        }
+    };
+    let (text, mut turn) = (module.to_string(), (0..3).cycle());
+    let lines = text.lines().map(|line| spoil(line).filter(|_| turn.next() == Some(0)).unwrap_or(line.into()));
+    lockstep_ir::read(&lines.collect::<Vec<_>>().join("\n")).unwrap()
+}
 
 #[test]
 fn a_shortcut_proves_nothing_that_the_long_way_refutes() {
@@ -35,6 +52,7 @@ fn a_shortcut_proves_nothing_that_the_long_way_refutes() {
                 .unwrap()
                 .module,
         ];
+        targets.extend([&source, &targets[0]].map(|module| with_wrong_edges(module, seed)));
         for rule in &rules {
             let mut target = source.clone();
             let settings = Settings { user_rules: vec![rule.clone()], user_rules_only: true, ..Settings::default() };
