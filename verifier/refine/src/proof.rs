@@ -112,7 +112,9 @@ impl<'a, 'g> Proof<'a, 'g> {
             }
             Ok(None)
         };
-        within_budget(attempt).unwrap_or(Ok(None))
+        // It cannot refute, so it leaves time for what can.
+        let graph = backend.graph;
+        graph.with_time(graph.budget().half(), || within_budget(attempt)).unwrap_or(Ok(None))
     }
 
     fn unrolled(&mut self, names: &Names<'g>) -> Result<Verdict, Verdict> {

@@ -12,7 +12,7 @@ use crate::{
 };
 use lockstep_bits::Word;
 use lockstep_ir::{
-    Opcode,
+    Opcode, Operand,
     semantics::{Bulk, Byte, CallSite, Fault, Lane, Lanes, Machine, Place, Semantics, Unsupported},
 };
 
@@ -110,12 +110,15 @@ impl<B: Backend> Execution<'_, '_, B> {
         let misfit = succeeds.and(&fits.not());
         let chooses =
             |(_, it): (_, &lockstep_ir::Instruction)| it.opcode == Opcode::Freeze || it.ty.scalar().is_floating_point();
+        let body = self.plan().body;
+        let operands = &body.values[self.current().expect("an instruction is running")].operands;
+        let is_given = operands.iter().all(|it| !matches!(it, Operand::Local(value) if !body.params.contains(value)));
         if self.side == Side::Target && !object.on_both_sides {
             self.state.running = self.state.running.and(&misfit.not());
             return Ok(());
         } else if self.side == Side::Target {
             self.inexact_if(&misfit, "an allocation changed its size");
-        } else if B::is_open(&misfit) && self.plan().body.instructions().any(chooses) {
+        } else if B::is_open(&misfit) && !is_given && body.instructions().any(chooses) {
             // One extent cannot suit every choice.
             return Err(Unsupported::new("allocation whose size may depend on `freeze`"));
         }
