@@ -303,3 +303,66 @@ act:
 done:
   ret void
 }
+
+; expect: proved
+define ptr @src_pointer_slot(ptr noundef %s) {
+entry:
+  %slot = alloca ptr
+  store ptr %s, ptr %slot
+  br label %loop
+loop:
+  %p = load ptr, ptr %slot
+  %c = load i8, ptr %p
+  %q = getelementptr inbounds i8, ptr %p, i64 1
+  store ptr %q, ptr %slot
+  %end = icmp eq i8 %c, 0
+  br i1 %end, label %done, label %loop
+done:
+  ret ptr %p
+}
+define ptr @tgt_pointer_slot(ptr noundef %s) {
+entry:
+  br label %loop
+loop:
+  %p = phi ptr [ %s, %entry ], [ %q, %loop ]
+  %c = load i8, ptr %p
+  %q = getelementptr inbounds i8, ptr %p, i64 1
+  %end = icmp eq i8 %c, 0
+  br i1 %end, label %done, label %loop
+done:
+  ret ptr %p
+}
+
+; expect: refuted
+define i8 @src_private_through_phi(ptr noundef %s, i8 noundef %n) {
+entry:
+  %a = alloca i8
+  store i8 0, ptr %a
+  br label %loop
+loop:
+  %p = phi ptr [ %s, %entry ], [ %a, %loop ]
+  %i = phi i8 [ 0, %entry ], [ %j, %loop ]
+  store i8 %i, ptr %p
+  %j = add i8 %i, 1
+  %end = icmp eq i8 %j, %n
+  br i1 %end, label %done, label %loop
+done:
+  %v = load i8, ptr %a
+  ret i8 %v
+}
+define i8 @tgt_private_through_phi(ptr noundef %s, i8 noundef %n) {
+entry:
+  %a = alloca i8
+  store i8 0, ptr %a
+  br label %loop
+loop:
+  %p = phi ptr [ %s, %entry ], [ %a, %loop ]
+  %i = phi i8 [ 0, %entry ], [ %j, %loop ]
+  store i8 %i, ptr %p
+  %j = add i8 %i, 1
+  %end = icmp eq i8 %j, %n
+  br i1 %end, label %done, label %loop
+done:
+  %v = load i8, ptr %a
+  ret i8 0
+}

@@ -70,6 +70,10 @@ impl<'s, 'g, 'z> Matcher<'s, 'g, 'z> {
         self.solver.excludes(&mut self.context.as_mut().expect("the source has run").0, case, reach)
     }
 
+    pub fn is_small(&self) -> bool {
+        self.context.as_ref().is_some_and(|(context, _)| context.is_small())
+    }
+
     pub fn note_path(&mut self, guard: Term<'g>) {
         self.context.as_mut().expect("the source has run").0.note_path(guard);
     }

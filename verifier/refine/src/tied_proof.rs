@@ -53,7 +53,9 @@ impl<'a, 's, 'g, 'z> TiedProof<'a, 's, 'g, 'z> {
 
     pub fn exclude(&mut self, failure: Term<'g>) -> Result<Attempt, Verdict> {
         for case in failure.disjuncts() {
-            if self.matcher.excludes(case, Reach::Far)? {
+            // A small function is sooner solved whole than searched for the part that matters.
+            let is_small = self.matcher.is_small();
+            if self.matcher.excludes(case, if is_small { Reach::Surface } else { Reach::Far })? {
                 continue;
             }
             let mut goal = case.and(&self.encoding.query().assumption);
@@ -67,6 +69,7 @@ impl<'a, 's, 'g, 'z> TiedProof<'a, 's, 'g, 'z> {
             match answer {
                 Answer::Unsat => {}
                 Answer::Sat(_) => return Ok(Attempt::Failed),
+                Answer::Unknown(_) if is_small && self.matcher.excludes(case, Reach::Far)? => {}
                 Answer::Unknown(_) => return Ok(Attempt::TooHard),
             }
         }

@@ -37,6 +37,8 @@ pub struct Node<'g> {
     levels: u8,
     /// The leaves of a small tree of if-then-else over constants; zero for anything else.
     pub(crate) constant_leaves: u8,
+    /// A number that it never exceeds, if it is narrow.
+    pub(crate) ceiling: Option<u16>,
     graph: &'g Graph<'g>,
 }
 
@@ -160,9 +162,24 @@ impl<'g> Graph<'g> {
             }
             _ => 0,
         };
+        let most = |term: &Term<'g>| term.ceiling.map_or(0, u32::from);
+        let ceiling = (width <= u16::BITS).then(|| match (&head, args) {
+            (Head::Constant(bits), _) => bits.low_u64() as u32,
+            (Head::Op(Op::Ite), [_, a, b]) => most(a).max(most(b)),
+            (Head::Op(Op::Concat), _) => args.iter().fold(0, |high, part| high << part.width | most(part)),
+            _ => (1 << width) - 1,
+        } as u16);
         let id = self.count.replace(self.count.get() + 1);
-        let term =
-            Term(self.nodes.alloc(Node { head, args: args.into(), id, width, levels, constant_leaves, graph: self }));
+        let term = Term(self.nodes.alloc(Node {
+            head,
+            args: args.into(),
+            id,
+            width,
+            levels,
+            constant_leaves,
+            ceiling,
+            graph: self,
+        }));
         table.insert(key, term);
         term
     }

@@ -12,7 +12,8 @@ pub(crate) const OBJECT_WIDTH: u32 = 16;
 /// Leaves most numbers to the objects that only the caller knows.
 const MAX_OBJECTS: usize = 4000;
 
-/// Who else may hold a pointer to an object. It is the top two bits of the object's number.
+/// Who else may hold a pointer to an object. It is the top two bits of the object's number, which are 3 for a
+/// local object that nobody else reaches.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Reach {
     Caller = 0,
@@ -136,7 +137,8 @@ impl Objects {
 
     fn at(&self, index: usize) -> (u64, &Object) {
         let object = &self.list[index];
-        ((object.reach as u64) << (OBJECT_WIDTH - 2) | (FIRST_OBJECT + index as u64), object)
+        let is_private = object.reach == Reach::Nobody && object.kind != ObjectKind::ReadOnly;
+        ((object.reach as u64 + u64::from(is_private)) << (OBJECT_WIDTH - 2) | (FIRST_OBJECT + index as u64), object)
     }
 
     pub fn numbered(&self, number: u64) -> Option<&Object> {

@@ -1,18 +1,19 @@
 //! What happens at the header of a loop that is cut: what must hold on arrival, and the state that it goes on from.
 
 use super::{
-    pairing::{Link, LoopPair},
+    pairing::{Link, LoopPair, Phi},
     registers::without_poison,
 };
 use crate::{
     Side,
+    analysis::{Reach, roots},
     encoding::Encoding,
     merger::Encoder,
     model::{Header, Part, Unknown},
 };
 use lockstep_bits::Word;
 use lockstep_ir::{
-    Block, CastOp, Type,
+    Block, CastOp, Operand, Type,
     semantics::{Activation, Domain, Fault, Lane, Lanes, Machine, Unsupported, leaf_types},
 };
 use lockstep_smt::{Level, Term};
@@ -322,17 +323,28 @@ fn unknown_phi<'g>(
     phi: usize,
 ) -> Result<Lanes<Term<'g>>, Unsupported> {
     let (world, ty) = (execution.world, phi_type(execution, pair, side, phi));
+    // Two phis with the same inputs have one value.
+    let inputs = |phi: &Phi| {
+        let instruction = &world.pair.plan(side).body.values[phi.value];
+        (&instruction.operands, &instruction.blocks, instruction.flags)
+    };
+    let own = &pair.phis[side as usize];
+    let phi = own.iter().position(|it| inputs(it) == inputs(&own[phi]) && world.pair.lifted.is_none()).unwrap_or(phi);
     let name = |lane, part| Unknown::Carried { index, side, phi, lane, part };
     let width = |scalar: &&Type| {
         world.layout().lane_width(scalar) + if matches!(scalar, Type::Ptr(_)) { Encoder::OBJECT_WIDTH } else { 0 }
     };
     let widths: u32 = leaf_types(ty)?.iter().map(width).sum();
     let read = Vec::from_iter((pair.phis[side as usize][phi].is_set && widths > 0).then(|| execution.undef(widths)));
+    let is_private = |root: &Operand| matches!(root, Operand::Local(value) if world.pair.objects.local(side, *value).is_some_and(|it| it.1.reach == Reach::Nobody));
+    let carried = pair.phis[side as usize][phi].value.into();
+    let may_be_private = roots(world.pair.plan(side).body, &carried).into_iter().any(is_private);
     let lane = |(lane, scalar): (usize, &Type)| Lane {
         bits: world.unknown(name(lane, Part::Bits), world.layout().lane_width(scalar), &read),
         poison: world.unknown(name(lane, Part::Poison), 1, &[]),
         object: matches!(scalar, Type::Ptr(_))
-            .then(|| world.unknown(name(lane, Part::Object), Encoder::OBJECT_WIDTH, &read)),
+            .then(|| world.unknown(name(lane, Part::Object), Encoder::OBJECT_WIDTH, &read))
+            .map(|any| if may_be_private { any } else { world.not_private(any) }),
     };
     Ok(leaf_types(ty)?.into_iter().enumerate().map(lane).collect())
 }

@@ -26,10 +26,12 @@ use crate::{
     tied_proof::{Attempt, TiedProof},
 };
 use header::{Claim, Crossing};
-use lockstep_smt::Solver;
+use lockstep_smt::{Solver, cone};
 
 /// How often the functions are encoded in search of a relation.
 const MAX_ROUNDS: usize = 24;
+/// A claim of so few terms holds for a nearby reason, if at all.
+const MAX_PLAIN_CLAIM: usize = 80;
 
 pub(crate) struct Induction<'a> {
     pair: &'a Pair<'a>,
@@ -92,6 +94,10 @@ impl<'a> Induction<'a> {
                 let holds = waits
                     || match claim.subject {
                         header::Subject::Fact { .. } => proof.readily_excludes(failure)?,
+                        // Showing that a wrong guess can fail takes a whole execution, which is slow to find.
+                        _ if !thorough && cone(&[failure], |_| true).len() <= MAX_PLAIN_CLAIM => {
+                            proof.readily_excludes(failure)?
+                        }
                         _ => proof.exclude(failure)? == Attempt::Proved,
                     };
                 if !holds {

@@ -9,8 +9,11 @@ use crate::{
     Side,
     analysis::{ObjectKind, Pair, Reach, loop_writes},
 };
-use lockstep_ir::{Block, CastOp, Metadata, Opcode, Type, Value, semantics::Plan};
-use std::collections::VecDeque;
+use lockstep_ir::{
+    Block, CastOp, Instruction, Metadata, Opcode, Operand, Type, Value,
+    semantics::{Plan, called_global},
+};
+use std::collections::{BTreeSet, VecDeque};
 
 /// The largest stack object that is watched for undef.
 const MAX_PLAIN_BYTES: u64 = 64;
@@ -205,7 +208,7 @@ fn candidates(
     let rank = |side: usize, phis: &[Phi]| {
         phis.iter().filter(|phi| plans[side].body.values[phi.value].ty == wanted.ty).count()
     };
-    let mut links = Vec::new();
+    let (mut links, wanted_uses) = (Vec::new(), uses(plans[1], |value| value == theirs[position].value));
     for (index, probe) in ours.iter().map(|phi| phi.value).chain(others.iter().copied()).enumerate() {
         let casts: &[_] = match (Probes::type_of(plans[0], probe), &wanted.ty) {
             (from, to) if from == to => &[None],
@@ -218,9 +221,26 @@ fn candidates(
         let has_its_name =
             plans[0].body.values[probe].name == wanted.name && wanted.name.as_deref().is_some_and(is_telling);
         let distance = ours.get(..=index).map(|up_to| rank(0, up_to).abs_diff(rank(1, &theirs[..=position])));
-        let unlikeness = |cast: Option<_>| (!has_its_name, distance.is_none(), cast.is_some(), distance);
+        // A phi that took the place of a variable in memory is used as the loads of that were.
+        let unused = Probes::address(plans[0], probe).map_or(usize::MAX, |address| {
+            let is_load = |it: &Instruction| matches!(it.opcode, Opcode::Load(_)) && it.operands[0] == *address;
+            let of_loads = uses(plans[0], |value| is_load(&plans[0].body.values[value]));
+            2 * wanted_uses.difference(&of_loads).count() + usize::from(!of_loads.is_subset(&wanted_uses))
+        });
+        let unlikeness = |cast: Option<_>| (!has_its_name, distance.is_none(), cast.is_some(), distance, unused);
         links.extend(casts.iter().map(|&cast| (unlikeness(cast), Link { probe, cast, window: None })));
     }
     links.sort_by_key(|(unlikeness, _)| *unlikeness);
     links.into_iter().map(|(_, link)| link).collect()
+}
+
+/// How some values are used: by what kind of instruction, as which operand, and beside how many.
+fn uses<'a>(plan: &Plan<'a>, is_meant: impl Fn(Value) -> bool) -> BTreeSet<(&'a str, usize, usize)> {
+    let mut found = BTreeSet::new();
+    for (_, user) in plan.body.instructions().filter(|(_, it)| it.opcode != Opcode::Phi) {
+        let kind = called_global(user).map_or(user.opcode.mnemonic(), |id| &plan.module.globals[id].name);
+        let is_meant = |&position: &usize| matches!(user.operands[position], Operand::Local(value) if is_meant(value));
+        found.extend((0..user.operands.len()).filter(is_meant).map(|position| (kind, position, user.operands.len())));
+    }
+    found
 }

@@ -417,7 +417,9 @@ fn at_header<B: Backend>(
         let at = [key.clone(), place.object.clone(), start.add(&start.number(offset as i64))];
         let read = [&at[..], &[may_be_undef.ite(&undef.bits(), &world.word(8, 0))]].concat();
         let part = |part, width, operands: &[B::Word]| world.unknown(Unknown::AtHeader(part), width, operands);
-        Byte::new(part(Part::Bits, 8, &read), part(Part::Poison, 1, &at), part(Part::Object, OBJECT_WIDTH, &read))
+        // To store a pointer is to let it escape.
+        let object = world.not_private(part(Part::Object, OBJECT_WIDTH, &read));
+        Byte::new(part(Part::Bits, 8, &read), part(Part::Poison, 1, &at), object)
     };
     let mut bytes: Vec<_> = uninitialised.iter().enumerate().map(byte).collect();
     Byte::group(&mut bytes, world.layout().is_big_endian());

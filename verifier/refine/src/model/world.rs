@@ -107,6 +107,15 @@ impl<'a, B: Backend> World<'a, B> {
         })
     }
 
+    /// Maps any object to one that is no private local. Machine code may keep a pointer to one anywhere.
+    pub fn not_private(&self, object: B::Word) -> B::Word {
+        if self.pair.lifted.is_some() {
+            return object;
+        }
+        let constant = self.word(2, Reach::Nobody as u64).concat(&object.resize(OBJECT_WIDTH - 2));
+        object.sign().ite(&constant, &object.resize(OBJECT_WIDTH - 1).resize(OBJECT_WIDTH))
+    }
+
     /// Whether callees can read and write the object, once it has escaped.
     pub fn is_shared(&self, object: &B::Word) -> B::Word {
         object.sign().not()

@@ -85,6 +85,10 @@ impl<'g> Context<'g> {
         }
     }
 
+    pub fn is_small(&self) -> bool {
+        self.whole.is_some()
+    }
+
     pub(super) fn is_on_path(&self, term: Term<'g>) -> bool {
         self.on_paths.contains(&term)
     }

@@ -17,6 +17,8 @@ const MAX_NEIGHBOURS: usize = 48;
 /// How far a question is followed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
+    /// No assumption is sought, and no term unfolded.
+    Surface,
     Near,
     Far,
 }
@@ -73,8 +75,11 @@ impl<'g> Solver<'g, '_> {
             return Ok(true);
         }
         // The path often decides the choices that earlier joins left in the values.
-        if self.is_plainly_false(context.whole.filter(|_| reach == Reach::Far).map_or(case, |whole| case.and(&whole))) {
+        if self.is_plainly_false(context.whole.filter(|_| reach != Reach::Near).map_or(case, |whole| case.and(&whole)))
+        {
             return Ok(true);
+        } else if reach == Reach::Surface {
+            return Ok(false);
         }
         // That the source's value is not poison is a long list of conditions, of which few matter.
         let is_telling = |part: Term<'g>| !context.is_familiar(part) || context.is_excluded_somewhere(part);

@@ -34,6 +34,7 @@ fn balance<'g>(difference: Polynomial<'g>, like: Term<'g>) -> (Term<'g>, Term<'g
 fn equal_to_constant<'g>(term: Term<'g>, constant: &Bits) -> Option<Term<'g>> {
     let wanted = term.constant(constant.clone());
     match term.as_op()? {
+        _ if term.ceiling.is_some_and(|ceiling| constant.low_u64() > ceiling.into()) => Some(term.truth(false)),
         (Op::Ite, [condition, then, otherwise]) if then.constant_leaves > 0 || otherwise.constant_leaves > 0 => {
             Some(condition.ite(&then.equals(&wanted), &otherwise.equals(&wanted)))
         }
