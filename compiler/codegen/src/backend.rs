@@ -39,6 +39,8 @@ pub trait Backend: Isa {
 /// By their numbers in [`Arg::Reg`]. A target keeps a register out of these lists if its chores need one.
 pub struct Registers {
     pub arguments: &'static [u8],
+    /// LLVM's `fastcc` goes on with these.
+    pub fast_arguments: &'static [u8],
     pub results: &'static [u8],
     /// Not saved by a callee. The argument registers are among them.
     pub temporaries: &'static [u8],

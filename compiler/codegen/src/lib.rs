@@ -9,6 +9,7 @@ mod data;
 mod isa;
 mod machine;
 mod processor;
+pub mod relocatable;
 pub mod rule_sets;
 mod translate;
 

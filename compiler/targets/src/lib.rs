@@ -4,7 +4,7 @@ pub mod riscv;
 pub mod runtime;
 
 use lockstep_bits::Word;
-use lockstep_codegen::{Backend, Control, Effect, Fixup, Inst, Patch, Processor, Stop, assembly::Image};
+use lockstep_codegen::{Backend, Control, Effect, Fixup, Inst, Patch, Processor, Stop, relocatable::Object};
 use lockstep_ir::{AttributeValue, Metadata, Module};
 use lockstep_rules::MachineOp;
 use object::Architecture;
@@ -18,7 +18,7 @@ pub enum Target {
 /// Why a function did not return as the ABI says.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Failure {
-    /// It called this function, which is neither in the image nor a runtime helper.
+    /// It called this function, which is neither in the object nor a runtime helper.
     Unresolved(String),
     Fault(String),
 }
@@ -107,10 +107,22 @@ impl Target {
         riscv::is_within_reach(address)
     }
 
-    /// Links the image by itself, and calls a function with the address of `buffer`, under emulation.
-    pub fn run(&self, image: &Image<'_>, function: &str, buffer: &mut [u8], max_steps: u64) -> Result<(), Failure> {
+    /// Links the object by itself, and calls a function with the address of `buffer`, under emulation.
+    pub fn run(&self, object: &Object, function: &str, buffer: &mut [u8], max_steps: u64) -> Result<(), Failure> {
         let Self::RiscV(riscv) = self;
-        riscv.run(image, function, buffer, max_steps)
+        riscv.run(object, function, buffer, max_steps)
+    }
+
+    /// Assembly for a Linux program that calls `lockstep.driver` on a buffer, and that exits at `lockstep.missing`.
+    pub fn start_up_code(&self) -> &'static str {
+        let Self::RiscV(_) = self;
+        include_str!("riscv/start.s")
+    }
+
+    /// For QEMU's `-cpu`.
+    pub fn qemu_processor(&self) -> String {
+        let Self::RiscV(riscv) = self;
+        format!("rv{},zbkb=true", riscv.xlen)
     }
 
     /// Each target, with all of its features.

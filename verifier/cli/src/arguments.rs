@@ -88,8 +88,6 @@ pub struct Check {
     #[command(flatten)]
     pub outside: Outside,
     #[command(flatten)]
-    pub machine: Machine,
-    #[command(flatten)]
     pub reading: Reading,
 
     /// How often a loop of the source may repeat
@@ -139,6 +137,8 @@ pub struct Outside {
     /// Run this command, and check its output; {in} and {out} stand for the two files
     #[arg(long, value_name = "CMD", group = "compiler", help_heading = "Compiler")]
     pub transform: Option<String>,
+    #[command(flatten)]
+    pub machine: Machine,
 }
 
 /// Machine code, and LLVM's compiler of it.

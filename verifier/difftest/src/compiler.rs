@@ -1,6 +1,6 @@
 //! What the harness needs of a compiler under test.
 
-use crate::Fault;
+use crate::{Fault, MachineCode};
 use lockstep_ir::{Module, Name};
 use std::collections::BTreeMap;
 
@@ -36,6 +36,8 @@ pub struct Identity {
 pub struct Compiled {
     /// One for each pass, if the compiler shows them, and else one for all.
     pub stages: Vec<Stage>,
+    /// A back end gives this, and no stages.
+    pub code: Option<MachineCode>,
     /// How often each rule was applied, if the compiler says.
     pub firings: BTreeMap<Name, u64>,
 }

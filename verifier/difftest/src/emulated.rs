@@ -3,9 +3,9 @@
 //! Each function gets a driver in IR, which takes its arguments from a buffer and leaves its result and the module's
 //! variables there. Both sides run the driver, and must agree on each byte that the interpreter is sure of.
 
-use crate::{Dice, draws};
+use crate::{Dice, MachineCode, draws};
 use lockstep_bits::Word;
-use lockstep_codegen::{Compiler, assembly::Image};
+use lockstep_codegen::{Compiler, adopt_layout};
 use lockstep_ir::{
     CastOp, Constant, ConstantKind, GlobalKind, IntPredicate, Linkage, Module, Name, Opcode, Operand, Type,
     display_name,
@@ -26,8 +26,8 @@ const OBJECT_LEN: usize = 256;
 const MAX_OBSERVED_VARIABLE_LEN: u64 = 1 << 16;
 const SCALARS_PER_DRAW: usize = 16;
 const MAX_STEPS: u64 = 5000;
-/// The most instructions that one step of the interpreter may take, on average.
-const STEPS_PER_STEP: u64 = 1000;
+/// One step of the interpreter may take a thousand instructions, on average.
+pub(crate) const MAX_INSTRUCTIONS: u64 = 1000 * MAX_STEPS;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Trial {
@@ -50,7 +50,16 @@ struct Driver {
     widths: Vec<u32>,
 }
 
-/// Runs each function on `runs` inputs, which `seed` decides. An error is why the module was not compiled.
+/// A module with a driver for each function that it defined.
+pub struct Driven {
+    pub module: Module,
+    drivers: Vec<(Name, Driver)>,
+}
+
+/// Calls the driver of this name on a buffer.
+pub(crate) type Runner<'r> = &'r mut dyn FnMut(&str, &mut [u8]) -> Result<(), Failure>;
+
+/// Compiles a module, and emulates each function on `runs` inputs. An error is why the module was not compiled.
 pub fn try_module(
     module: &Module,
     target: Target,
@@ -58,27 +67,39 @@ pub fn try_module(
     runs: usize,
     seed: u64,
 ) -> Result<Trials, String> {
-    let mut module = module.clone();
-    compiler.adopt(&mut module).map_err(|error| error.message)?;
-    for global in module.globals.values_mut() {
-        if let GlobalKind::Variable(variable) = &mut global.kind
-            && variable.initializer.is_none()
-        {
-            (variable.initializer, global.linkage) = (Some(ConstantKind::Zero.of(&variable.ty)), Linkage::External);
-        }
-    }
-    let (mut text, names): (_, Vec<_>) =
-        (module.to_string(), module.definitions().map(|id| module.globals[id].name.clone()).collect());
-    let drivers: Vec<_> = names.iter().map(|name| add_driver(&module, name, &mut text)).collect();
-    let module = lockstep_ir::read(&text).map_err(|error| error.message)?;
-    let compiled = compiler.compile(&module).map_err(|error| error.message)?;
-    let image = Image::new(&compiled.unit, target.backend()).map_err(|error| error.message)?;
+    let code = MachineCode::compile(module, target, compiler)?;
+    let functions = code.driven.functions().map(|name| (name.clone(), code.emulate(name, runs, seed))).collect();
+    Ok(Trials { functions, firings: code.firings })
+}
 
-    let mut choices = draws(seed, 0);
-    let mut try_function = |name: &Name, driver: &Driver| {
-        if observes_addresses(&module, name) {
+impl Driven {
+    pub fn new(module: &Module, target: Target) -> Result<Self, String> {
+        let mut module = module.clone();
+        adopt_layout(target.backend(), &mut module).map_err(|error| error.message)?;
+        for global in module.globals.values_mut() {
+            if let GlobalKind::Variable(variable) = &mut global.kind
+                && variable.initializer.is_none()
+            {
+                (variable.initializer, global.linkage) = (Some(ConstantKind::Zero.of(&variable.ty)), Linkage::External);
+            }
+        }
+        let (mut text, names) = (module.to_string(), module.definitions().map(|id| &module.globals[id].name));
+        let drivers = names.map(|name| (name.clone(), add_driver(&module, name, &mut text))).collect();
+        Ok(Self { module: lockstep_ir::read(&text).map_err(|error| error.message)?, drivers })
+    }
+
+    pub fn functions(&self) -> impl Iterator<Item = &Name> {
+        self.drivers.iter().map(|(name, _)| name)
+    }
+
+    pub(crate) fn try_function(&self, name: &str, runs: usize, seed: u64, runner: Runner<'_>) -> Trial {
+        let Some(position) = self.functions().position(|known| **known == *name) else {
+            return Trial::NotRun("it has no driver".into());
+        };
+        if observes_addresses(&self.module, name) {
             return Trial::NotRun("it depends on addresses".into());
         }
+        let (driver, mut choices) = (&self.drivers[position].1, draws(seed, position as u64));
         let mut best = Trial::NotRun("no input was tried".into());
         for _ in 0..runs {
             let bytes: Vec<_> =
@@ -87,17 +108,14 @@ pub fn try_module(
             let scalar = |&width: &u32| {
                 (dice.integer(width).low_u128() | dice.uniform(128).low_u128().unbounded_shl(width)).to_le_bytes()
             };
-            match compare(&module, &image, target, driver, driver.widths.iter().flat_map(scalar).collect()) {
+            match compare(&self.module, runner, driver, driver.widths.iter().flat_map(scalar).collect()) {
                 wrong @ Trial::Wrong(_) => return wrong,
                 _ if best == Trial::Agreed => {}
                 trial => best = trial,
             }
         }
         best
-    };
-    let functions =
-        names.iter().zip(&drivers).map(|(name, driver)| (name.clone(), try_function(name, driver))).collect();
-    Ok(Trials { functions, firings: compiled.firings.clone() })
+    }
 }
 
 fn converts_address(opcode: &Opcode) -> bool {
@@ -185,7 +203,7 @@ fn add_driver(module: &Module, callee: &str, text: &mut String) -> Driver {
     driver
 }
 
-fn compare(module: &Module, image: &Image<'_>, target: Target, driver: &Driver, input: Vec<u8>) -> Trial {
+fn compare(module: &Module, runner: Runner<'_>, driver: &Driver, input: Vec<u8>) -> Trial {
     let (mut output, bench) = (std::io::sink(), Bench { callee: &mut |_, _| None, leaves_choices_open: true });
     let mut interpreter =
         Interpreter::new(module, &mut output, Limits { steps: MAX_STEPS, call_depth: 100 }).on_bench(bench);
@@ -204,7 +222,7 @@ fn compare(module: &Module, image: &Image<'_>, target: Target, driver: &Driver, 
             input.as_chunks().0.iter().take(8).map(|&bytes| format!("{:#x}", u128::from_le_bytes(bytes))).collect();
         Trial::Wrong(format!("{what}, with a buffer that starts {}", words.join(" ")))
     };
-    match target.run(image, &driver.name, &mut actual, MAX_STEPS * STEPS_PER_STEP) {
+    match runner(&driver.name, &mut actual) {
         Ok(()) => {}
         Err(Failure::Unresolved(name)) => return Trial::NotRun(format!("it needs `{name}`")),
         Err(Failure::Fault(fault)) => return wrong(fault),

@@ -2,7 +2,7 @@
 
 use crate::{Fallible, Program};
 use lockstep_bits::Word;
-use lockstep_codegen::{Home, Passed, Placement};
+use lockstep_codegen::{Assignment, Home, Passed, Placement};
 use lockstep_ir::{Attributes, DataLayout, Name, Type};
 
 /// Attributes that change how a value is passed, in ways that have no model.
@@ -46,6 +46,8 @@ pub(crate) struct Interface {
     pub result: Outcome,
     /// How many bytes of the stack hold arguments.
     pub stack_len: u64,
+    /// It follows a convention that another compiler may read differently.
+    pub is_llvms_own: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -90,14 +92,18 @@ impl Program<'_> {
         }
         let passed = all.iter().map(|(at, scalar)| Passed { words: words(scalar), is_variadic: *at >= fixed_count });
         let hidden = is_in_memory.then_some(Passed { words: 1, is_variadic: false });
-        let assignment = self.backend().assign(&hidden.into_iter().chain(passed).collect::<Vec<_>>());
-        let is_in_registers =
-            assignment.stack_len == 0 && assignment.placements.iter().all(|it| matches!(it, Placement::Words(_)));
-        match convention.map(|name| &**name) {
-            None | Some("ccc") => {}
-            // LLVM's `fastcc` is C's convention until that needs memory. Lockstep's own is C's throughout.
-            Some("fastcc") if is_in_registers || !self.hints.is_empty() => {}
-            Some(other) => return Err(format!("the calling convention `{other}` with these arguments")),
+        let passed: Vec<_> = hidden.into_iter().chain(passed).collect();
+        let mut assignment = self.backend().assign(&passed);
+        let needs_memory =
+            assignment.stack_len > 0 || assignment.placements.iter().any(|it| matches!(it, Placement::Reference(_)));
+        // Lockstep's `fastcc` is C's convention. LLVM's is too, until that needs memory.
+        let is_llvms_own = match convention.map(|name| &**name) {
+            None | Some("ccc") => false,
+            Some("fastcc") => needs_memory && self.hints.is_empty(),
+            Some(other) => return Err(format!("the calling convention `{other}` in machine code")),
+        };
+        if is_llvms_own {
+            assignment = self.assign_fast(&passed).ok_or("`fastcc` with arguments on the stack")?;
         }
         let mut placements = assignment.placements.into_iter();
         let address = hidden.and_then(|_| match placements.next()? {
@@ -109,7 +115,20 @@ impl Program<'_> {
             arguments: all.into_iter().zip(placements).map(placed).collect(),
             result: Outcome { ty: result.0.clone(), scalars: results, address },
             stack_len: assignment.stack_len,
+            is_llvms_own,
         })
+    }
+
+    fn assign_fast(&self, passed: &[Passed]) -> Option<Assignment> {
+        let registers = self.backend().registers();
+        let mut free = (0..registers.arguments.len() + registers.fast_arguments.len()).map(Home::Register);
+        let place = |it: &Passed| Some(Placement::Words((0..it.words).map(|_| free.next()).collect::<Option<_>>()?));
+        Some(Assignment { placements: passed.iter().map(place).collect::<Option<_>>()?, ..Assignment::default() })
+    }
+
+    pub(crate) fn argument_register(&self, position: usize) -> u8 {
+        let registers = self.backend().registers();
+        *registers.arguments.iter().chain(registers.fast_arguments).nth(position).expect("an assigned register")
     }
 }
 

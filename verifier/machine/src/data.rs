@@ -1,12 +1,11 @@
 //! Whether the object defines each variable as the module does: its size, alignment, section and bytes.
 
-use crate::{
-    Program,
-    elf::{Definition, Place, Symbol},
-    symbols::Origin,
-};
+use crate::{Program, symbols::Origin};
 use lockstep_bits::Bits;
-use lockstep_codegen::Fixup;
+use lockstep_codegen::{
+    Fixup,
+    relocatable::{Definition, Place, Symbol},
+};
 use lockstep_ir::{
     Constant, ConstantKind, Global, GlobalId, Variable,
     semantics::{Byte, Domain, FIRST_OBJECT, Fault, Lane, Machine, Semantics, Unsupported},
@@ -146,7 +145,8 @@ impl Program<'_> {
                     let addend = Byte::join(&word, self.module.layout.is_big_endian()).to_signed().try_into().ok();
                     let is_whole = self.target.fixup(all[0].ty) == Some(Fixup::Datum { len: word_len as u8 });
                     let pointed = self.resolve(&all[0]).ok().filter(|_| is_whole).map(|it| self.as_global(it));
-                    if pointed != addend.map(|addend| (Origin::Global(GlobalId::from_u32(global as u32)), addend)) {
+                    let origin = Origin::Global(GlobalId::from_u32(global as u32));
+                    if pointed.is_none() || pointed != addend.map(|addend| self.as_global((origin, addend))) {
                         return Err(Verdict::Unknown(format!(
                             "the address at byte {offset} is not seen to be the source's"
                         )));

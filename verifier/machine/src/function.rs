@@ -5,6 +5,7 @@ use crate::{
     callees::{Callee, callees},
     lift::{Job, Lifting, lift},
     loops, placement, source,
+    volatile::volatile_places,
 };
 use lockstep_ir::{Function, GlobalId, GlobalKind, Module, Opcode, Operand};
 use lockstep_refine::{Checker, Lifted, Subject, Verdict, fenced};
@@ -34,6 +35,7 @@ impl Program<'_> {
         let interface =
             self.interface(function.convention.as_ref(), result, &params.collect::<Vec<_>>(), usize::MAX)?;
         let callees = callees(self, body)?;
+        let volatile = volatile_places(self.module, body)?;
         let mut module = self.outline.clone();
         callees.iter().for_each(|(key, callee)| key.iter().for_each(|&id| redeclare(&mut module, id, callee)));
         let source = source::rewrite(self, &mut module, function, &interface, &callees);
@@ -47,6 +49,7 @@ impl Program<'_> {
             source: source_function,
             interface: &interface,
             callees: &callees,
+            volatile: &volatile,
             budget,
         };
         let mut lifting = lift(&job, &mut module, &[])?;
@@ -57,9 +60,11 @@ impl Program<'_> {
         let Lifting { body: mut lifted_body, notes, strays, inputs, uses_constants, .. } = lifting;
         loops::align(&module, source_function.body.as_ref().expect("a definition"), &mut lifted_body);
         let target = Function { body: Some(lifted_body), ..bare(source_function) };
+        let mut interfaces = callees.values().flat_map(|it| &it.sites).map(|site| &site.1).chain([&interface]);
+        let on_convention = interfaces.any(|it| it.is_llvms_own).then(|| "`fastcc` is taken to be LLVM's".into());
         let lifted = Lifted {
             original,
-            doubt: notes.doubt.or_else(|| self.doubt_about_objects(function)),
+            doubt: notes.doubt.or(on_convention).or_else(|| self.doubt_about_objects(function)),
             doubts: [source.doubts, notes.doubts],
             anchors: notes.anchors,
             instructions: notes.instructions,

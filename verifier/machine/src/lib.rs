@@ -26,7 +26,6 @@
 mod abi;
 mod callees;
 mod data;
-mod elf;
 mod function;
 mod lift;
 mod link_range;
@@ -36,6 +35,7 @@ mod placement;
 mod program;
 mod source;
 mod symbols;
+mod volatile;
 
 pub use program::Program;
 

@@ -2,10 +2,13 @@
 
 use crate::{
     Fallible,
-    elf::{Definition, Object, Place, Relocation},
     symbols::{Origin, Symbols},
 };
-use lockstep_codegen::{Backend, Fixup, Hints, assembly::Unit};
+use lockstep_codegen::{
+    Backend, Fixup, Hints,
+    assembly::Unit,
+    relocatable::{Definition, Object, Place, Relocation},
+};
 use lockstep_ir::{GlobalId, GlobalKind, Linkage, Module, Name};
 use lockstep_refine::Verdict;
 use lockstep_targets::Target;
@@ -125,12 +128,22 @@ impl<'a> Program<'a> {
         self.symbols.resolve(self.module, &self.object, relocation.symbol, relocation.addend)
     }
 
-    /// Names a place in the code by the function that starts there, if no other can take its name.
+    /// Names an address by the function that starts there, or by the variable that it is in if several share a symbol.
     pub(crate) fn as_global(&self, address: (Origin, i64)) -> (Origin, i64) {
-        let (Origin::Code(section), offset) = address else { return address };
-        let function = self.symbols.at(Place { section, offset: offset as u64 });
-        function
-            .filter(|&id| !self.module.globals[id].linkage.is_interposable())
-            .map_or(address, |id| (Origin::Global(id), 0))
+        let is_bound = |id: GlobalId| !self.module.globals[id].linkage.is_interposable();
+        let found = match address {
+            (Origin::Code(section), offset) => {
+                self.symbols.at(Place { section, offset: offset as u64 }).map(|id| (id, 0))
+            }
+            (Origin::Global(id), offset @ 0..) if is_bound(id) && self.module.globals[id].variable().is_some() => {
+                let start = self.symbols.of(&self.object, id).and_then(|symbol| symbol.place());
+                start.and_then(|start| {
+                    self.symbols
+                        .holder(&self.object, Place { offset: start.offset.checked_add(offset as u64)?, ..start })
+                })
+            }
+            _ => None,
+        };
+        found.filter(|&(id, _)| is_bound(id)).map_or(address, |(id, offset)| (Origin::Global(id), offset as i64))
     }
 }

@@ -11,8 +11,8 @@ use crate::{
 use lockstep_bits::{Bits, Op};
 use lockstep_codegen::Placement;
 use lockstep_ir::{
-    Attribute, AttributeValue, Attributes, Body, CastOp, ConstantKind, Flags, Function, FunctionType, Instruction,
-    IntPredicate, Module, Opcode, Operand, Type, Value,
+    Attribute, AttributeValue, Attributes, BinaryOp, Body, CastOp, ConstantKind, Flags, Function, FunctionType,
+    Instruction, IntPredicate, Module, Opcode, Operand, Type, Value,
     semantics::{Plan, called_global, is_modelled_value_attribute, leaf_types},
 };
 use rustc_hash::FxHashMap;
@@ -76,7 +76,6 @@ pub(crate) fn check_support(module: &Module, function: &Function) -> Fallible<()
             Some("trap") => continue,
             Some(name) if plan.is_opaque(value) || name.ends_with("trap") => format!("llvm.{name}"),
             _ if matches!(instruction.operands.first(), Some(Operand::InlineAsm(_))) => "inline assembly".into(),
-            _ if instruction.flags.contains(Flags::VOLATILE) => "a volatile access".into(),
             _ if matches!(&instruction.opcode, Opcode::Load(it) | Opcode::Store(it) if it.atomic.is_some()) => {
                 "an atomic access".into()
             }
@@ -117,6 +116,7 @@ pub(crate) fn rewrite<'a>(
                         vec![rewriter.specified_bits(&instruction.operands[0], scalar)];
                 }
                 Opcode::Load(_) | Opcode::Store(_) => rewriter.access(value),
+                Opcode::Binary(BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr) => rewriter.shift(value),
                 Opcode::Phi => rewriter.phi(value),
                 _ => {}
             }
@@ -169,6 +169,26 @@ impl Rewriter<'_, '_> {
         self.unary(Opcode::Cast(cast), Type::Int(scalar.specified_width(self.program.word_bits())), bits)
     }
 
+    /// A shift that is too long stays poison, but gets the bits that most processors give. A register can then match it.
+    fn shift(&mut self, value: Value) {
+        let shift = self.body.values[value].clone();
+        let (Type::Int(width @ (32 | 64)), [shifted, amount @ Operand::Local(_)]) = (&shift.ty, &shift.operands[..])
+        else {
+            return;
+        };
+        if *width > self.program.word_bits() {
+            return;
+        }
+        let number = |number: u32| Operand::from(ConstantKind::Bits(Bits::new(*width, number.into())).of(&shift.ty));
+        let primitive =
+            |op, operands: [Operand; 2]| Instruction::new(Opcode::Primitive(op), shift.ty.clone(), operands.into());
+        let masked = self.push(primitive(Op::And, [amount.clone(), number(width - 1)]));
+        let bits = self.push(Instruction { operands: vec![shifted.clone(), masked], name: None, ..shift.clone() });
+        let exact = self.push(Instruction { name: None, flags: Flags::empty(), ..shift.clone() });
+        let poison = self.push(primitive(Op::And, [exact, number(0)]));
+        self.body.values[value] = Instruction { name: shift.name.clone(), ..primitive(Op::Or, [bits, poison]) };
+    }
+
     /// A loop's register is compared with the bits of a phi, which for undef can be whatever the register holds.
     fn phi(&mut self, value: Value) {
         for operand in &mut self.body.values[value].operands {
@@ -183,6 +203,11 @@ impl Rewriter<'_, '_> {
 
     /// Compilers store an integer that is not whole bytes with zeros above it, and rely on that when they load it.
     fn access(&mut self, value: Value) {
+        if let Instruction { opcode: Opcode::Load(access) | Opcode::Store(access), flags: Flags::VOLATILE, .. } =
+            &mut self.body.values[value]
+        {
+            access.align = Some(1);
+        }
         let instruction = self.body.values[value].clone();
         if instruction.metadata.iter().any(|it| it.kind.starts_with("dereferenceable")) {
             self.doubts.insert(value, "a load may rely on `!dereferenceable`".into());

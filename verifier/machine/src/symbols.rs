@@ -1,9 +1,7 @@
 //! Which symbol of the object is which global of the module, and what a relocation points at.
 
-use crate::{
-    Fallible,
-    elf::{Definition, Object, Place, Symbol},
-};
+use crate::Fallible;
+use lockstep_codegen::relocatable::{Definition, Object, Place, Symbol};
 use lockstep_ir::{Global, GlobalId, Linkage, Module};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -71,6 +69,14 @@ impl Symbols {
         self.placed.get(&place).copied()
     }
 
+    /// The global that a place is in, and how far in.
+    pub fn holder(&self, object: &Object, place: Place) -> Option<(GlobalId, u64)> {
+        let (start, &id) =
+            self.placed.range(..=place).next_back().filter(|(start, _)| start.section == place.section)?;
+        let distance = place.offset - start.offset;
+        (distance < self.of(object, id)?.size.max(1)).then_some((id, distance))
+    }
+
     /// The globals that start in the `len` bytes at a place, each with its distance from there.
     pub fn within(&self, start: Place, len: u64) -> impl Iterator<Item = (GlobalId, u64)> {
         let end = Place { offset: start.offset.saturating_add(len), ..start };
@@ -106,14 +112,10 @@ impl Symbols {
         }
         let moved = label.offset.checked_add_signed(addend).filter(|&offset| symbol.is_section && offset < section.len);
         let (place, addend) = moved.map_or((label, addend), |offset| (Place { offset, ..label }, 0));
-        let holder = self.placed.range(..=place).next_back().filter(|(start, id)| {
-            let size = self.of(object, **id).map_or(0, |it| it.size);
-            start.section == place.section && place.offset - start.offset < size.max(1)
-        });
-        match holder {
+        match self.holder(object, place) {
             // A label is bound here, where linking may bind the global's own name to another definition.
-            Some((_, &id)) if module.globals[id].linkage.is_interposable() => Err(unknown()),
-            Some((start, &id)) => Ok((Origin::Global(id), addend.wrapping_add_unsigned(place.offset - start.offset))),
+            Some((id, _)) if module.globals[id].linkage.is_interposable() => Err(unknown()),
+            Some((id, distance)) => Ok((Origin::Global(id), addend.wrapping_add_unsigned(distance))),
             None if section.is_writable || place.offset > section.len => Err(unknown()),
             None => Ok((Origin::Pool(place), addend)),
         }

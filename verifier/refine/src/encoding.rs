@@ -68,8 +68,11 @@ impl<'a, 'g> Encoding<'a, 'g> {
                     Side::Target => matcher.borrow_mut().adopt(guard, lanes),
                 }));
             }
+            if let Some(matcher) = matcher.filter(|_| pair.lifted.is_some()) {
+                execution.path_watcher = Some(Box::new(move |path| matcher.borrow_mut().see_path(side, path)));
+            }
             let merged = run_all_paths(&mut execution, arguments, repeats[side as usize], paths.as_ref())?;
-            execution.watcher = None;
+            (execution.watcher, execution.path_watcher) = (None, None);
             Ok::<_, Unsupported>((execution, merged))
         };
         let (source, before) = run(Side::Source)?;

@@ -19,6 +19,7 @@
 mod analysis;
 mod checker;
 mod counterexample;
+mod decisions;
 mod encoding;
 mod exceptions;
 mod expansion;

@@ -4,6 +4,7 @@
 //! from it is then the same term on both sides. The target so changed is no better defined than the real one, so a
 //! proof for it holds for both.
 
+use crate::{Side, decisions::Decisions};
 use lockstep_bits::{Op, Word};
 use lockstep_ir::{Opcode, semantics::Lane};
 use lockstep_smt::{Context, Reach, Samples, Solver, SolverError, Term};
@@ -26,6 +27,8 @@ pub(crate) struct Matcher<'s, 'g, 'z> {
     /// What loads, calls and phis give, whose insides rarely matter to a local change.
     opaque: Vec<Term<'g>>,
     context: Option<(Context<'g>, Samples<'g>)>,
+    /// Only if the target is machine code.
+    paths: Option<Decisions<'g>>,
 }
 
 fn key<'g>(lane: &Lane<Term<'g>>) -> Key<'g> {
@@ -34,8 +37,8 @@ fn key<'g>(lane: &Lane<Term<'g>>) -> Key<'g> {
 
 impl<'s, 'g, 'z> Matcher<'s, 'g, 'z> {
     pub fn new(solver: &'s mut Solver<'g, 'z>) -> Self {
-        let (offered, known, used, opaque, context) = Default::default();
-        Self { solver, offered, known, used, opaque, context }
+        let (offered, known, used, opaque, context, paths) = Default::default();
+        Self { solver, offered, known, used, opaque, context, paths }
     }
 
     pub fn offer(&mut self, guard: Term<'g>, opcode: &Opcode, lanes: &[Lane<Term<'g>>]) {
@@ -54,6 +57,14 @@ impl<'s, 'g, 'z> Matcher<'s, 'g, 'z> {
             let words = [bits.resize(width), bits.resize_signed(width)].into_iter();
             let upper = (1..bits.width() / width).map(|word| bits.extract(word * width, width));
             self.offer(guard, &Opcode::Br, &words.chain(upper).map(Lane::plain).collect::<Vec<_>>());
+        }
+    }
+
+    pub fn see_path(&mut self, side: Side, path: &mut Vec<Term<'g>>) {
+        let paths = self.paths.get_or_insert_default();
+        match side {
+            Side::Source => paths.offer(path),
+            Side::Target => paths.adopt(path, self.solver, &mut self.context.as_mut().expect("the source has run").1),
         }
     }
 
@@ -103,6 +114,10 @@ impl<'s, 'g, 'z> Matcher<'s, 'g, 'z> {
     fn candidates(&mut self, guard: Term<'g>, new: &Lane<Term<'g>>) -> Vec<Lane<Term<'g>>> {
         let (_, samples) = self.context.as_mut().expect("the source has run");
         let (new_poison, mut ranked) = (samples.rows_where(new.poison), Vec::new());
+        // Machine code has many tests that no sample passes, which all look alike. Those are matched as paths.
+        if self.paths.is_some() && new.bits.width() == 1 && [0, u64::MAX].contains(&samples.rows_where(new.bits)) {
+            return Vec::new();
+        }
         for (old, old_guard) in
             self.offered.get(&new.bits.width()).into_iter().flatten().filter(|(old, _)| old.object == new.object)
         {

@@ -261,6 +261,9 @@ impl<'g> Merger<'_, '_, '_, 'g> {
     fn merge(&mut self, mut arrivals: Vec<Arrival<'g>>) -> Option<Arrival<'g>> {
         let common =
             |a: &Arrival<'g>, b: &Arrival<'g>| a.branches.iter().zip(&b.branches).take_while(|(a, b)| a == b).count();
+        if let Some(watcher) = &mut self.execution.path_watcher {
+            arrivals.iter_mut().for_each(|arrival| watcher(&mut arrival.branches));
+        }
         arrivals.sort_by(|a, b| a.branches.cmp(&b.branches));
         while let Some(index) = (1..arrivals.len()).max_by_key(|&index| common(&arrivals[index - 1], &arrivals[index]))
         {
@@ -275,6 +278,10 @@ impl<'g> Merger<'_, '_, '_, 'g> {
             then.state = self.execution.merge(&condition, &then.state, &otherwise.state);
             then.values =
                 then.values.iter().zip(&otherwise.values).map(|(a, b)| Lane::select_all(&condition, a, b)).collect();
+            if let Some(watcher) = &mut self.execution.path_watcher {
+                watcher(&mut then.branches);
+                arrivals.sort_by(|a, b| a.branches.cmp(&b.branches));
+            }
         }
         let mut merged = arrivals.pop()?;
         merged.state.path = self.graph.truth(true).and_all(merged.branches.iter().copied());

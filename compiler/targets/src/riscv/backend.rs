@@ -17,6 +17,7 @@ const SCRATCH: Arg = Arg::Reg(31);
 
 static REGISTERS: Registers = Registers {
     arguments: &[10, 11, 12, 13, 14, 15, 16, 17],
+    fast_arguments: &[28, 29, 30, 31],
     results: &[10, 11],
     temporaries: &[5, 6, 7, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29, 30],
     saved: &[8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27],

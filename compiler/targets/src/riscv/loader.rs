@@ -1,15 +1,15 @@
 //! Running compiled code without a linker or an operating system.
 
 use super::{
-    Emulator, RiscV,
+    Emulator, RiscV, Row,
     encoding::aimed,
     relocation::{hi, lo},
 };
 use crate::{Failure, runtime::Helper};
 use lockstep_bits::{Bits, Word};
 use lockstep_codegen::{
-    Arg, Backend, Isa,
-    assembly::{Definition, Image, Relocation},
+    Arg, Backend, Isa, Processor,
+    relocatable::{Definition, Object, Relocation},
 };
 use object::elf::*;
 
@@ -24,23 +24,18 @@ const MAX_LIBRARY_LEN: u64 = 1 << 20;
 const JUNK: u64 = 0x9e37_79b9_7f4a_7c15;
 
 impl RiscV {
-    pub(crate) fn run(
-        self,
-        image: &Image<'_>,
-        function: &str,
-        buffer: &mut [u8],
-        max_steps: u64,
-    ) -> Result<(), Failure> {
+    pub(crate) fn run(self, object: &Object, function: &str, buffer: &mut [u8], max_steps: u64) -> Result<(), Failure> {
         let mut emulator = Emulator::new(self);
-        let addresses = emulator.link(image)?;
-        let entry = image.unit.find(function).ok_or_else(|| Failure::Unresolved(function.into()))?;
+        let addresses = emulator.link(object)?;
+        let entry = object.symbols.iter().position(|symbol| symbol.name == function);
+        let entry = entry.ok_or_else(|| Failure::Unresolved(function.into()))?;
         emulator.spoil(1..32);
         emulator.write(BUFFER, buffer);
         // With a thread pointer of zero, a thread-local symbol's offset is its address.
         [(1, RETURN_ADDRESS), (2, STACK), (4, 0), (10, BUFFER)]
             .iter()
             .for_each(|&(number, value)| emulator.registers[number] = value);
-        emulator.pc = addresses[entry.as_u32() as usize];
+        emulator.pc = addresses[entry];
         let preserved = |emulator: &Emulator| {
             self.registers()
                 .saved
@@ -61,7 +56,7 @@ impl RiscV {
             } else if emulator.pc < SECTIONS
                 && let Some(index) = addresses.iter().position(|&address| address == emulator.pc)
             {
-                emulator.call_library(&image.unit.symbols.values().as_slice()[index].name)?;
+                emulator.call_library(&object.symbols[index].name)?;
             } else {
                 emulator.step().map_err(|stop| Failure::Fault(format!("{stop:?} at {:#x}", emulator.pc)))?;
             }
@@ -72,25 +67,40 @@ impl RiscV {
 
 impl Emulator {
     /// Gives the address of each symbol.
-    fn link(&mut self, image: &Image<'_>) -> Result<Vec<u64>, Failure> {
+    fn link(&mut self, object: &Object) -> Result<Vec<u64>, Failure> {
         let mut end = SECTIONS;
         let mut reserve = |len: u64, align: u64| {
-            end = end.next_multiple_of(align) + len;
-            end - len
+            let start = end.checked_next_multiple_of(align.max(1)).unwrap_or(end);
+            end = start.saturating_add(len);
+            start
         };
-        let starts: Vec<_> = image.sections.iter().map(|section| reserve(section.len, section.align)).collect();
-        let symbols = image.unit.symbols.iter();
-        let addresses: Vec<_> = symbols
-            .map(|(id, symbol)| match (image.place(id), symbol.definition) {
-                (Some((section, offset)), _) => starts[section].wrapping_add(offset),
-                (None, Definition::Common { size, align }) => reserve(size, align),
-                (None, _) => UNDEFINED + 4 * u64::from(id.as_u32()),
+        let starts: Vec<_> = object.sections.iter().map(|section| reserve(section.len, section.align)).collect();
+        let addresses: Vec<_> = (0..)
+            .zip(&object.symbols)
+            .map(|(index, symbol)| match symbol.definition {
+                Definition::At(place) => starts[place.section].wrapping_add(place.offset),
+                Definition::Common { align } => reserve(symbol.size, align),
+                Definition::Elsewhere | Definition::Other => UNDEFINED + 4 * index,
             })
             .collect();
-        for (section, start) in image.sections.iter().zip(starts) {
+        if end > BUFFER {
+            return Err(Failure::Unresolved("more memory".into()));
+        }
+        let value = |relocation: &Relocation| addresses[relocation.symbol].wrapping_add_signed(relocation.addend);
+        for (section, start) in object.sections.iter().zip(starts) {
             self.write(start, &section.bytes);
-            for &Relocation { offset, ty, symbol, addend } in &section.relocations {
-                self.relocate(ty, start + offset, addresses[symbol.as_u32() as usize].wrapping_add_signed(addend))?;
+            for (offset, relocation) in
+                section.relocations.iter().flat_map(|(at, all)| all.iter().map(move |it| (at, it)))
+            {
+                // The lower half of a distance is that of the relocation at its label.
+                let label = value(relocation);
+                let upper = section.relocations.get(&label.wrapping_sub(start)).and_then(|all| all.first());
+                let paired = upper.filter(|_| matches!(relocation.ty, R_RISCV_PCREL_LO12_I | R_RISCV_PCREL_LO12_S));
+                self.relocate(
+                    relocation.ty,
+                    start + offset,
+                    paired.map_or(label, |upper| value(upper).wrapping_sub(label)),
+                )?;
             }
         }
         Ok(addresses)
@@ -101,14 +111,27 @@ impl Emulator {
         let mut patch = |place: u64, part: fn(&Bits) -> Bits, value: u64| {
             let inst = self.target.decode(&self.read(place, 4)).0?;
             let word = self.target.word(&aimed(&inst, Arg::Imm(part(&Bits::new(64, value)).low_u64() as i64))).ok()?;
-            self.write(place, &word.to_le_bytes());
+            self.write(place, &word.to_le_bytes()[..Row::at(inst.row).size()]);
             Some(())
         };
         let distance = value.wrapping_sub(place);
         match ty {
             R_RISCV_HI20 | R_RISCV_TPREL_HI20 => patch(place, hi, value),
             R_RISCV_LO12_I | R_RISCV_LO12_S | R_RISCV_TPREL_LO12_I | R_RISCV_TPREL_LO12_S => patch(place, lo, value),
-            R_RISCV_CALL_PLT => patch(place, hi, distance).and(patch(place + 4, lo, distance)),
+            R_RISCV_PCREL_HI20 => patch(place, hi, distance),
+            R_RISCV_PCREL_LO12_I | R_RISCV_PCREL_LO12_S => patch(place, lo, value),
+            R_RISCV_BRANCH | R_RISCV_JAL | R_RISCV_RVC_BRANCH | R_RISCV_RVC_JUMP => patch(place, Bits::clone, distance),
+            R_RISCV_RELAX | R_RISCV_ALIGN | R_RISCV_TPREL_ADD => Some(()),
+            // Unwind tables have these, and nothing that runs reads those.
+            R_RISCV_32_PCREL | R_RISCV_SET6 | R_RISCV_SUB6 | R_RISCV_SET8 | R_RISCV_SUB8 | R_RISCV_SET16
+            | R_RISCV_SUB16 => Some(()),
+            R_RISCV_ADD32 | R_RISCV_SUB32 => {
+                let term = if ty == R_RISCV_ADD32 { value } else { value.wrapping_neg() };
+                let sum = Processor::load(self, &Bits::new(64, place), 4).low_u64().wrapping_add(term);
+                self.write(place, &sum.to_le_bytes()[..4]);
+                Some(())
+            }
+            R_RISCV_CALL | R_RISCV_CALL_PLT => patch(place, hi, distance).and(patch(place + 4, lo, distance)),
             R_RISCV_32 | R_RISCV_64 => {
                 self.write(place, &value.to_le_bytes()[..if ty == R_RISCV_32 { 4 } else { 8 }]);
                 Some(())

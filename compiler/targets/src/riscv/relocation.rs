@@ -155,3 +155,30 @@ pub(super) fn name(ty: RelocationType) -> String {
         .find(|(known, _)| *known == ty)
         .map_or_else(|| format!("relocation {}", ty.0), |(_, name)| (*name).into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use lockstep_bits::Bits;
+    use lockstep_codegen::Effect;
+
+    #[test]
+    fn a_patch_gives_what_the_linker_does() {
+        let bases = [0, 0x7f0, 0x800, 0xfff0, 0x7fff_f000, -0x8000_0000, -0x10];
+        let cases = bases
+            .iter()
+            .flat_map(|&base| (-40..40).flat_map(move |addend| [32, 64].map(|width| (base, addend, width))));
+        for (base, addend, width) in cases {
+            let (base, value) = (Bits::from_i64(width, base), Bits::from_i64(width, base + addend));
+            let part = |op: Op, ty| {
+                patched(op.into(), &Patch { ty, is_continued: false, base: base.clone(), align: 16, addend })
+            };
+            assert_eq!(
+                Effect::Write(part(Op::Lui, R_RISCV_HI20).unwrap().upper),
+                Op::Lui.meaning(&base, &[hi(&value)])
+            );
+            assert_eq!(part(Op::Addi, R_RISCV_LO12_I).unwrap().immediate, lo(&value));
+            assert!(part(Op::Auipc, R_RISCV_HI20).is_none() && part(Op::Sw, R_RISCV_LO12_I).is_none());
+        }
+    }
+}

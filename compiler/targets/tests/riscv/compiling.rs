@@ -18,7 +18,10 @@ fn assembly(target: RiscV, text: &str) -> String {
 
 fn run(target: RiscV, text: &str, buffer: &mut [u8]) {
     let unit = compile(target, text).unwrap().unit;
-    Target::RiscV(target).run(&Image::new(&unit, &target).unwrap(), "f", buffer, 1_000_000).unwrap();
+    let object = Image::new(&unit, &target).unwrap().elf(&target).unwrap();
+    Target::RiscV(target)
+        .run(&lockstep_codegen::relocatable::Object::read(&object).unwrap(), "f", buffer, 1_000_000)
+        .unwrap();
 }
 
 #[test]

@@ -35,9 +35,13 @@ fn is_machine_code(path: &Path) -> bool {
 }
 
 impl Session<'_> {
+    fn has_llc(&self) -> bool {
+        self.arguments.outside.machine.llc.is_some()
+    }
+
     pub(super) fn has_machine_code(&self, input: &Input) -> bool {
-        self.llc.is_some()
-            || self.arguments.machine.mtriple.is_some()
+        self.has_llc()
+            || self.arguments.outside.machine.mtriple.is_some()
             || input.target.as_deref().is_some_and(is_machine_code)
     }
 
@@ -76,15 +80,14 @@ impl Session<'_> {
     }
 
     fn load_machine_code(&self, input: &Input) -> Result<Loaded> {
-        let (arguments, flags) = (self.arguments, &self.arguments.machine);
+        let (arguments, flags) = (self.arguments, &self.arguments.outside.machine);
         let is_for_ir = arguments.bidirectional || arguments.src_fn.is_some() || arguments.tgt_fn.is_some();
         ensure!(!is_for_ir, "--bidirectional, --src-fn and --tgt-fn do not apply to machine code");
         let text = Source::open(&input.source, &arguments.reading)?;
         let mut module = text.parse()?;
-        let (name, code) = match (&input.target, &self.llc, &self.compiler) {
-            (Some(path), ..) => (display_path(path), read(path)?),
-            (_, Some(llc), _) => (format!("<output for {}>", text.name), llc.run(&text)?),
-            (.., Some(compiler)) => (format!("<output for {}>", text.name), compiler.run(&text)?),
+        let (name, code) = match (&input.target, &self.compiler) {
+            (Some(path), _) => (display_path(path), read(path)?),
+            (_, Some(compiler)) => (format!("<output for {}>", text.name), compiler.run(&text)?),
             _ => anyhow::bail!("{}: --mtriple needs machine code; give a second file, --llc or --transform", text.name),
         };
         let machine = elf_architecture(&code).transpose().with_context(|| format!("{name} is not a valid ELF file"))?;
@@ -100,7 +103,8 @@ impl Session<'_> {
         let target = Target::new(triple, "").map_err(Error::msg)?.with_all_features();
         let object =
             if machine.is_some() { code } else { assemble_by_any(&name, code, triple, &flags.mattr.join(","))? };
-        if self.llc.is_some() {
+        // llc puts the target's layout in the place of the module's.
+        if self.has_llc() {
             module.layout = Default::default();
         }
         lockstep_codegen::adopt_layout(target.backend(), &mut module)

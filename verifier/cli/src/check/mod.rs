@@ -8,13 +8,7 @@ mod passes;
 mod report;
 mod steps;
 
-use crate::{
-    Status,
-    arguments::Check,
-    compiler::{Compiler, Llc},
-    output::Evidence,
-    workers::Workers,
-};
+use crate::{Status, arguments::Check, compiler::Compiler, output::Evidence, workers::Workers};
 use anyhow::{Context, Result};
 use context::Sight;
 pub use inputs::{Input, files_under};
@@ -32,7 +26,6 @@ struct Session<'a> {
     arguments: &'a Check,
     inputs: &'a [Input],
     compiler: Option<Compiler>,
-    llc: Option<Llc>,
     workers: Workers,
     report: Mutex<Report<'a>>,
 }
@@ -49,15 +42,14 @@ struct Job<'a> {
 
 pub fn check(arguments: &Check) -> Result<Status> {
     let compiler = Compiler::from_arguments(&arguments.outside)?;
-    let llc = Llc::from_arguments(&arguments.machine)?;
-    let mut inputs = inputs::gather(&arguments.files, compiler.is_some() || llc.is_some())?;
+    let mut inputs = inputs::gather(&arguments.files, compiler.is_some())?;
     inputs.extend(arguments.dumps.iter().map(|path| Input { source: path.clone(), target: None }));
     if let Some(folder) = &arguments.dump_smt {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
     }
     let workers = Workers::new(arguments.solving.jobs, &arguments.options())?;
     let report = Mutex::new(Report::new(arguments, &inputs)?);
-    let session = Session { arguments, inputs: &inputs, compiler, llc, workers, report };
+    let session = Session { arguments, inputs: &inputs, compiler, workers, report };
     let check_all = || (0..inputs.len()).par_bridge().try_for_each(|file| session.check_input(file));
     session.workers.pool.install(check_all)?;
     session.report().finish()

@@ -1,33 +1,46 @@
-//! LLVM's `llc`.
+//! LLVM's `llc`, and the flags that name a target.
 
-use crate::{arguments::Machine, load::Source, tools};
-use anyhow::{Context, Result};
+use super::under_test::from_anywhere;
+use crate::arguments::Machine;
+use anyhow::{Context, Error, Result};
+use lockstep_targets::Target;
 use std::{path::PathBuf, process::Command};
 
 #[derive(Clone)]
 pub struct Llc {
-    program: PathBuf,
-    options: Vec<String>,
+    pub(super) program: PathBuf,
+    pub(super) arguments: Machine,
 }
 
 impl Llc {
     pub fn from_arguments(arguments: &Machine) -> Result<Option<Self>> {
         let Some(named) = &arguments.llc else { return Ok(None) };
         let program = which::which(named).with_context(|| format!("cannot run {}", named.display()))?;
-        let triple = arguments.mtriple.iter().map(|triple| format!("-mtriple={triple}"));
-        let features = arguments.mattr.iter().map(|features| format!("-mattr={features}"));
-        Ok(Some(Self { program, options: triple.chain(features).chain(arguments.llc_arg.iter().cloned()).collect() }))
+        Ok(Some(Self { program, arguments: arguments.clone() }))
     }
 
     /// It reads IR on standard input, and prints an object.
-    pub fn command(&self) -> Command {
+    pub(super) fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
-        command.args(&self.options).args(["-filetype=obj", "-o", "-"]);
+        command.args(self.arguments.target_flags()).args(&self.arguments.llc_arg).args(["-filetype=obj", "-o", "-"]);
         command
     }
 
-    pub fn run(&self, source: &Source) -> Result<Vec<u8>> {
-        let output = tools::output_of(&mut self.command(), source.text.as_bytes());
-        Ok(output.with_context(|| source.name.clone())?.stdout)
+    /// Those that select it on a command line, apart from the target's.
+    pub(super) fn flags(&self) -> Vec<String> {
+        let named = self.arguments.llc.iter().map(|path| format!("--llc={}", from_anywhere(&path.to_string_lossy())));
+        named.chain(self.arguments.llc_arg.iter().map(|option| format!("--llc-arg={option}"))).collect()
+    }
+}
+
+impl Machine {
+    /// As both `llc` and Lockstep read them.
+    pub fn target_flags(&self) -> Vec<String> {
+        let triple = self.mtriple.iter().map(|triple| format!("--mtriple={triple}"));
+        triple.chain(self.mattr.iter().map(|features| format!("--mattr={features}"))).collect()
+    }
+
+    pub fn target(&self) -> Result<Option<Target>> {
+        self.mtriple.as_ref().map(|triple| Target::new(triple, &self.mattr.join(",")).map_err(Error::msg)).transpose()
     }
 }

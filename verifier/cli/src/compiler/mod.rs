@@ -1,4 +1,4 @@
-//! A compiler that is another program: LLVM's `opt`, or any command.
+//! A compiler that is another program: LLVM's `opt` or `llc`, or any command.
 
 mod diagnosis;
 mod dumps;
@@ -7,11 +7,11 @@ pub mod pipeline;
 mod selection;
 mod under_test;
 
-pub use llc::Llc;
 pub use selection::{Selected, Selection};
 
 use crate::{arguments::Outside, load::Source, tools};
 use anyhow::{Context, Result, anyhow, bail};
+use llc::Llc;
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -23,6 +23,7 @@ use tempfile::TempDir;
 #[derive(Clone)]
 pub enum Compiler {
     Opt(Opt),
+    Llc(Llc),
     /// A program and its arguments, in which `{in}` and `{out}` stand for files.
     Command(Vec<String>),
 }
@@ -72,6 +73,8 @@ impl Compiler {
         if let Some(passes) = &arguments.passes {
             let program = Self::find_opt(arguments.opt.as_deref())?;
             return Ok(Some(Self::opt(program, arguments.opt_arg.iter().cloned(), passes)));
+        } else if let Some(llc) = Llc::from_arguments(&arguments.machine)? {
+            return Ok(Some(Self::Llc(llc)));
         }
         let words = |command: &String| {
             shlex::split(command)
@@ -93,7 +96,7 @@ impl Compiler {
         Self::Opt(Opt { program, options: options.collect(), passes: passes.into(), learnt: Learnt::default() })
     }
 
-    /// The transformed module, as text or bitcode.
+    /// The transformed module, as text or bitcode, or its machine code.
     pub fn run(&self, source: &Source) -> Result<Vec<u8>> {
         let explain = |error: anyhow::Error| {
             // Lockstep has read this text, so a complaint about a place in it points to an old LLVM.
@@ -111,6 +114,7 @@ impl Compiler {
     fn invocation(&self, text: &str) -> Result<Invocation> {
         let words = match self {
             Self::Opt(opt) => return Ok(Invocation { command: opt.command(&["-S"]), folder: None }),
+            Self::Llc(llc) => return Ok(Invocation { command: llc.command(), folder: None }),
             Self::Command(words) => words,
         };
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;

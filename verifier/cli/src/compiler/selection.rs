@@ -9,10 +9,11 @@ use crate::{
     interrupt::Interrupt,
     opt::{pass_parser, profile_parser},
     prove::RuleFile,
+    tools,
 };
 use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
-use lockstep_difftest::{Dialect, Oracles, Own};
+use lockstep_difftest::{Dialect, Oracles, Own, OwnBackEnd, Qemu};
 use lockstep_opt::{PASSES, Pass, Profile, Settings};
 use lockstep_refine::{Checker, Options};
 use lockstep_rules::Rule;
@@ -27,17 +28,20 @@ pub struct Selection {
     #[command(flatten)]
     pub outside: Outside,
     /// Test only this pass of Lockstep's own compiler (repeatable)
-    #[arg(long = "pass", value_name = "NAME", value_parser = pass_parser(), conflicts_with = "compiler", help_heading = "Compiler")]
+    #[arg(long = "pass", value_name = "NAME", value_parser = pass_parser(), conflicts_with_all = ["compiler", "mtriple"], help_heading = "Compiler")]
     own_passes: Vec<&'static Pass>,
     /// Add these rules to Lockstep's own compiler, without proving them (repeatable)
-    #[arg(long = "rules", value_name = "FILE", conflicts_with = "compiler", help_heading = "Compiler")]
+    #[arg(long = "rules", value_name = "FILE", conflicts_with_all = ["compiler", "mtriple"], help_heading = "Compiler")]
     pub rule_files: Vec<PathBuf>,
     /// The kind of target of Lockstep's own compiler
-    #[arg(long, default_value = Profile::default().name, value_parser = profile_parser(), conflicts_with = "compiler", help_heading = "Compiler")]
+    #[arg(long, default_value = Profile::default().name, value_parser = profile_parser(), conflicts_with_all = ["compiler", "mtriple"], help_heading = "Compiler")]
     profile: Profile,
     /// Also have this opt, of LLVM 20 or later, read and fold the compiler's output
-    #[arg(long, value_name = "OPT", help_heading = "Compiler")]
+    #[arg(long, value_name = "OPT", conflicts_with = "mtriple", help_heading = "Compiler")]
     pub compare_with: Option<PathBuf>,
+    /// Also link the machine code with ld.lld, and run it under the QEMU on PATH
+    #[arg(long, requires = "mtriple", help_heading = "Machine code")]
+    qemu: bool,
     /// An outside compiler that runs for longer, in milliseconds, hangs
     #[arg(long, value_name = "MS", default_value_t = COMPILE_TO, value_parser = value_parser!(u64).range(1..), help_heading = "Compiler")]
     compile_to: u64,
@@ -53,6 +57,8 @@ pub struct Selected {
     compiler: Box<dyn lockstep_difftest::Compiler>,
     outside: Option<UnderTest>,
     reference: Option<UnderTest>,
+    qemu: Option<Qemu>,
+    pub is_back_end: bool,
     pub user_rules: Vec<Rule>,
     /// What a command needs to repeat a finding, besides the compiler's own flags.
     pub flags: Vec<String>,
@@ -63,9 +69,17 @@ impl Selection {
         let under_test = |compiler| UnderTest::new(compiler, Duration::from_millis(self.compile_to), interrupt);
         let files = self.rule_files.iter().map(|path| RuleFile::open(path)).collect::<Result<Vec<_>>>()?;
         let user_rules: Vec<_> = files.into_iter().flat_map(|file| file.rules).collect();
-        let outside = Compiler::from_arguments(&self.outside)?.map(under_test);
+        let machine = &self.outside.machine;
+        let target = machine.target()?.map(|target| (target, machine.target_flags()));
+        ensure!(
+            target.is_some() || (machine.llc.is_none() && machine.mattr.is_empty()),
+            "name the target with --mtriple"
+        );
+        let mut outside = Compiler::from_arguments(&self.outside)?.map(under_test);
+        outside.iter_mut().for_each(|outside| outside.target = target.clone());
         let compiler: Box<dyn lockstep_difftest::Compiler> = match &outside {
             Some(outside) => Box::new(outside.clone()),
+            None if let Some((target, flags)) = target.clone() => Box::new(OwnBackEnd { target, flags }),
             None => {
                 let passes = if self.own_passes.is_empty() { PASSES.iter().collect() } else { self.own_passes.clone() };
                 let flags =
@@ -92,13 +106,24 @@ impl Selection {
                 .filter(|_| self.compile_to != COMPILE_TO)
                 .map(|_| format!("--compile-to={}", self.compile_to)),
         );
-        Ok(Selected { compiler, outside, reference, user_rules, flags })
+        let qemu = machine.mtriple.as_deref().filter(|_| self.qemu).map(find_qemu).transpose()?;
+        flags.extend(self.qemu.then(|| "--qemu".into()));
+        Ok(Selected { compiler, outside, reference, qemu, is_back_end: target.is_some(), user_rules, flags })
     }
 
     pub fn options(&self, milliseconds: u64) -> Options {
         let (undef_inputs, poison_inputs) = (!self.disable_undef_input, !self.disable_poison_input);
         Options { time_limit: Duration::from_millis(milliseconds), undef_inputs, poison_inputs, ..Options::default() }
     }
+}
+
+fn find_qemu(triple: &str) -> Result<Qemu> {
+    let name = format!("qemu-{}", triple.split('-').next().unwrap_or_default());
+    let linker = tools::newest_versioned("ld.lld").or_else(|| which::which("ld.lld").ok());
+    Ok(Qemu {
+        program: which::which(&name).with_context(|| format!("--qemu needs {name} on PATH"))?,
+        linker: linker.context("--qemu needs ld.lld on PATH")?,
+    })
 }
 
 impl Selected {
@@ -114,6 +139,7 @@ impl Selected {
     pub fn oracles<'a>(&'a self, checker: &'a mut Checker) -> Oracles<'a> {
         let mut oracles = Oracles::new(self.compiler(), checker);
         (oracles.reference, oracles.flags) = (self.reference.as_ref().map(|llvm| llvm as _), &self.flags);
+        oracles.qemu = self.qemu.as_ref();
         oracles
     }
 }

@@ -3,8 +3,11 @@
 use super::{Compiler, Opt, diagnosis::diagnose, pipeline::short_name};
 use crate::{arguments::Reading, interrupt::Interrupt, load::Source, tools};
 use anyhow::{Result, bail};
-use lockstep_difftest::{Compiled, Dialect, Failure, Fault, Identity, Stage, report::Kind};
+use lockstep_difftest::{
+    Compiled, Dialect, Failure, Fault, Identity, MachineCode, Stage, emulated::Driven, report::Kind,
+};
 use lockstep_ir::Module;
+use lockstep_targets::Target;
 use std::{
     path::Path,
     process::Command,
@@ -22,6 +25,8 @@ const PATIENT_INSTCOMBINE: &str = "instcombine<no-verify-fixpoint>";
 #[derive(Clone)]
 pub(super) struct UnderTest {
     compiler: Compiler,
+    /// If it makes machine code: the target, and the flags that name it.
+    pub target: Option<(Target, Vec<String>)>,
     limit: Duration,
     interrupt: Interrupt,
     version: Arc<OnceLock<String>>,
@@ -29,7 +34,7 @@ pub(super) struct UnderTest {
 
 impl UnderTest {
     pub fn new(compiler: Compiler, limit: Duration, interrupt: &Interrupt) -> Self {
-        let plain = Self { compiler, limit, interrupt: interrupt.clone(), version: Arc::default() };
+        let plain = Self { compiler, target: None, limit, interrupt: interrupt.clone(), version: Arc::default() };
         let Compiler::Opt(opt) = &plain.compiler else { return plain };
         let patient = |part: &str| match part.strip_prefix("instcombine") {
             Some(end @ ("" | "," | ")")) => format!("{PATIENT_INSTCOMBINE}{end}"),
@@ -47,10 +52,13 @@ impl UnderTest {
     /// The newest syntax that it reads. Fails if it cannot compile even the simplest function.
     pub fn dialect(&self) -> Result<Dialect> {
         let [.., (_, simplest)] = Dialect::PROBES;
-        if let Err(failure) = self.run(simplest, false) {
+        let run = |text| {
+            if self.target.is_some() { self.output(text, false).map(drop) } else { self.run(text, false).map(drop) }
+        };
+        if let Err(failure) = run(simplest) {
             bail!("the compiler fails on a function that only returns its argument: {failure}");
         }
-        let reads = |(_, probe): &(_, &str)| !matches!(self.run(probe, false), Err(Failure::Rejected(_)));
+        let reads = |&(_, probe): &(_, &'static str)| !matches!(run(probe), Err(Failure::Rejected(_)));
         Ok(Dialect::PROBES.into_iter().find(reads).map_or(Dialect::Base, |(dialect, _)| dialect))
     }
 
@@ -58,34 +66,42 @@ impl UnderTest {
         match &self.compiler {
             Compiler::Opt(opt) if opt.is_one_pass() => short_name(&opt.passes),
             Compiler::Opt(opt) => &opt.passes,
-            Compiler::Command(_) => "",
+            Compiler::Llc(_) | Compiler::Command(_) => "",
         }
     }
 
-    fn run(&self, text: &str, haste: bool) -> Result<Module, Failure> {
+    fn blamed(&self, fault: Fault) -> Failure {
+        Fault { pass: self.pass().into(), ..fault }.into()
+    }
+
+    fn output(&self, text: &str, haste: bool) -> Result<Vec<u8>, Failure> {
         let stopped = |error: anyhow::Error| Failure::Stopped(format!("{error:#}"));
         let limit = if haste { self.limit / HASTE } else { self.limit };
         let mut invocation = self.compiler.invocation(text).map_err(stopped)?;
         // Looking up the lines of a stack trace takes seconds.
         let command = invocation.command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
-        let blamed = |fault| Failure::from(Fault { pass: self.pass().into(), ..fault });
         let Some(output) = tools::output_within(command, text.as_bytes(), limit, &self.interrupt).map_err(stopped)?
         else {
             let actual = format!("no result within {} ms", limit.as_millis());
-            return Err(blamed(Fault { symptom: String::new(), ..Fault::symptom(Kind::Hang, &actual) }));
+            return Err(self.blamed(Fault { symptom: String::new(), ..Fault::symptom(Kind::Hang, &actual) }));
         };
         if !output.status.success() {
             return Err(diagnose(&output, self.pass()));
         }
-        let ill_formed = |message: &str, output| blamed(Fault { output, ..Fault::symptom(Kind::IllFormed, message) });
         let result = self.compiler.result(&invocation, output.stdout);
-        let result = result.and_then(|bytes| Source::decode("the output".into(), &bytes, &Reading::default()));
+        result.map_err(|error| self.blamed(Fault::symptom(Kind::IllFormed, &error.to_string())))
+    }
+
+    fn run(&self, text: &str, haste: bool) -> Result<Module, Failure> {
+        let ill_formed =
+            |message: &str, output| self.blamed(Fault { output, ..Fault::symptom(Kind::IllFormed, message) });
+        let result = Source::decode("the output".into(), &self.output(text, haste)?, &Reading::default());
         let Source { text, .. } = result.map_err(|error| ill_formed(&error.to_string(), String::new()))?;
         match lockstep_ir::read(&text) {
             Ok(module) => Ok(module),
             // `opt` has verified what it printed, so it is our reader that is at fault.
             Err(error) if matches!(self.compiler, Compiler::Opt(_)) => {
-                Err(blamed(Fault { output: text, ..Fault::symptom(Kind::Validator, &error.message) }))
+                Err(self.blamed(Fault { output: text, ..Fault::symptom(Kind::Validator, &error.message) }))
             }
             Err(error) => Err(ill_formed(&error.message, text)),
         }
@@ -106,6 +122,9 @@ impl lockstep_difftest::Compiler for UnderTest {
                 let flags = [format!("--opt={opt}"), format!("--passes={passes}")].into_iter().chain(options).collect();
                 (name(program), self.version.get_or_init(|| version(program)).clone(), flags)
             }
+            Compiler::Llc(llc) => {
+                (name(&llc.program), self.version.get_or_init(|| version(&llc.program)).clone(), llc.flags())
+            }
             Compiler::Command(words) => {
                 let is_a_path = |(position, word): (usize, &str)| position > 0 || word.contains('/');
                 let words = words.iter().map(String::as_str).enumerate();
@@ -117,10 +136,19 @@ impl lockstep_difftest::Compiler for UnderTest {
                 (name(script.as_ref()), String::new(), vec![format!("--transform={command}")])
             }
         };
-        Identity { name, version, target: String::new(), flags }
+        let (target, more) =
+            self.target.as_ref().map(|(target, flags)| (target.to_string(), &flags[..])).unwrap_or_default();
+        Identity { name, version, target, flags: [&flags, more].concat() }
     }
 
     fn compile(&self, module: &Module, haste: bool) -> Result<Compiled, Failure> {
+        if let Some((target, _)) = self.target {
+            let driven = Driven::new(module, target).map_err(Failure::Rejected)?;
+            let object = self.output(&driven.module.to_string(), haste)?;
+            let code = MachineCode::new(driven, target, object);
+            code.program().map_err(|message| self.blamed(Fault::symptom(Kind::IllFormed, &message)))?;
+            return Ok(Compiled { code: Some(code), ..Compiled::default() });
+        }
         let module = self.run(&module.to_string(), haste)?;
         Ok(Compiled {
             stages: vec![Stage { pass: self.pass().into(), rule: String::new(), module }],

@@ -39,6 +39,7 @@ const STACK_BYTES: usize = 8 << 20;
 Examples:
   lockstep fuzz --seconds=60 --out=findings                           Lockstep's own compiler
   lockstep fuzz --seconds=600 --out=findings --opt=opt-22 --passes=instcombine
+  lockstep fuzz --out=findings --llc=llc-22 --mtriple=riscv64 --mattr=+m --qemu
   lockstep fuzz --out=findings --transform='mycc {in} -o {out}' --corpus=tests/
 
 The same command goes on where it stopped. The exit status is 1 if this run saw a bug, 3 if it decided nothing.")]
@@ -96,6 +97,7 @@ pub fn fuzz(arguments: &Fuzz) -> Result<Status> {
     let selected = arguments.selection.select(&interrupt)?;
     let dialect = selected.dialect()?;
     let generator = Generator::new(dialect, !arguments.selection.disable_undef_input, selected.user_rules.clone());
+    let generator = if selected.is_back_end { generator.for_back_end() } else { generator };
     let corpus = Corpus::read(&arguments.corpus, &arguments.reading)?;
     for folder in [&arguments.out].into_iter().chain(&arguments.save_inputs) {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
@@ -121,7 +123,8 @@ pub fn fuzz(arguments: &Fuzz) -> Result<Status> {
             .into_iter()
             .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
-    let status = summary::conclude(&campaign.ledger(), &generator, !selected.compiler().is_a_process());
+    let status =
+        summary::conclude(&campaign.ledger(), &generator, !selected.compiler().is_a_process() && !selected.is_back_end);
     outcome.and(status)
 }
 

@@ -1,7 +1,7 @@
-//! The gate for the back end: a line for the shared rules, and for each target one for its lowering and one for its
-//! merging. Each rule is proved and must fire in the corpus, and compiled code must do what the interpreter does.
+//! The gate for the back end: a line for the shared rules, and for each target one for its lowering, its merging
+//! and its encoded bytes. Each rule is proved and must fire in the corpus, and compiled code must do what the interpreter does.
 
-use super::{Finding, Session, own::prove_all};
+use super::{Finding, Session, own::prove_all, validated};
 use crate::{load::Source, prove::RuleFile};
 use anyhow::Result;
 use lockstep_codegen::{Compiler, NO_RULE, rule_sets::Stage};
@@ -17,11 +17,13 @@ use std::{collections::BTreeSet, time::Instant};
 static CORPUS: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/../../corpora/machine/lowering");
 const SHARED: &str = "legalise";
 const MACHINE_PASSES: [(&str, Stage); 2] = [("lower", Stage::Lower), ("merge-offsets", Stage::Merge)];
+const ENCODED: &str = "code";
 const RANDOM_FUNCTIONS: u64 = 200;
 const RUNS: usize = 12;
 
 pub(super) fn lines() -> Vec<String> {
-    let of_targets = Target::all().flat_map(|(triple, _)| MACHINE_PASSES.map(|(pass, _)| format!("{triple}-{pass}")));
+    let kinds = || MACHINE_PASSES.iter().map(|(pass, _)| *pass).chain([ENCODED]);
+    let of_targets = Target::all().flat_map(|(triple, _)| kinds().map(move |kind| format!("{triple}-{kind}")));
     [SHARED.into()].into_iter().chain(of_targets).collect()
 }
 
@@ -49,6 +51,11 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
                     if fired.contains(name) { Verdict::Proved } else { unused() }
                 }));
             }
+            session.conclude(&line, &findings)?;
+        }
+        let line = format!("{triple}-{ENCODED}");
+        if arguments.wants(&line) {
+            let findings = validated::gate(session, target)?;
             session.conclude(&line, &findings)?;
         }
     }

@@ -7,6 +7,7 @@ mod lit;
 mod llvm;
 mod own;
 mod reports;
+mod validated;
 
 use crate::{
     Status,

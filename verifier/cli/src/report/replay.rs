@@ -1,7 +1,7 @@
 //! `lockstep report replay`: trying each bug of a report again.
 //!
 //! A row's command is read for its flags and never given to a shell. Reports travel, so a row alone can start no
-//! program but an `opt` that is on `PATH`.
+//! program but an `opt` or an `llc` that is on `PATH`.
 
 use crate::{
     Status,
@@ -165,16 +165,20 @@ pub fn try_again(report: &Report, bug: &Bug, choices: &Choices, interrupt: &Inte
 impl Choices {
     fn apply(&self, selection: &mut Selection, folder: &Path) -> Result<()> {
         let outside = &mut selection.outside;
-        let is_plain_opt = |program: &&PathBuf| {
-            let version = program.to_str().and_then(|name| name.strip_prefix("opt"));
+        let is_plain = |tool: &str, program: &Path| {
+            let version = program.to_str().and_then(|name| name.strip_prefix(tool));
             version.is_some_and(|version| version.trim_start_matches('-').chars().all(|c| c.is_ascii_digit()))
         };
         if !self.trust {
             let opt = outside.opt.iter().filter(|_| self.opt.is_none());
-            if let Some(program) = opt.chain(&selection.compare_with).find(|program| !is_plain_opt(program)) {
+            if let Some(program) = opt.chain(&selection.compare_with).find(|program| !is_plain("opt", program)) {
                 bail!("it runs {}; allow that with --trust, or name an opt with --opt", program.display());
             } else if let Some(option) = outside.opt_arg.iter().find(|option| *option != HARMLESS_OPTION) {
                 bail!("it gives opt the argument {option}; allow that with --trust");
+            } else if let Some(program) = outside.machine.llc.as_ref().filter(|program| !is_plain("llc", program)) {
+                bail!("it runs {}; allow that with --trust", program.display());
+            } else if let Some(option) = outside.machine.llc_arg.first() {
+                bail!("it gives llc the argument {option}; allow that with --trust");
             } else if let (Some(command), None) = (&outside.transform, &self.transform) {
                 bail!("it runs `{command}`; allow that with --trust, or name a command with --transform");
             }

@@ -5,6 +5,7 @@ mod compilers;
 mod fuzz;
 mod gate;
 mod inputs;
+mod machine_code;
 mod merge_and_html;
 mod reports;
 mod run;

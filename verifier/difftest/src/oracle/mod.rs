@@ -6,12 +6,13 @@ mod execution;
 mod fault;
 mod inputs;
 mod limits;
+mod machine;
 mod reference;
 mod runnable;
 
 pub use fault::Fault;
 
-use crate::{Compiled, Compiler, Failure, report::Kind};
+use crate::{Compiled, Compiler, Failure, Qemu, report::Kind};
 use lockstep_ir::{Linkage, Module, Name};
 use lockstep_refine::{Checker, Subject, Verdict};
 
@@ -19,6 +20,8 @@ pub struct Oracles<'a> {
     pub compiler: &'a dyn Compiler,
     /// LLVM, folding constants: a second opinion on what the compiler's output means.
     pub reference: Option<&'a dyn Compiler>,
+    /// A second opinion on what machine code does.
+    pub qemu: Option<&'a Qemu>,
     pub checker: &'a mut Checker,
     /// The flags that ask for these oracles on a command line.
     pub flags: &'a [String],
@@ -50,7 +53,7 @@ pub(crate) struct Trial {
 
 impl<'a> Oracles<'a> {
     pub fn new(compiler: &'a dyn Compiler, checker: &'a mut Checker) -> Self {
-        Self { compiler, reference: None, checker, flags: &[], haste: false }
+        Self { compiler, reference: None, qemu: None, checker, flags: &[], haste: false }
     }
 
     /// The first fault in a module, or in one function of it, and the verdicts until then.
@@ -110,6 +113,9 @@ impl<'a> Oracles<'a> {
     }
 
     pub(crate) fn judge(&mut self, module: &Module, trial: &Trial, function: &str) -> Examined {
+        if let Some(code) = &trial.compiled.code {
+            return self.judge_code(code, function);
+        }
         let (mut before, mut worst) = (module, Verdict::Proved);
         for stage in &trial.compiled.stages {
             let Examined { verdict, fault } = self.compare(before, &stage.module, function);

@@ -1,8 +1,8 @@
-//! The decoders and the back end.
+//! The decoders, the back end and the validator of machine code.
 
 use super::Violation;
 use crate::{
-    Batch, Dice, Generator,
+    Batch, Dice, Generator, MachineCode,
     emulated::{Trial, try_module},
     report::Kind,
 };
@@ -10,10 +10,15 @@ use lockstep_codegen::{
     Compiler, NO_RULE,
     assembly::{self, Image, Unit},
 };
+use lockstep_refine::{Checker, Options, Verdict};
 use lockstep_targets::Target;
-use std::sync::LazyLock;
+use std::{sync::LazyLock, time::Duration};
 
 const RUNS: usize = 8;
+/// A fuzzer needs many runs more than it needs a hard proof.
+const TIME_LIMIT: Duration = Duration::from_millis(50);
+
+static TARGETS: LazyLock<Vec<Target>> = LazyLock::new(|| Target::samples().collect());
 
 /// What decodes encodes to the same bytes, and prints as text that assembles to the same instruction.
 pub fn decode(bytes: &[u8]) -> Result<(), Violation> {
@@ -48,9 +53,8 @@ pub fn decode(bytes: &[u8]) -> Result<(), Violation> {
 
 /// A generated function does under emulation what it does in the interpreter.
 pub fn lower() -> impl Fn(&[u8]) -> Result<(), Violation> + Send + Sync {
-    static TARGETS: LazyLock<Vec<Target>> = LazyLock::new(|| Target::samples().collect());
     let generator = LazyLock::new(|| Generator::default().for_back_end());
-    let compilers = LazyLock::new(|| TARGETS.iter().map(|target| Compiler::new(target.backend())).collect::<Vec<_>>());
+    let compilers = LazyLock::new(compilers);
     move |bytes| {
         let (mut batch, mut dice) = (Batch::default(), Dice::new(bytes));
         let choice = dice.below(TARGETS.len());
@@ -70,4 +74,36 @@ pub fn lower() -> impl Fn(&[u8]) -> Result<(), Violation> + Send + Sync {
             _ => Ok(()),
         })
     }
+}
+
+/// The validator refutes no code of the back end's, and proves no mutant of it that the emulator shows wrong.
+pub fn validate() -> impl Fn(&[u8]) -> Result<(), Violation> + Send + Sync {
+    let (generator, compilers) = (LazyLock::new(|| Generator::default().for_back_end()), LazyLock::new(compilers));
+    move |bytes| {
+        let (mut batch, mut dice) = (Batch::default(), Dice::new(bytes));
+        let choice = dice.below(TARGETS.len());
+        generator.add_function(&mut batch, &mut dice);
+        let Ok(code) = MachineCode::compile(&batch.module, TARGETS[choice], &compilers[choice]) else { return Ok(()) };
+        let mut checker = Checker::new(Options { time_limit: TIME_LIMIT, ..Options::default() });
+        let wrong = |kind, what: &str, how: String| {
+            Err(Violation::new(kind, what, format!("; {}: {how}\n{}", TARGETS[choice], batch.module)))
+        };
+        batch.functions.iter().try_for_each(|name| {
+            if let verdict @ (Verdict::Refuted(_) | Verdict::Error(_)) = code.validate(&mut checker, name) {
+                return wrong(Kind::WrongCode, "compiled code is refuted", verdict.reason());
+            }
+            let Some(mutant) = code.mutant(name, &mut dice) else { return Ok(()) };
+            match (mutant.validate(&mut checker, name), || mutant.emulate(name, RUNS, 0)) {
+                (Verdict::Error(reason), _) => wrong(Kind::Validator, "a mutant gives an error", reason),
+                (Verdict::Proved, run) if let Trial::Wrong(how) = run() => {
+                    wrong(Kind::Validator, "a wrong mutant is proved", how)
+                }
+                _ => Ok(()),
+            }
+        })
+    }
+}
+
+fn compilers() -> Vec<Compiler<'static>> {
+    TARGETS.iter().map(|target| Compiler::new(target.backend())).collect()
 }

@@ -43,6 +43,7 @@ pub fn all() -> Vec<Property> {
         Property::new("ladder", Input::Choices, ladder::agrees_with_oracles),
         Property::new("decode", Input::Choices, machine::decode),
         Property::new("lower", Input::Choices, machine::lower()),
+        Property::new("validate", Input::Choices, machine::validate()),
         passes_are_right("pipeline", PASSES.iter().collect()),
     ];
     others.into_iter().chain(PASSES.iter().map(|pass| passes_are_right(pass.name, vec![pass]))).collect()

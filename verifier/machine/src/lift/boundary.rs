@@ -84,7 +84,7 @@ impl<'g> Lifter<'_, 'g> {
 
     fn receive(&mut self, home: Home, word: Datum<'g>) {
         let location = match home {
-            Home::Register(position) => Location::Register(self.job.program.backend().registers().arguments[position]),
+            Home::Register(position) => Location::Register(self.job.program.argument_register(position)),
             Home::Stack(offset) => Location::Cell(0, offset as i64),
         };
         self.state.insert(location, word);
@@ -97,7 +97,7 @@ impl<'g> Lifter<'_, 'g> {
         let backend = self.job.program.backend();
         let name = |number: u8| backend.register_names()[usize::from(number)];
         match home {
-            Home::Register(position) => name(backend.registers().arguments[position]).into(),
+            Home::Register(position) => name(self.job.program.argument_register(position)).into(),
             Home::Stack(offset) => format!("[{} + {offset}]", name(backend.registers().stack)),
         }
     }

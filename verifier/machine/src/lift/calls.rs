@@ -70,11 +70,17 @@ impl<'g> Lifter<'_, 'g> {
         if self.lowest_released().is_some() && self.regions[0].alloca.is_some() && !(is_tail && callee.is_always_tail) {
             return Err("a call while the frame's objects are given up".into());
         }
-        self.call_declared(key, callee, target)?;
+        self.call_declared(key, callee, target, is_tail)?;
         Ok(!callee.never_returns)
     }
 
-    fn call_declared(&mut self, key: Option<GlobalId>, callee: &Callee, target: Datum<'g>) -> Fallible<()> {
+    fn call_declared(
+        &mut self,
+        key: Option<GlobalId>,
+        callee: &Callee,
+        target: Datum<'g>,
+        is_tail: bool,
+    ) -> Fallible<()> {
         let mut operands = vec![key.map_or_else(|| self.bare_pointer(target), |id| self.module.address_of(id))];
         let (mut homes, mut copies) = (Vec::new(), Vec::new());
         for &part in &callee.parts {
@@ -111,7 +117,8 @@ impl<'g> Lifter<'_, 'g> {
             self.notes.doubts.insert(call, "a call is direct on one side and may be indirect on the other".into());
         }
 
-        self.clobber(callee.stack_len)?;
+        // Where a tail call has no room for arguments they hold junk, so the source's call has none there.
+        self.clobber(if is_tail { callee.stack_len.min(self.job.interface.stack_len) } else { callee.stack_len })?;
         copies
             .into_iter()
             .for_each(|(buffer, width)| self.store_wide(buffer, 0, self.emitter.junk(width.next_multiple_of(8))));
@@ -133,9 +140,7 @@ impl<'g> Lifter<'_, 'g> {
     /// A word that may be no argument of this call, and so may lie anywhere.
     pub(super) fn argument_word(&mut self, home: Home) -> Fallible<Datum<'g>> {
         Ok(match home {
-            Home::Register(position) => {
-                self.read(Location::Register(self.job.program.backend().registers().arguments[position]))
-            }
+            Home::Register(position) => self.read(Location::Register(self.job.program.argument_register(position))),
             Home::Stack(offset) => {
                 let offset = self.stack_offset()? + offset as i64;
                 let is_in_region =

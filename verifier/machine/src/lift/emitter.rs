@@ -177,6 +177,10 @@ impl<'g> Emitter<'g> {
         let term = match (op, &terms[..]) {
             (Op::SignExtend { width }, _) if let Some(wide) = extended.filter(|it| it.width() == width) => return wide,
             (Op::And | Op::Or, &[&a, &b]) if let Some(sum) = self.masked(op, a, b) => sum,
+            // Compilers keep truth values in whole registers, where the source computes on single bits.
+            (Op::And | Op::Or | Op::Xor, &[a, b]) if is_flag(*a) && is_flag(*b) => {
+                return self.apply(op, &[&operands[0].resize(1), &operands[1].resize(1)]).resize(a.width());
+            }
             _ => Term::apply(op, &terms),
         };
         if let Some(bits) = term.known() {
@@ -201,6 +205,11 @@ impl<'g> Emitter<'g> {
         let datum = Datum { term, value: Some(value), is_fixed: false, emitter: self };
         if is_fixed { self.declare_fixed(datum) } else { datum }
     }
+}
+
+/// Whether it is a word that is seen to be 0 or 1.
+fn is_flag(term: Term<'_>) -> bool {
+    term.width() > 1 && term.extract(1, term.width() - 1).is_false()
 }
 
 /// The constant of a sum, and its other terms.

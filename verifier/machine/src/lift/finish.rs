@@ -1,8 +1,9 @@
 //! Dropping what nothing needs, and seeing whether what is left has a model.
 
 use super::{Lifter, Lifting, emitter::Base, step::blank_step};
-use crate::{Fallible, elf::Place, placement::Use, symbols::Origin};
+use crate::{Fallible, placement::Use, symbols::Origin};
 use cranelift_entity::EntitySet;
+use lockstep_codegen::relocatable::Place;
 use lockstep_ir::{Body, Opcode, Value};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -43,7 +44,8 @@ impl Lifter<'_, '_> {
                         program.object.symbols[symbol].name
                     ));
                 }
-                Base::Return => {}
+                // The base of a jump table cancels out of what is read from it.
+                Base::Return | Base::Symbol(Origin::Pool(_)) => {}
                 Base::Symbol(_) | Base::Slot(..) => {
                     self.notes.doubt = Some("the code computes with the address of a label or a table".into());
                 }

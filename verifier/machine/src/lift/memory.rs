@@ -10,7 +10,7 @@ use super::{
 use crate::{Fallible, placement::Use, symbols::Origin};
 use lockstep_bits::Word;
 use lockstep_codegen::Referent;
-use lockstep_ir::{Access, CastOp, Instruction, Opcode, Operand, Type};
+use lockstep_ir::{Access, CastOp, Flags, Instruction, Opcode, Operand, Type, Value};
 
 /// The variable that LLVM's stack protector reads. It does not change.
 const STACK_GUARD: &str = "__stack_chk_guard";
@@ -65,7 +65,11 @@ impl<'g> Lifter<'_, 'g> {
             }
             _ => {}
         }
-        if let Some((cell, low)) = self.cell(address, len, Use::Load(len)) {
+        if let Some((pointer, ty)) = self.volatile_place(address, len) {
+            let loaded = self.push_volatile(Opcode::Load, ty.clone(), vec![pointer]);
+            let cast = || self.emitter.compute(Opcode::Cast(CastOp::PtrToInt), width, vec![loaded.into()]);
+            return if ty == Type::Ptr(0) { cast() } else { self.emitter.opaque(loaded) };
+        } else if let Some((cell, low)) = self.cell(address, len, Use::Load(len)) {
             return self.read(cell).extract(low, width);
         }
         let load = Opcode::Load(Access { align: Some(len), atomic: None });
@@ -74,6 +78,11 @@ impl<'g> Lifter<'_, 'g> {
 
     pub(super) fn store_to(&mut self, address: Datum<'g>, value: Datum<'g>) {
         let len = u64::from(value.width() / 8);
+        if let Some((pointer, ty)) = self.volatile_place(address, len) {
+            let stored = if ty == Type::Ptr(0) { self.bare_pointer(value) } else { value.operand() };
+            self.push_volatile(Opcode::Store, Type::Void, vec![stored, pointer]);
+            return;
+        }
         let Some((cell, low)) = self.cell(address, len, Use::Store(len)) else {
             let (store, operands) = (
                 Opcode::Store(Access { align: Some(len), atomic: None }),
@@ -97,6 +106,23 @@ impl<'g> Lifter<'_, 'g> {
         parts.push(value);
         parts.extend((end < self.word_bits).then(|| self.read(cell).extract(end, self.word_bits - end)));
         self.state.insert(cell, Datum::join(&parts));
+    }
+
+    /// The pointer and the type of the source's volatile accesses of these bytes.
+    fn volatile_place(&mut self, address: Datum<'g>, len: u64) -> Option<(Operand, Type)> {
+        let Located { base: Base::Symbol(origin), offset, index: None } = self.emitter.locate(address.term)? else {
+            return None;
+        };
+        let (Origin::Global(id), offset) = self.job.program.as_global((origin, offset)) else { return None };
+        let ty = self.job.volatile.get(&(id, offset)).filter(|ty| self.module.layout.store_size(ty) == Some(len))?;
+        let (step, operands) =
+            (Opcode::GetElementPtr(Type::Int(8)), vec![self.module.address_of(id), self.number(offset).operand()]);
+        Some((self.emitter.push(Instruction::new(step, Type::Ptr(0), operands)).into(), ty.clone()))
+    }
+
+    fn push_volatile(&self, opcode: fn(Access) -> Opcode, ty: Type, operands: Vec<Operand>) -> Value {
+        let access = Instruction::new(opcode(Access { align: Some(1), atomic: None }), ty, operands);
+        self.emitter.push(Instruction { flags: Flags::VOLATILE, ..access })
     }
 
     /// A pointer that may access whichever object holds the address.

@@ -21,6 +21,7 @@ use crate::{
     callees::Callees,
     link_range::Stray,
     placement::{FrameUse, Region},
+    volatile::VolatilePlaces,
 };
 use emitter::{Base, Datum, Emitter};
 use lockstep_bits::{Bits, Word};
@@ -50,6 +51,7 @@ pub(crate) struct Job<'j> {
     pub source: &'j Function,
     pub interface: &'j Interface,
     pub callees: &'j Callees,
+    pub volatile: &'j VolatilePlaces,
     pub budget: Budget,
 }
 

@@ -4,9 +4,9 @@ use super::{
     Lifter,
     emitter::{Base, Datum},
 };
-use crate::{Program, elf::Place, symbols::Origin};
+use crate::{Program, symbols::Origin};
 use lockstep_bits::{Bits, Op, Word};
-use lockstep_codegen::Fixup;
+use lockstep_codegen::{Fixup, relocatable::Place};
 use lockstep_ir::{ArrayType, ConstantKind, GlobalId, GlobalKind, Opcode, Type, Variable};
 use std::collections::BTreeMap;
 
@@ -49,7 +49,14 @@ impl<'g> Lifter<'_, 'g> {
     /// `None` if it is left to a load of the pool's constant.
     pub(super) fn load_from_pool(&mut self, start: Place, address: Datum<'g>, len: u64) -> Option<Datum<'g>> {
         let (program, offset) = (self.job.program, address.sub(&self.base(Base::Symbol(Origin::Pool(start)))));
-        let Some(bytes) = pool_bytes(program, start) else { return self.load_from_table(start, offset, len) };
+        let Some(bytes) = pool_bytes(program, start) else {
+            let entry = self.load_from_table(start, offset, len);
+            self.obstacle = self
+                .obstacle
+                .take()
+                .or(entry.is_none().then(|| "a table of addresses that is not the module's".into()));
+            return entry;
+        };
         let offset = offset
             .known()?
             .to_u64()

@@ -4,14 +4,12 @@ use super::{
     Lifter,
     emitter::{Base, Datum},
 };
-use crate::{
-    Fallible,
-    elf::{Place, Relocation},
-    link_range::Stray,
-    symbols::Origin,
-};
+use crate::{Fallible, link_range::Stray, symbols::Origin};
 use lockstep_bits::Word;
-use lockstep_codegen::{Fixup, Patch, Referent};
+use lockstep_codegen::{
+    Fixup, Patch, Referent,
+    relocatable::{Place, Relocation},
+};
 use lockstep_ir::{CastOp, GlobalId, Instruction, Opcode, Type};
 use lockstep_refine::{Anchor, Anchored};
 

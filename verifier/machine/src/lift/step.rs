@@ -5,10 +5,11 @@ use super::{
     emitter::{Base, Datum, Located},
     state::Location,
 };
-use crate::{Fallible, elf::Place, symbols::Origin};
+use crate::{Fallible, symbols::Origin};
 use lockstep_bits::{Op, Word};
-use lockstep_codegen::{Control, Processor, Stop};
+use lockstep_codegen::{Control, Processor, Stop, relocatable::Place};
 use lockstep_ir::{ConstantKind, Instruction, Opcode, Type, Value};
+use lockstep_refine::Breach;
 
 impl<'g> Processor for Lifter<'_, 'g> {
     type Word = Datum<'g>;
@@ -56,7 +57,8 @@ impl<'g> Lifter<'_, 'g> {
             let control = match program.target.execute(self, &pc, &inst, patch.as_ref()) {
                 Ok(control) => control,
                 Err(Stop::Trap) => {
-                    self.intrinsic("llvm.trap", Vec::new());
+                    let trap = self.intrinsic("llvm.trap", Vec::new());
+                    self.notes.breaches.insert(trap, Breach { what: "a trap".into(), is_fault: true });
                     return Ok(self.dead_end("the code goes on after a trap", false));
                 }
                 Err(Stop::SystemCall) => return Err(located("a system call")),

@@ -115,6 +115,7 @@ impl LoopPair {
         let links_of = |position: usize| match plans[1].body.values[phis[1][position].value].ty {
             Type::Int(width) if pair.lifted.is_some() => {
                 let computed = others.iter().filter(|&&probe| registers::is_without_memory(plans[0], &probes, probe));
+                let computed = computed.filter(|&&probe| *Probes::type_of(plans[0], probe) != Type::BOOL);
                 registers::candidates(plans[0], probes.phis.iter().chain(computed).copied(), width)
             }
             _ => candidates(plans, &phis, &others, position),

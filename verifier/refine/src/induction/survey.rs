@@ -15,6 +15,7 @@ use std::{cell::RefCell, cmp::Reverse};
 
 /// How many guesses are kept for one phi.
 const MAX_CANDIDATES: usize = 3;
+const MAX_BLIND_CANDIDATES: usize = 16;
 
 /// One arrival at a header. For each phi of the target: its value, or in the source the value of each guess.
 type Arrival<'g> = Vec<Vec<Lanes<Term<'g>>>>;
@@ -65,7 +66,9 @@ impl<'l, 'g> Survey<'l, 'g> {
             };
             let mut order: Vec<_> = (0..pair.links[phi].len()).collect();
             order.sort_by_cached_key(|&guess| Reverse(agreement(guess)));
-            order.truncate(MAX_CANDIDATES);
+            // A loop after one with many rounds is not reached, and the order of registers says nothing.
+            let is_blind = ours.is_empty() && pair.links[phi].front().is_some_and(|link| link.window.is_some());
+            order.truncate(if is_blind { MAX_BLIND_CANDIDATES } else { MAX_CANDIDATES });
             order
         };
         let all = self.loops.iter().zip(self.arrivals.into_inner());

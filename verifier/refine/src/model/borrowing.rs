@@ -5,7 +5,10 @@
 //! does not guess: it tries each object.
 
 use super::{Backend, Execution};
-use crate::Side;
+use crate::{
+    Side,
+    analysis::{Object, ObjectKind},
+};
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::semantics::{Fault, Machine, Place};
 
@@ -29,6 +32,12 @@ impl<W: Word> SourceAccess<W> {
     }
 }
 
+/// Whether it is neither a function nor empty.
+fn holds_data(object: &Object) -> bool {
+    let is_function = object.kind == ObjectKind::ReadOnly && object.initialized_by == [None; 2];
+    object.may_be_larger || (object.size > 0 && !is_function)
+}
+
 impl<B: Backend> Execution<'_, '_, B> {
     pub(super) fn is_machine_code(&self) -> bool {
         self.side == Side::Target && self.world.pair.lifted.is_some()
@@ -49,6 +58,16 @@ impl<B: Backend> Execution<'_, '_, B> {
         } else if self.is_replay() && self.is_widened(place, len) {
             self.inexact("a load is wider than the source's object, which need not fault");
         }
+    }
+
+    /// With the alignment that the source's access promises, so that the two read alike.
+    pub(super) fn as_aligned_by_source(&self, place: &Place<B::Word>) -> Place<B::Word> {
+        let (accesses, guard) = (self.world.source_accesses.borrow(), self.guard());
+        let is_twin = |it: &&SourceAccess<B::Word>| {
+            it.place.address == place.address && it.guard == guard && it.len.known().is_some_and(|len| !len.is_zero())
+        };
+        let twin = accesses.iter().filter(|_| self.is_machine_code()).find(is_twin);
+        Place { align: twin.map_or(place.align, |it| it.place.align), ..place.clone() }
     }
 
     fn is_replay(&self) -> bool {
@@ -99,7 +118,7 @@ impl<B: Backend> Execution<'_, '_, B> {
         if let Some(twin) = alongside().find(|it| it.guard == guard && it.is_seen_to_hold(address)) {
             return Some(twin.place.object.clone());
         }
-        let is_inside = |&(number, object): &(u64, &crate::analysis::Object)| {
+        let is_inside = |&(number, object): &(u64, &Object)| {
             address.sub(&world.start_of(number, object)).known().is_some_and(|offset| offset.low_u64() < object.size)
         };
         if let Some((number, _)) = world.named().find(is_inside) {
@@ -126,7 +145,8 @@ impl<B: Backend> Execution<'_, '_, B> {
 
     fn any_object_at(&self, address: &B::Word) -> B::Word {
         let world = self.world;
-        let mut objects: Vec<_> = world.named().map(|(number, _)| world.object(number)).collect();
+        let mut objects: Vec<_> =
+            world.named().filter(|(_, it)| holds_data(it)).map(|(it, _)| world.object(it)).collect();
         let arguments = world.arguments(Side::Source).into_iter().flatten().flatten().filter_map(|lane| lane.object);
         let accesses = world.source_accesses.borrow();
         let accessed = accesses.iter().filter(|it| self.may_follow(it)).map(|it| self.if_known_by_now(it));

@@ -28,6 +28,7 @@ pub(super) const CALL_WIDTH: u32 = 16;
 
 type Arguments<W> = Vec<Lanes<W>>;
 type Watcher<'w, W> = Box<dyn FnMut(W, &Opcode, &mut [Lane<W>]) + 'w>;
+type PathWatcher<'w, W> = Box<dyn FnMut(&mut Vec<W>) + 'w>;
 type Trace<W> = Vec<(Value, Option<Lanes<W>>)>;
 
 /// What differs from path to path.
@@ -93,6 +94,8 @@ pub(crate) struct Execution<'w, 'a, B: Backend> {
     pub(super) ties: Ties,
     /// Sees each value with the condition under which it is computed, and may replace it.
     pub watcher: Option<Watcher<'w, B::Word>>,
+    /// The same for the conditions of each path that comes to a block. Only machine code is checked with one.
+    pub path_watcher: Option<PathWatcher<'w, B::Word>>,
 }
 
 impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
@@ -134,6 +137,7 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
             halted: false,
             ties: Ties::default(),
             watcher: None,
+            path_watcher: None,
         };
         // Machine code sees what the stack held before, and in a tied run the source chooses to as well.
         execution.memory.is_stack_stale = world.pair.lifted.is_some() && (side == Side::Target || world.inputs.is_tied);
@@ -456,6 +460,7 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
         self.note_access(place);
         self.note_claim(place, &self.world.word(place.address.width(), len), false);
         self.note_lifted_access(place, &self.world.word(place.address.width(), len), false);
+        let place = &self.as_aligned_by_source(place);
         let uninitialised = self.uninitialised(len, self.site);
         let bytes = self.memory.read(self.world, self.state.memory, place, &uninitialised, &self.cannot_alias());
         self.site.ordinal += len as u32;
@@ -474,6 +479,7 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
         self.note_access(place);
         self.note_claim(place, &self.world.word(place.address.width(), bytes.len() as u64), true);
         self.note_lifted_access(place, &self.world.word(place.address.width(), bytes.len() as u64), true);
+        let place = &self.as_aligned_by_source(place);
         if !self.world.tracked.is_empty() {
             let guard = self.guard();
             bytes.iter().for_each(|byte| self.state.escapes.store(self.world, &guard, &place.object, &byte.object));

@@ -41,7 +41,13 @@ pub(super) fn relations<'a, 'g>(terms: &'a [Term<'g>]) -> impl Iterator<Item = T
     let pairs = terms.iter().flat_map(|&a| terms.iter().map(move |&b| (a, b)));
     pairs
         .flat_map(|(a, b)| {
-            [same_without_signs(a, b), nonzero_product(a, b), divided_product(a, b), float::relation(a, b)]
+            [
+                same_without_signs(a, b),
+                nonzero_product(a, b),
+                divided_product(a, b),
+                whole_product(a, b),
+                float::relation(a, b),
+            ]
         })
         .flatten()
         .chain(float::double_roundings(terms))
@@ -58,6 +64,25 @@ fn nonzero_product<'g>(overflows: Term<'g>, product: Term<'g>) -> Option<Term<'g
         vanishes.implies(&a.equals_zero().or(&b.equals_zero()))
     };
     (a.width() == x.width()).then(lemma)
+}
+
+/// A product of twice the width says whether the narrow one overflows, and has that as its low half.
+fn whole_product<'g>(overflows: Term<'g>, product: Term<'g>) -> Option<Term<'g>> {
+    let ((op @ (Op::UMulOverflows | Op::SMulOverflows), [a, b]), (Op::Mul, [_, _])) =
+        (overflows.as_op()?, product.as_op()?)
+    else {
+        return None;
+    };
+    let (width, is_signed) = (a.width(), op == Op::SMulOverflows);
+    let lemma = || {
+        let extend = |x: &Term<'g>| if is_signed { x.resize_signed(2 * width) } else { x.resize(2 * width) };
+        let (high, low) = (product.extract(width, width), a.mul(b));
+        // As a slice, the low half would be rewritten to the narrow product.
+        let has_halves = product.sub(&low.resize(2 * width)).equals(&high.concat(&a.number(0)));
+        let fits = high.equals(&if is_signed { low.sign().resize_signed(width) } else { a.number(0) });
+        same_operands(product, &[extend(a), extend(b)]).implies(&has_halves.and(&overflows.differs(&fits)))
+    };
+    (product.width() == 2 * width).then(lemma)
 }
 
 /// A product overflows just if dividing by one factor does not give the other, or the largest number gives less.

@@ -75,6 +75,13 @@ fn integer_relations() {
             check(&relations(&terms).collect::<Vec<_>>(), terms[1], &points);
         }
     }
+    let widened = [
+        (Op::UMulOverflows, x.resize(6).mul(&y.resize(6))),
+        (Op::SMulOverflows, x.resize_signed(6).mul(&y.resize_signed(6))),
+    ];
+    for (op, product) in widened {
+        check(&relations(&[graph.op(op, &[a, b]), product]).collect::<Vec<_>>(), product, &points);
+    }
 }
 
 /// Both signs of the limits, of a tie, and of numbers around one.

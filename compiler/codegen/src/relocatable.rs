@@ -1,13 +1,13 @@
-//! A relocatable ELF object, as plain data.
+//! Reading a relocatable ELF object, as plain data.
 
 use crate::Fallible;
 use object::{
     Architecture, File, Object as _, ObjectKind, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget,
-    SectionFlags, SymbolKind, SymbolSection, elf,
+    SectionFlags, SymbolIndex, SymbolKind, SymbolSection, elf,
 };
 use std::collections::BTreeMap;
 
-pub(crate) struct Object {
+pub struct Object {
     pub architecture: Architecture,
     /// Both by their numbers in the file.
     pub sections: Vec<Section>,
@@ -15,10 +15,11 @@ pub(crate) struct Object {
 }
 
 #[derive(Default)]
-pub(crate) struct Section {
+pub struct Section {
     /// Empty if the section takes no space in the file.
     pub bytes: Vec<u8>,
     pub len: u64,
+    pub file_offset: u64,
     pub align: u64,
     pub is_code: bool,
     pub is_writable: bool,
@@ -27,20 +28,20 @@ pub(crate) struct Section {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Relocation {
+pub struct Relocation {
     pub ty: elf::RelocationType,
     pub symbol: usize,
     pub addend: i64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Place {
+pub struct Place {
     pub section: usize,
     pub offset: u64,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Definition {
+pub enum Definition {
     #[default]
     Elsewhere,
     At(Place),
@@ -51,7 +52,7 @@ pub(crate) enum Definition {
 }
 
 #[derive(Default)]
-pub(crate) struct Symbol {
+pub struct Symbol {
     pub name: String,
     pub definition: Definition,
     pub size: u64,
@@ -66,7 +67,8 @@ impl Symbol {
 }
 
 impl Object {
-    pub fn read(bytes: &[u8]) -> Fallible<Self> {
+    /// An error says what is wrong with the file.
+    pub fn read(bytes: &[u8]) -> Result<Self, String> {
         let file = File::parse(bytes).map_err(damaged)?;
         if file.kind() != ObjectKind::Relocatable {
             return Err("it is already linked; only an object file can be checked".into());
@@ -76,7 +78,7 @@ impl Object {
         for symbol in file.symbols() {
             let definition = match symbol.section() {
                 SymbolSection::Undefined => Definition::Elsewhere,
-                SymbolSection::Common => Definition::Common { align: symbol.address().max(1) },
+                SymbolSection::Common => Definition::Common { align: common_alignment(&file, symbol.index()) },
                 SymbolSection::Section(index) => {
                     let len = file.section_by_index(index).map_err(damaged)?.size();
                     let place = Place { section: index.0, offset: symbol.address() };
@@ -102,6 +104,15 @@ impl Object {
     pub fn alignment(&self, place: Place) -> u64 {
         1 << (self.sections[place.section].align | place.offset).trailing_zeros()
     }
+}
+
+fn common_alignment(file: &File<'_>, index: SymbolIndex) -> u64 {
+    let value = match file {
+        File::Elf32(file) => file.symbol_by_index(index).map(|it| it.elf_symbol().st_value.get(file.endian()).into()),
+        File::Elf64(file) => file.symbol_by_index(index).map(|it| it.elf_symbol().st_value.get(file.endian())),
+        _ => Ok(1),
+    };
+    value.unwrap_or(1)
 }
 
 fn damaged(error: object::Error) -> String {
@@ -130,6 +141,7 @@ fn read_section(section: &object::Section<'_, '_>, symbol_count: usize) -> Falli
     Ok(Section {
         bytes: section.data().map_err(damaged)?.into(),
         len: section.size(),
+        file_offset: section.file_range().map_or(0, |(start, _)| start),
         align: section.align().max(1),
         is_code: has(elf::SHF_EXECINSTR),
         is_writable: has(elf::SHF_WRITE),

@@ -1,0 +1,53 @@
+//! The validator of machine code against execution, and on objects that are damaged.
+
+use lockstep_codegen::Compiler;
+use lockstep_difftest::{Dice, MachineCode, Qemu, draws, emulated::Trial};
+use lockstep_refine::{Checker, INTERNAL_ERROR, Options, Verdict};
+use lockstep_targets::Target;
+use std::time::Duration;
+
+const PROGRAMS: &str = include_str!("../../../corpora/machine/validated/programs.ll");
+const RUNS: usize = 12;
+
+fn compiled(triple: &str) -> (MachineCode, Checker) {
+    let target = Target::new(triple, "+m,+c").unwrap();
+    let code = MachineCode::compile(&lockstep_ir::read(PROGRAMS).unwrap(), target, &Compiler::new(target.backend()));
+    (code.unwrap(), Checker::new(Options { time_limit: Duration::from_millis(200), ..Options::default() }))
+}
+
+#[test]
+fn no_mutant_that_qemu_shows_wrong_is_proved() {
+    for triple in ["riscv32", "riscv64"] {
+        let ((code, mut checker), mut wrong) = (compiled(triple), 0);
+        let qemu = Qemu { program: format!("qemu-{triple}").into(), linker: "ld.lld-22".into() };
+        assert_eq!(code.run_under(&qemu, "dispatch", RUNS, 0), Trial::Agreed, "this test needs qemu-user and lld-22");
+        for (bytes, function) in draws(0, 0).zip(["dispatch", "quotient", "sum"].iter().cycle()).take(24) {
+            let Some(mutant) = code.mutant(function, &mut Dice::new(&bytes)) else { continue };
+            if matches!(mutant.run_under(&qemu, function, RUNS, 0), Trial::Wrong(_)) {
+                let verdict = mutant.validate(&mut checker, function);
+                assert!(!matches!(verdict, Verdict::Proved | Verdict::Error(_)), "{function}: {verdict:?}");
+                wrong += 1;
+            }
+        }
+        assert!(wrong >= 5, "only {wrong} mutants were wrong");
+    }
+}
+
+#[test]
+fn a_damaged_object_gives_a_verdict_or_an_error_of_its_own() {
+    let (code, mut checker) = compiled("riscv64");
+    for bytes in draws(1, 0).take(600) {
+        let (mut damaged, mut dice) = (code.clone(), Dice::new(&bytes));
+        // The tables of symbols, relocations and sections come last.
+        for _ in 0..8 {
+            let at = code.object.len() - 1 - dice.uniform(32).low_u64() as usize % (code.object.len() / 2);
+            damaged.object[at] = dice.uniform(8).low_u64() as u8;
+        }
+        let Ok(program) = damaged.program() else { continue };
+        let checked =
+            ["globals", "dispatch"].map(|name| program.check(&mut checker, code.driven.module.global(name).unwrap()));
+        for verdict in checked.iter().chain(program.variable_findings().iter().map(|(_, verdict)| verdict)) {
+            assert!(!verdict.reason().starts_with(INTERNAL_ERROR), "{verdict:?}");
+        }
+    }
+}
