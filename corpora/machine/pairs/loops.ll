@@ -88,3 +88,35 @@ define void @never_returns() {
   ret void
 }
 ;| 1: j 1b
+
+; expect: proved
+define void @counts_down_with_a_pointer(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  store i32 0, ptr %at
+  %next = add i64 %i, 1
+  %done = icmp eq i64 %next, %n
+  br i1 %done, label %end, label %loop
+end:
+  ret void
+}
+;| 1: sw zero, 0(a0); addi a0, a0, 4; addi a1, a1, -1; bnez a1, 1b; ret
+
+; expect: refuted undefined behaviour
+define void @pointer_has_another_step(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  store i32 0, ptr %at
+  %next = add i64 %i, 1
+  %done = icmp eq i64 %next, %n
+  br i1 %done, label %end, label %loop
+end:
+  ret void
+}
+;| 1: sw zero, 0(a0); addi a0, a0, 8; addi a1, a1, -1; bnez a1, 1b; ret

@@ -3,6 +3,7 @@
 use crate::{
     Fallible, Program,
     callees::{Callee, callees},
+    counters::with_counters,
     lift::{Job, Lifting, lift},
     loops, placement, source,
     volatile::volatile_places,
@@ -72,8 +73,18 @@ impl Program<'_> {
             breaches: notes.breaches,
             homes: notes.homes,
         };
-        let sides = [source_function, &target].map(|function| Subject { module: &module, id, function });
-        let mut verdict = checker.check_lifted(sides, &lifted, budget);
+        let subject = |function| Subject { module: &module, id, function };
+        let counted = |function: &Function| {
+            Some(Function { body: Some(with_counters(&module, function.body.as_ref()?)?), ..function.clone() })
+        };
+        // Lockstep's own compiler keeps the source's induction variables.
+        let counted = self.hints.is_empty().then(|| counted(source_function).zip(counted(&target))).flatten();
+        let mut verdict = match &counted {
+            Some((old, new)) if checker.is_inductive([old, new].map(subject), &lifted, budget.half().half()) => {
+                Verdict::Proved
+            }
+            _ => checker.check_lifted([source_function, &target].map(subject), &lifted, budget),
+        };
         if let Verdict::Refuted(found) = &mut verdict {
             let registers = found.target.drain(..inputs.min(found.target.len() - 1));
             found.inputs.extend(registers.filter_map(|step| Some((step.instruction, step.result?))));

@@ -25,6 +25,7 @@
 
 mod abi;
 mod callees;
+mod counters;
 mod data;
 mod function;
 mod lift;

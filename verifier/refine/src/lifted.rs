@@ -65,12 +65,26 @@ impl Lifted<'_> {
 
 impl Checker {
     pub fn check_lifted(&mut self, sides: [Subject<'_>; 2], lifted: &Lifted<'_>, budget: Budget) -> Verdict {
+        self.with_proof(sides, lifted, budget, |proof| proof.run()).unwrap_or_else(|verdict| verdict)
+    }
+
+    /// Whether induction alone readily proves it.
+    pub fn is_inductive(&mut self, sides: [Subject<'_>; 2], lifted: &Lifted<'_>, budget: Budget) -> bool {
+        self.with_proof(sides, lifted, budget, |proof| proof.run_induction()).unwrap_or(false)
+    }
+
+    fn with_proof<T>(
+        &mut self,
+        sides: [Subject<'_>; 2],
+        lifted: &Lifted<'_>,
+        budget: Budget,
+        work: impl FnOnce(Proof<'_, '_>) -> Result<T, Verdict>,
+    ) -> Result<T, Verdict> {
         let options = Options { undef_inputs: false, poison_inputs: false, ..self.options.clone() };
-        let check = || {
+        fenced(|| {
             let pair = Pair::of_machine_code(sides, lifted)?;
             let graph = Graph::new(budget, options.strategy == Strategy::Ladder);
-            Proof::new(&graph, &pair, &options, &mut self.z3, &mut self.scripts).run()
-        };
-        fenced(check).unwrap_or_else(|verdict| verdict)
+            work(Proof::new(&graph, &pair, &options, &mut self.z3, &mut self.scripts))
+        })
     }
 }

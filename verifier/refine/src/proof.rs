@@ -70,6 +70,17 @@ impl<'a, 'g> Proof<'a, 'g> {
         Ok(if thorough == Some(Attempt::Proved) { Verdict::Proved } else { unrolled })
     }
 
+    /// Only the quick attempts at induction.
+    pub fn run_induction(mut self) -> Result<bool, Verdict> {
+        let names = Names::new(&self.graph.symbols);
+        for mut induction in Induction::variants(self.pair) {
+            if self.by_induction(&mut induction, &names, false)? == Attempt::Proved {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     fn by_induction<'n>(
         &mut self,
         induction: &mut Induction<'n>,

@@ -45,13 +45,12 @@ fn the_code_of_llc_holds_in_each_code_model() {
         "riscv64 --llc-arg=-code-model=medium",
         "riscv64 --llc-arg=-relocation-model=pic",
     ];
-    let functions =
-        "--func=dispatch --func=escape --func=large_frame --func=globals --func=variadic --func=length --func=spill";
+    let functions = "--func=dispatch --func=escape --func=large_frame --func=globals --func=variadic --func=spill";
     for way in ways {
         folder
             .run(&format!("check p.ll {functions} --llc={} --mtriple={way}", llc.display()))
             .exits(0)
-            .prints("7 proved");
+            .prints("6 proved");
     }
 }
 

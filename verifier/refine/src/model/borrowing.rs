@@ -12,6 +12,9 @@ use crate::{
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::semantics::{Fault, Machine, Place};
 
+/// The most bytes that one instruction is taken to load.
+const MAX_LOAD: i64 = 16;
+
 pub(crate) struct SourceAccess<W> {
     place: Place<W>,
     len: W,
@@ -55,7 +58,7 @@ impl<B: Backend> Execution<'_, '_, B> {
         if is_write {
             let is_unwritten = self.world.is_on_stack(&place.object).or(&self.is_written_by_source(place, len)).not();
             self.undefined_if(is_unwritten, Fault::Unwritten);
-        } else if self.is_replay() && self.is_widened(place, len) {
+        } else if self.is_replay() && B::holds(&len.ule(&len.number(MAX_LOAD))) && self.is_widened(place, len) {
             self.inexact("a load is wider than the source's object, which need not fault");
         }
     }

@@ -229,7 +229,12 @@ impl<B: Backend> Execution<'_, '_, B> {
                 };
                 let named =
                     Side::BOTH.into_iter().flat_map(|side| world.pair.objects.globals(side).map(move |id| (side, id)));
-                let special = named.filter(|&(side, id)| !is_plain(side, id));
+                // A lifted function names intrinsics of its own, which are no callees.
+                let is_lifters = |side: Side, id| {
+                    world.pair.lifted.is_some()
+                        && intrinsic_name(&world.pair.plan(side).module.globals[id].name).is_some()
+                };
+                let special = named.filter(|&(side, id)| !is_plain(side, id) && !is_lifters(side, id));
                 let is_known =
                     world.any(special.filter_map(|(side, id)| world.pair.objects.global(side, id)).map(is_at));
                 self.inexact_if(&is_known, "what is known of the callee of an indirect call is not used");
