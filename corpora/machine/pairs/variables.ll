@@ -31,3 +31,20 @@ define i8 @reads_a_changed_constant() {
   ret i8 %r
 }
 ;| lui a0, %hi(digits+1); lbu a0, %lo(digits+1)(a0); ret
+
+; expect: refuted 8 bytes
+@first = internal global i64 0
+;| .data; .p2align 3; .Lmerged: first: .word 0; .size .Lmerged, 8
+
+; expect: proved
+@second = internal global i32 0
+;| second: .word 0
+
+; expect: refuted value
+define i32 @merged_variables_overlap() {
+  store i32 1, ptr @second
+  store i64 0, ptr @first
+  %r = load i32, ptr @second
+  ret i32 %r
+}
+;| lla t0, .Lmerged; li a0, 1; sw a0, 4(t0); sd zero, 0(t0); lw a0, 4(t0); ret

@@ -52,3 +52,10 @@ define ptr @any_offset_links() {
   ret ptr getelementptr (i8, ptr @wide, i32 2000000000)
 }
 ;| lui a0, %hi(wide+2000000000); addi a0, a0, %lo(wide+2000000000); ret
+
+; expect: refuted overlap
+define void @result_overlaps_the_copy(i128 %x) {
+  call i128 @wide(i128 %x)
+  ret void
+}
+;| mv a1, a0; tail wide

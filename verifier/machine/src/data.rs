@@ -112,11 +112,7 @@ impl Program<'_> {
         let section = &self.object.sections[start.section];
         let word_len = u64::from(self.word_bits() / 8);
         let found = |offset: u64| section.bytes.get((start.offset + offset) as usize).copied().unwrap_or(0);
-        let near = start.offset.saturating_sub(word_len - 1)..start.offset + size;
-        let mut relocations =
-            section.relocations.range(near).filter(|(at, _)| **at >= start.offset || size > 0).peekable();
-        // The last word of the variable before may be narrower than an address.
-        while relocations.next_if(|(at, _)| **at + 4 <= start.offset).is_some() {}
+        let mut relocations = self.relocations_over(start, size).peekable();
         let is_blank = section.bytes.is_empty() && relocations.peek().is_none();
         if is_blank && matches!(initializer.kind, ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison) {
             return Ok(());
@@ -129,7 +125,7 @@ impl Program<'_> {
         }
         let mut offset = 0;
         while offset < size {
-            let (byte, patch) = (&bytes[offset as usize], relocations.next_if(|(at, _)| **at <= start.offset + offset));
+            let (byte, patch) = (&bytes[offset as usize], relocations.next_if(|(at, _)| *at <= start.offset + offset));
             match (byte, global_in(byte), patch) {
                 (None, _, None) => {}
                 (Some(byte), None, None) if byte.poison.is_one() || byte.bits().low_u64() == found(offset).into() => {}
@@ -139,12 +135,12 @@ impl Program<'_> {
                         "byte {offset} is {old:#04x} in the source and {new:#04x} in the target"
                     )));
                 }
-                (_, Some(global), Some((&at, all))) if at == start.offset + offset && all.len() == 1 => {
+                (_, Some(global), Some((at, relocation))) if at == start.offset + offset => {
                     let word: Vec<_> =
                         bytes[offset as usize..][..word_len as usize].iter().flatten().cloned().collect();
                     let addend = Byte::join(&word, self.module.layout.is_big_endian()).to_signed().try_into().ok();
-                    let is_whole = self.target.fixup(all[0].ty) == Some(Fixup::Datum { len: word_len as u8 });
-                    let pointed = self.resolve(&all[0]).ok().filter(|_| is_whole).map(|it| self.as_global(it));
+                    let is_whole = self.target.fixup(relocation.ty) == Some(Fixup::Datum { len: word_len as u8 });
+                    let pointed = self.resolve(&relocation).ok().filter(|_| is_whole).map(|it| self.as_global(it));
                     let origin = Origin::Global(GlobalId::from_u32(global as u32));
                     if pointed.is_none() || pointed != addend.map(|addend| self.as_global((origin, addend))) {
                         return Err(Verdict::Unknown(format!(

@@ -58,7 +58,7 @@ impl Program<'_> {
         if !regions.is_empty() {
             lifting = lift(&job, &mut module, &regions)?;
         }
-        let Lifting { body: mut lifted_body, notes, strays, inputs, uses_constants, .. } = lifting;
+        let Lifting { body: mut lifted_body, notes, strays, inputs, globals, .. } = lifting;
         loops::align(&module, source_function.body.as_ref().expect("a definition"), &mut lifted_body);
         let target = Function { body: Some(lifted_body), ..bare(source_function) };
         let mut interfaces = callees.values().flat_map(|it| &it.sites).map(|site| &site.1).chain([&interface]);
@@ -90,15 +90,21 @@ impl Program<'_> {
             found.inputs.extend(registers.filter_map(|step| Some((step.instruction, step.result?))));
             return Ok(verdict);
         }
-        let is_constant = |id: GlobalId| self.module.globals[id].variable().is_some_and(|it| it.constant);
-        let changed = uses_constants.then(|| self.variable_findings().iter().find(|(id, _)| is_constant(*id)));
-        let changed = changed.flatten().map(|(id, _)| {
-            Verdict::Unknown(format!(
-                "it may read @{}, which is not seen to be the source's",
-                self.module.globals[*id].name
-            ))
-        });
-        Ok(strays.iter().filter_map(|stray| stray.verdict(self, body)).chain(changed).fold(verdict, Verdict::worse))
+        let on_links = strays.iter().filter_map(|stray| stray.verdict(self, body));
+        Ok(on_links.chain(self.doubt_about_variables(&globals)).fold(verdict, Verdict::worse))
+    }
+
+    /// A proof takes each variable to be as the module says, and follows the pointers in constants.
+    fn doubt_about_variables(&self, named: &[GlobalId]) -> Option<Verdict> {
+        let is_writable = |id: &GlobalId| self.module.globals[*id].variable().is_some_and(|it| !it.constant);
+        let is_function = |id: &GlobalId| self.module.globals[*id].function().is_some();
+        let has_constants = named.iter().any(|id| !is_writable(id) && !is_function(id));
+        let matters = |id: &GlobalId| named.contains(id) || (has_constants && !is_writable(id));
+        let (id, _) = (!named.is_empty()).then(|| self.variable_findings().iter().find(|(id, _)| matters(id)))??;
+        Some(Verdict::Unknown(format!(
+            "it may read @{}, which is not seen to be the source's",
+            self.module.globals[*id].name
+        )))
     }
 
     /// A difference may come from no more than a wrong guess of where an object is.

@@ -14,6 +14,9 @@ use lockstep_refine::Verdict;
 use lockstep_targets::Target;
 use std::{collections::BTreeMap, ops::Range, sync::OnceLock};
 
+/// The most bytes that one relocation covers.
+pub(crate) const MAX_RELOCATION_LEN: u64 = 8;
+
 pub struct Program<'a> {
     pub(crate) module: &'a Module,
     pub(crate) target: Target,
@@ -122,6 +125,21 @@ impl<'a> Program<'a> {
     pub(crate) fn relocations_at(&self, place: Place) -> impl Iterator<Item = Relocation> {
         let all = self.object.sections[place.section].relocations.get(&place.offset).into_iter().flatten();
         all.copied().filter(|relocation| self.target.fixup(relocation.ty) != Some(Fixup::Hint))
+    }
+
+    /// Those that may change any of the `len` bytes of data at a place, each with its offset in the section.
+    pub(crate) fn relocations_over(&self, start: Place, len: u64) -> impl Iterator<Item = (u64, Relocation)> {
+        let near = start.offset.saturating_sub(MAX_RELOCATION_LEN)..start.offset.saturating_add(len);
+        let offsets = self.object.sections[start.section].relocations.range(near).map(|(&offset, _)| offset);
+        let all =
+            offsets.flat_map(move |offset| self.relocations_at(Place { offset, ..start }).map(move |it| (offset, it)));
+        all.filter(move |(offset, relocation)| {
+            let covered = match self.target.fixup(relocation.ty) {
+                Some(Fixup::Datum { len } | Fixup::Term { len, .. }) => len.into(),
+                _ => MAX_RELOCATION_LEN,
+            };
+            len > 0 && start.offset < offset.saturating_add(covered)
+        })
     }
 
     pub(crate) fn resolve(&self, relocation: &Relocation) -> Fallible<(Origin, i64)> {

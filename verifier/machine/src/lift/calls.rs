@@ -106,6 +106,8 @@ impl<'g> Lifter<'_, 'g> {
             homes.push(name);
         }
         let buffer = callee.result.address.map(|home| self.buffer_in(home)).transpose()?;
+        let result_width = 8 * self.module.layout.store_size(&callee.result.ty).unwrap_or(0) as u32;
+        self.require_apart(&[&copies[..], Vec::from_iter(buffer.map(|it| (it, result_width))).as_slice()].concat());
         let call =
             self.emitter.push(Instruction::new(Opcode::Call(callee.call().into()), callee.result.ty.clone(), operands));
         self.notes.homes.insert(call, homes);
@@ -126,8 +128,7 @@ impl<'g> Lifter<'_, 'g> {
             callee.result.scalars.iter().map(|scalar| (self.scalar_of(call, scalar), scalar)).collect();
         match buffer {
             Some(buffer) => {
-                let len = self.module.layout.store_size(&callee.result.ty).unwrap_or(1);
-                self.store_wide(buffer, 0, self.emitter.junk(8 * len as u32));
+                self.store_wide(buffer, 0, self.emitter.junk(result_width));
                 values.into_iter().for_each(|(value, scalar)| self.store_wide(buffer, scalar.offset, value));
             }
             None => {
@@ -155,6 +156,18 @@ impl<'g> Lifter<'_, 'g> {
         let is_own =
             matches!(self.emitter.locate(address.term), Some(Located { base: Base::Area(_), index: None, .. }));
         is_own.then_some(address).ok_or_else(|| "a wide value that is passed outside the frame".into())
+    }
+
+    /// The callee may write each of these buffers, of so many bits, while it reads another.
+    fn require_apart(&mut self, buffers: &[(Datum<'g>, u32)]) {
+        for (index, &(start, width)) in buffers.iter().enumerate() {
+            let starts_in_it = |(other, (inner, _)): (usize, &(Datum<'g>, u32))| {
+                other != index
+                    && inner.term.sub(&start.term).ult(&start.term.number(width.div_ceil(8).into())).is_true()
+            };
+            let is_apart = !buffers.iter().enumerate().any(starts_in_it);
+            self.require(start.truth(is_apart), "two values that are passed in memory overlap", true);
+        }
     }
 
     /// The callee may change the registers that it need not save, and its arguments on the stack.

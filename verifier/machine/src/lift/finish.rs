@@ -5,6 +5,7 @@ use crate::{Fallible, placement::Use, symbols::Origin};
 use cranelift_entity::EntitySet;
 use lockstep_codegen::relocatable::Place;
 use lockstep_ir::{Body, Opcode, Value};
+use lockstep_refine::Anchored;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -23,7 +24,9 @@ impl Lifter<'_, '_> {
             }
         }
         let live = self.live_values(&body);
-        let mut uses_constants = false;
+        let anchored = self.notes.anchors.iter().map(|anchor| anchor.object);
+        let mut globals: Vec<_> =
+            anchored.filter_map(|it| if let Anchored::Global(id) = it { Some(id) } else { None }).collect();
         for (value, base, offset) in addresses.into_iter().filter(|(value, ..)| live.contains(*value)) {
             let is_named = body.values[value].opcode != Opcode::Freeze;
             match base {
@@ -31,9 +34,7 @@ impl Lifter<'_, '_> {
                     self.notes.doubt = Some("the code computes with an address in its frame".into());
                     self.frame.uses.extend((area == 0 && offset != 0).then_some(((offset, Use::Taken), 1)));
                 }
-                Base::Symbol(Origin::Global(id)) => {
-                    uses_constants |= self.module.globals[id].variable().is_none_or(|it| it.constant)
-                }
+                Base::Symbol(Origin::Global(id)) => globals.push(id),
                 Base::Symbol(Origin::Pool(_)) if is_named => {
                     self.notes.doubt = Some("the code has the address of data that the module does not".into());
                 }
@@ -66,7 +67,7 @@ impl Lifter<'_, '_> {
             }
         }
         let Self { notes, frame, strays, inputs, .. } = self;
-        Ok(Lifting { body, notes, frame, strays, inputs, uses_constants })
+        Ok(Lifting { body, notes, frame, strays, inputs, globals })
     }
 
     /// A load is needed even if its value is not, since it may fault.

@@ -62,8 +62,8 @@ pub(crate) struct Lifting {
     pub strays: Vec<Stray>,
     /// How many steps at the start of a trace show the arguments.
     pub inputs: usize,
-    /// Whether it has the address of one of the module's constants.
-    pub uses_constants: bool,
+    /// Those whose addresses it needs.
+    pub globals: Vec<GlobalId>,
 }
 
 /// As in [`lockstep_refine::Lifted`].

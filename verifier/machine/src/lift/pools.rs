@@ -10,9 +10,6 @@ use lockstep_codegen::{Fixup, relocatable::Place};
 use lockstep_ir::{ArrayType, ConstantKind, GlobalId, GlobalKind, Opcode, Type, Variable};
 use std::collections::BTreeMap;
 
-/// The most bytes that a relocation of data covers.
-const MAX_DATUM_LEN: u64 = 8;
-
 #[derive(Clone, Copy, PartialEq)]
 enum Entry {
     Address,
@@ -22,12 +19,9 @@ enum Entry {
 
 /// The bytes up to the next label, unless linking may change any.
 fn pool_bytes<'p>(program: &'p Program<'_>, start: Place) -> Option<&'p [u8]> {
-    let (section, end) =
-        (&program.object.sections[start.section], start.offset + program.symbols.pool_len(&program.object, start));
-    let mut near = section.relocations.range(start.offset.saturating_sub(MAX_DATUM_LEN)..end);
-    let is_before = |at: u64, ty| matches!(program.target.fixup(ty), Some(Fixup::Datum { len } | Fixup::Term { len, .. }) if at + u64::from(len) <= start.offset);
-    near.all(|(&at, all)| all.iter().all(|it| is_before(at, it.ty))).then_some(())?;
-    section.bytes.get(start.offset as usize..end as usize)
+    let len = program.symbols.pool_len(&program.object, start);
+    let bytes = program.object.sections[start.section].bytes.get(start.offset as usize..)?.get(..len as usize)?;
+    program.relocations_over(start, len).next().is_none().then_some(bytes)
 }
 
 impl<'g> Lifter<'_, 'g> {
@@ -105,7 +99,7 @@ impl<'g> Lifter<'_, 'g> {
         let (program, place) = (self.job.program, Place { offset: table.offset + offset, ..table });
         let section = &program.object.sections[table.section];
         let is_blank = section.bytes.get(place.offset as usize..)?.get(..len as usize)?.iter().all(|&byte| byte == 0);
-        let is_alone = section.relocations.range(place.offset + 1..place.offset + len).next().is_none();
+        let is_alone = program.relocations_over(place, len).all(|(at, _)| at == place.offset);
         let parts =
             program.relocations_at(place).map(|it| Some((program.target.fixup(it.ty)?, program.resolve(&it).ok()?)));
         let term = |is_subtracted| Fixup::Term { len: len as u8, is_subtracted };

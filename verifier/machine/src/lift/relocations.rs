@@ -4,7 +4,7 @@ use super::{
     Lifter,
     emitter::{Base, Datum},
 };
-use crate::{Fallible, link_range::Stray, symbols::Origin};
+use crate::{Fallible, link_range::Stray, program::MAX_RELOCATION_LEN, symbols::Origin};
 use lockstep_bits::Word;
 use lockstep_codegen::{
     Fixup, Patch, Referent,
@@ -12,9 +12,6 @@ use lockstep_codegen::{
 };
 use lockstep_ir::{CastOp, GlobalId, Instruction, Opcode, Type};
 use lockstep_refine::{Anchor, Anchored};
-
-/// The most bytes that one relocation covers.
-const MAX_SPAN: u64 = 8;
 
 impl<'g> Lifter<'_, 'g> {
     pub(super) fn base(&mut self, base: Base) -> Datum<'g> {
@@ -74,7 +71,7 @@ impl<'g> Lifter<'_, 'g> {
     /// What the relocation of the `len` bytes at a place gives to their instruction.
     pub(super) fn patch(&mut self, place: Place, len: u64) -> Fallible<Option<Patch<Datum<'g>>>> {
         let (program, mut found) = (self.job.program, None);
-        let near = place.offset.saturating_sub(MAX_SPAN)..place.offset + len;
+        let near = place.offset.saturating_sub(MAX_RELOCATION_LEN)..place.offset + len;
         for (&offset, _) in program.object.sections[place.section].relocations.range(near) {
             let at = Place { offset, ..place };
             for relocation in program.relocations_at(at) {
