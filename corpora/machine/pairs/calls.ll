@@ -172,3 +172,11 @@ define void @copies_too_much(ptr %to, ptr %from, i64 %len) {
   ret void
 }
 ;| addi a2, a2, 1; tail memcpy
+
+; expect: proved
+define i64 @outlined(i64 %x) {
+  %r = add i64 %x, 3
+  ret i64 %r
+}
+;| addi a0, a0, 1; tail shared_end; .size outlined, .-outlined
+;| shared_end: addi a0, a0, 2; ret; .size shared_end, .-shared_end

@@ -59,3 +59,17 @@ define void @result_overlaps_the_copy(i128 %x) {
   ret void
 }
 ;| mv a1, a0; tail wide
+
+; expect: proved
+define i64 @product(i64 %a, i64 %b) {
+  %r = mul i64 %a, %b
+  ret i64 %r
+}
+;| mulhu t0, a0, a2; mul a3, a0, a3; mul a1, a1, a2; add a1, a1, a3; add a1, a1, t0; mul a0, a0, a2; ret
+
+; expect: refuted value
+define i64 @product_lacks_a_term(i64 %a, i64 %b) {
+  %r = mul i64 %a, %b
+  ret i64 %r
+}
+;| mulhu t0, a0, a2; mul a1, a1, a2; add a1, a1, t0; mul a0, a0, a2; ret

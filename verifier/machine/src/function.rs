@@ -5,7 +5,7 @@ use crate::{
     callees::{Callee, callees},
     counters::with_counters,
     lift::{Job, Lifting, lift},
-    loops, placement, source,
+    loops, placement, products, source,
     volatile::volatile_places,
 };
 use lockstep_ir::{Function, GlobalId, GlobalKind, Module, Opcode, Operand};
@@ -39,15 +39,14 @@ impl Program<'_> {
         let volatile = volatile_places(self.module, body)?;
         let mut module = self.outline.clone();
         callees.iter().for_each(|(key, callee)| key.iter().for_each(|&id| redeclare(&mut module, id, callee)));
-        let source = source::rewrite(self, &mut module, function, &interface, &callees);
+        let mut source = source::rewrite(self, &mut module, function, &interface, &callees);
 
-        let (original, source_function) = (Subject { module: self.module, id, function }, &source.function);
         let job = Job {
             program: self,
             id,
             section,
             code,
-            source: source_function,
+            source: &source.function,
             interface: &interface,
             callees: &callees,
             volatile: &volatile,
@@ -59,12 +58,17 @@ impl Program<'_> {
             lifting = lift(&job, &mut module, &regions)?;
         }
         let Lifting { body: mut lifted_body, notes, strays, inputs, globals, .. } = lifting;
-        loops::align(&module, source_function.body.as_ref().expect("a definition"), &mut lifted_body);
+        let source_body = source.function.body.as_mut().expect("a definition");
+        loops::align(&module, source_body, &mut lifted_body);
+        if products::multiplies_halves(&lifted_body, self.word_bits()) {
+            products::multiply_out(source_body, self.word_bits());
+        }
+        let source_function = &source.function;
         let target = Function { body: Some(lifted_body), ..bare(source_function) };
         let mut interfaces = callees.values().flat_map(|it| &it.sites).map(|site| &site.1).chain([&interface]);
         let on_convention = interfaces.any(|it| it.is_llvms_own).then(|| "`fastcc` is taken to be LLVM's".into());
         let lifted = Lifted {
-            original,
+            original: Subject { module: self.module, id, function },
             doubt: notes.doubt.or(on_convention).or_else(|| self.doubt_about_objects(function)),
             doubts: [source.doubts, notes.doubts],
             anchors: notes.anchors,

@@ -33,6 +33,7 @@ mod link_range;
 mod loops;
 mod offsets;
 mod placement;
+mod products;
 mod program;
 mod source;
 mod symbols;

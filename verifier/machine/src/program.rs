@@ -7,7 +7,7 @@ use crate::{
 use lockstep_codegen::{
     Backend, Fixup, Hints,
     assembly::Unit,
-    relocatable::{Definition, Object, Place, Relocation},
+    relocatable::{Definition, Object, Place, Relocation, Symbol},
 };
 use lockstep_ir::{GlobalId, GlobalKind, Linkage, Module, Name};
 use lockstep_refine::Verdict;
@@ -96,7 +96,7 @@ impl<'a> Program<'a> {
             let addend = if addend == 0 { String::new() } else { format!("{addend:+}") };
             format!(" [{} {}{addend}]", self.backend().relocation_name(ty), self.object.symbols[symbol].name)
         });
-        (format!("{:x}: {text}{}", place.offset - start, named.collect::<String>()), len as u64)
+        (format!("{:x}: {text}{}", place.offset.wrapping_sub(start), named.collect::<String>()), len as u64)
     }
 
     pub(crate) fn backend(&self) -> &dyn Backend {
@@ -115,6 +115,20 @@ impl<'a> Program<'a> {
         let next = self.symbols.within(Place { offset: start.offset + 1, ..start }, u64::MAX).next();
         let len = if symbol.size > 0 { symbol.size } else { next.map_or(u64::MAX, |(_, distance)| distance + 1) };
         Some((start.section, start.offset..start.offset.saturating_add(len).min(section.bytes.len() as u64)))
+    }
+
+    /// Whether a place is in a function that the compiler made of code that several share.
+    pub(crate) fn is_outlined(&self, place: Place) -> bool {
+        let holds = |symbol: &Symbol| {
+            symbol.place().is_some_and(|start| {
+                start.section == place.section
+                    && place.offset.wrapping_sub(start.offset) < symbol.size
+                    && !symbol.is_weak
+            })
+        };
+        self.symbols.holder(&self.object, place).is_none()
+            && place.offset < self.object.sections[place.section].bytes.len() as u64
+            && self.object.symbols.iter().any(holds)
     }
 
     pub(crate) fn is_defined(&self, id: GlobalId) -> bool {

@@ -40,7 +40,7 @@ impl<'g> Lifter<'_, 'g> {
     pub(super) fn run_block(&mut self, leader: u64) -> Fallible<Vec<u64>> {
         let (job, program, mut offset) = (self.job, self.job.program, leader);
         loop {
-            if offset >= job.code.end {
+            if !job.code.contains(&offset) && !program.is_outlined(Place { section: job.section, offset }) {
                 return Ok(self.dead_end("the code runs past its end", false));
             } else if offset != leader && self.shape.leaders.contains(&offset) {
                 return Ok(self.end_block(Opcode::Br, Vec::new(), &[offset]));
@@ -119,13 +119,14 @@ impl<'g> Lifter<'_, 'g> {
         Some(self.end_block(Opcode::Switch, operands, &labels))
     }
 
-    /// The offset that an address has in the section, if it is in this function or just past it.
+    /// The offset that an address has in the section, if it is in this function, just past it, or outlined.
     pub(super) fn label(&self, address: Datum<'g>) -> Option<u64> {
         let Located { base, offset, index: None } = self.emitter.locate(address.term)? else { return None };
         let (code, offset) = (&self.job.code, u64::try_from(offset).ok()?);
         let is_aligned = offset.is_multiple_of(self.job.program.backend().code_alignment());
         (base == Base::Symbol(Origin::Code(self.job.section))
-            && (code.start..=code.end).contains(&offset)
+            && ((code.start..=code.end).contains(&offset)
+                || self.job.program.is_outlined(Place { section: self.job.section, offset }))
             && is_aligned)
             .then_some(offset)
     }
