@@ -54,6 +54,8 @@ impl<'s, 'g, 'z> Matcher<'s, 'g, 'z> {
     pub fn offer_as_registers(&mut self, guard: Term<'g>, opcode: &Opcode, lanes: &[Lane<Term<'g>>], width: u32) {
         for bits in lanes.iter().map(|lane| lane.bits) {
             self.offer(guard, opcode, &[Lane::plain(bits)]);
+            // A test that is only turned round must stay so, though another may equal it on this path.
+            self.known.extend((bits.width() == 1).then(|| key(&Lane::plain(bits.not()))));
             let words = [bits.resize(width), bits.resize_signed(width)].into_iter();
             let upper = (1..bits.width() / width).map(|word| bits.extract(word * width, width));
             self.offer(guard, &Opcode::Br, &words.chain(upper).map(Lane::plain).collect::<Vec<_>>());

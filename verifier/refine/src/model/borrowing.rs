@@ -10,7 +10,10 @@ use crate::{
     analysis::{Object, ObjectKind},
 };
 use lockstep_bits::{Bits, Word};
-use lockstep_ir::semantics::{Fault, Machine, Place};
+use lockstep_ir::{
+    Opcode,
+    semantics::{Fault, Machine, Place},
+};
 
 /// The most bytes that one instruction is taken to load.
 const MAX_LOAD: i64 = 16;
@@ -19,6 +22,8 @@ pub(crate) struct SourceAccess<W> {
     place: Place<W>,
     len: W,
     is_write: bool,
+    /// An instruction makes it, and is undefined unless it may. The checker also reads memory for itself.
+    is_checked: bool,
     guard: W,
     /// The number of events before it, and its least and greatest value.
     calls: W,
@@ -52,8 +57,13 @@ impl<B: Backend> Execution<'_, '_, B> {
             return;
         } else if self.side == Side::Source {
             let (guard, calls, call_range) = (self.guard(), self.state.calls.clone(), self.state.call_range);
-            let access = SourceAccess { place: place.clone(), len: len.clone(), is_write, guard, calls, call_range };
+            let is_checked = self.current().is_some_and(|it| !self.plan().body.values[it].opcode.is_terminator());
+            let access =
+                SourceAccess { place: place.clone(), len: len.clone(), is_write, is_checked, guard, calls, call_range };
             return self.world.source_accesses.borrow_mut().push(access);
+        }
+        if self.world.inputs.is_tied {
+            self.spare_checks(place, len, is_write);
         }
         if is_write {
             let is_unwritten = self.world.is_on_stack(&place.object).or(&self.is_written_by_source(place, len)).not();
@@ -61,6 +71,28 @@ impl<B: Backend> Execution<'_, '_, B> {
         } else if self.is_replay() && B::holds(&len.ule(&len.number(MAX_LOAD))) && self.is_widened(place, len) {
             self.inexact("a load is wider than the source's object, which need not fault");
         }
+    }
+
+    /// A load or a store that is part of one of the source's, on the same path, needs no check of its own but alignment.
+    fn spare_checks(&mut self, place: &Place<B::Word>, len: &B::Word, is_write: bool) {
+        let (guard, last) = (self.guard(), place.address.add(len).sub(&len.number(1)));
+        let covers = |it: &SourceAccess<B::Word>| {
+            (it.guard == guard
+                && it.calls == self.state.calls
+                && it.place.object == place.object
+                && it.is_write >= is_write)
+                && it.is_checked
+                && it.holds(&place.address).and(&it.holds(&last)).is_true()
+        };
+        if self.is_plain_access() && self.world.source_accesses.borrow().iter().any(covers) {
+            let own = self.faults.split_off(self.faults_before);
+            self.faults.extend(own.into_iter().filter(|(_, fault, _)| *fault == Fault::Misaligned));
+        }
+    }
+
+    fn is_plain_access(&self) -> bool {
+        self.current()
+            .is_some_and(|it| matches!(self.plan().body.values[it].opcode, Opcode::Load(_) | Opcode::Store(_)))
     }
 
     /// With the alignment that the source's access promises, so that the two read alike.

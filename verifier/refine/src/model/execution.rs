@@ -69,6 +69,8 @@ pub(crate) struct Execution<'w, 'a, B: Backend> {
     pub faults: Vec<(B::Word, Fault, Option<Value>)>,
     /// The same as a guard and a condition.
     pub excluded: Vec<[B::Word; 2]>,
+    /// How many faults there were when the running instruction began.
+    pub(super) faults_before: usize,
     pub events: Vec<Event<B::Word>>,
     /// Why a difference between the sides might not be real.
     pub inexact: Option<String>,
@@ -121,6 +123,7 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
             visit: 0,
             faults: Vec::new(),
             excluded: Vec::new(),
+            faults_before: 0,
             events: Vec::new(),
             inexact: None,
             inexact_paths: Vec::new(),
@@ -551,7 +554,7 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
     }
 
     fn begin(&mut self, value: Value) {
-        self.ties.has_operands = false;
+        (self.ties.has_operands, self.faults_before) = (false, self.faults.len());
         self.site = Site::new(self.side, Occasion::Instruction { visit: self.visit, value });
         if let Some(doubt) = self.world.pair.lifted.and_then(|it| it.doubts[self.side as usize].get(&value)) {
             self.inexact(doubt);
