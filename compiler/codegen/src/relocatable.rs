@@ -2,13 +2,14 @@
 
 use crate::Fallible;
 use object::{
-    Architecture, File, Object as _, ObjectKind, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget,
-    SectionFlags, SymbolIndex, SymbolKind, SymbolSection, elf,
+    Architecture, File, FileFlags, Object as _, ObjectKind, ObjectSection, ObjectSymbol, RelocationFlags,
+    RelocationTarget, SectionFlags, SymbolIndex, SymbolKind, SymbolSection, elf,
 };
 use std::collections::BTreeMap;
 
 pub struct Object {
     pub architecture: Architecture,
+    pub flags: elf::FileFlags,
     /// Both by their numbers in the file.
     pub sections: Vec<Section>,
     pub symbols: Vec<Symbol>,
@@ -97,7 +98,8 @@ impl Object {
         for section in file.sections() {
             sections.push(read_section(&section, symbols.len())?);
         }
-        Ok(Self { architecture: file.architecture(), sections, symbols })
+        let FileFlags::Elf { e_flags: flags, .. } = file.flags() else { return Err("it is not an ELF file".into()) };
+        Ok(Self { architecture: file.architecture(), flags, sections, symbols })
     }
 
     /// The greatest power of two that the address of a place is sure to be a multiple of.

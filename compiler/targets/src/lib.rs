@@ -95,6 +95,12 @@ impl Target {
         RiscV::execute(processor, pc, inst, patch)
     }
 
+    /// Whether an object with these flags passes integers as the target's ABI does.
+    pub fn has_abi_of(&self, flags: object::elf::FileFlags) -> bool {
+        let Self::RiscV(_) = self;
+        flags.0 & (object::elf::EF_RISCV_RVE.0 | object::elf::EF_RISCV_RV64ILP32.0) == 0
+    }
+
     /// `None` for a relocation without a model.
     pub fn fixup(&self, ty: object::elf::RelocationType) -> Option<Fixup> {
         let Self::RiscV(_) = self;

@@ -180,3 +180,26 @@ define i64 @outlined(i64 %x) {
 }
 ;| addi a0, a0, 1; tail shared_end; .size outlined, .-outlined
 ;| shared_end: addi a0, a0, 2; ret; .size shared_end, .-shared_end
+
+declare void @take_list(ptr)
+
+; expect: proved
+define void @saves_its_variadic_registers(i64, i64, i64, i64, i64, i64, ...) {
+  %list = alloca ptr
+  call void @llvm.va_start.p0(ptr %list)
+  call void @take_list(ptr %list)
+  call void @llvm.va_end.p0(ptr %list)
+  ret void
+}
+;| addi sp, sp, -32; sd a6, 16(sp); sd a7, 24(sp); sd ra, 8(sp); addi t0, sp, 16; sd t0, 0(sp); mv a0, sp
+;| call take_list; ld ra, 8(sp); addi sp, sp, 32; ret
+
+; expect: unknown may differ
+define void @saves_them_apart_from_the_stack_arguments(i64, i64, i64, i64, i64, i64, ...) {
+  %list = alloca ptr
+  call void @llvm.va_start.p0(ptr %list)
+  call void @take_list(ptr %list)
+  ret void
+}
+;| addi sp, sp, -32; sd a6, 8(sp); sd a7, 16(sp); sd ra, 24(sp); addi t0, sp, 8; sd t0, 0(sp); mv a0, sp
+;| call take_list; ld ra, 24(sp); addi sp, sp, 32; ret

@@ -44,6 +44,8 @@ pub(crate) struct Argument {
 pub(crate) struct Interface {
     pub arguments: Vec<Argument>,
     pub result: Outcome,
+    /// How many argument registers are used or skipped.
+    pub registers: usize,
     /// How many bytes of the stack hold arguments.
     pub stack_len: u64,
     /// It follows a convention that another compiler may read differently.
@@ -114,6 +116,7 @@ impl Program<'_> {
         Ok(Interface {
             arguments: all.into_iter().zip(placements).map(placed).collect(),
             result: Outcome { ty: result.0.clone(), scalars: results, address },
+            registers: assignment.registers,
             stack_len: assignment.stack_len,
             is_llvms_own,
         })

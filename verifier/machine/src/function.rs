@@ -5,7 +5,7 @@ use crate::{
     callees::{Callee, callees},
     counters::with_counters,
     lift::{Job, Lifting, lift},
-    loops, placement, products, source,
+    loops, placement, products, source, variadic,
     volatile::volatile_places,
 };
 use lockstep_ir::{Function, GlobalId, GlobalKind, Module, Opcode, Operand};
@@ -33,13 +33,14 @@ impl Program<'_> {
         source::check_support(self.module, function)?;
         let params = function.signature.params.iter().zip(&function.param_attributes).map(|(ty, it)| (ty, vec![it]));
         let result = (&function.signature.result, vec![&function.result_attributes]);
-        let interface =
+        let mut interface =
             self.interface(function.convention.as_ref(), result, &params.collect::<Vec<_>>(), usize::MAX)?;
         let callees = callees(self, body)?;
         let volatile = volatile_places(self.module, body)?;
         let mut module = self.outline.clone();
         callees.iter().for_each(|(key, callee)| key.iter().for_each(|&id| redeclare(&mut module, id, callee)));
         let mut source = source::rewrite(self, &mut module, function, &interface, &callees);
+        let save_area = variadic::expand(self, &mut module, &mut source.function, &mut interface);
 
         let job = Job {
             program: self,
@@ -53,7 +54,14 @@ impl Program<'_> {
             budget,
         };
         let mut lifting = lift(&job, &mut module, &[])?;
-        let regions = placement::place(self, body, &callees, &lifting.frame, self.hints.get(&global.name));
+        let regions = placement::place(
+            self,
+            body,
+            &callees,
+            &lifting.frame,
+            self.hints.get(&global.name),
+            Vec::from_iter(save_area),
+        );
         if !regions.is_empty() {
             lifting = lift(&job, &mut module, &regions)?;
         }
@@ -100,6 +108,7 @@ impl Program<'_> {
 
     /// A proof takes each variable to be as the module says, and follows the pointers in constants.
     fn doubt_about_variables(&self, named: &[GlobalId]) -> Option<Verdict> {
+        let named: Vec<_> = named.iter().copied().filter(|&id| self.module.globals.is_valid(id)).collect();
         let is_writable = |id: &GlobalId| self.module.globals[*id].variable().is_some_and(|it| !it.constant);
         let is_function = |id: &GlobalId| self.module.globals[*id].function().is_some();
         let has_constants = named.iter().any(|id| !is_writable(id) && !is_function(id));

@@ -37,6 +37,7 @@ mod products;
 mod program;
 mod source;
 mod symbols;
+mod variadic;
 mod volatile;
 
 pub use program::Program;

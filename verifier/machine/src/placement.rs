@@ -6,6 +6,7 @@
 use crate::{Program, callees::Callees, offsets::constant_offset};
 use lockstep_codegen::{Hints, Home, Location, Placement};
 use lockstep_ir::{Body, Constant, ConstantKind, GlobalId, Opcode, Operand, Value};
+use lockstep_refine::Anchored;
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
@@ -40,7 +41,7 @@ pub(crate) struct FrameUse {
 pub(crate) struct Region {
     pub bytes: Range<i64>,
     /// `None` for the machine code's own.
-    pub alloca: Option<Value>,
+    pub object: Option<Anchored>,
 }
 
 struct Local {
@@ -50,12 +51,14 @@ struct Local {
     uses: Uses,
 }
 
+/// Adds to the `regions` that are fixed.
 pub(crate) fn place(
     program: &Program<'_>,
     body: &Body,
     callees: &Callees,
     frame: &FrameUse,
     hints: Option<&Hints>,
+    mut regions: Vec<Region>,
 ) -> Vec<Region> {
     let locals = locals(program, body, callees);
     let mut choices = Vec::new();
@@ -72,18 +75,16 @@ pub(crate) fn place(
     }
     // LLVM gives the earlier object the higher address.
     choices.sort_by_key(|&(likeness, local, start)| (Reverse(likeness), local.value, Reverse(start)));
-    let mut regions: Vec<Region> = Vec::new();
     for (_, local, start) in choices.into_iter().filter(|choice| choice.0 > 0 || hints.is_some()) {
-        let bytes = start..start + local.size;
-        let is_apart =
-            |it: &Region| it.alloca != Some(local.value) && (it.bytes.end <= start || bytes.end <= it.bytes.start);
+        let (bytes, object) = (start..start + local.size, Some(Anchored::SourceAlloca(local.value)));
+        let is_apart = |it: &Region| it.object != object && (it.bytes.end <= start || bytes.end <= it.bytes.start);
         if regions.iter().all(is_apart) && frame.saves.range(bytes.clone()).next().is_none() {
-            regions.push(Region { bytes, alloca: Some(local.value) });
+            regions.push(Region { bytes, object });
         }
     }
     let own = frame.lowest..frame.saves.first().copied().unwrap_or(0);
     if regions.is_empty() && !own.is_empty() && frame.uses.keys().any(|(_, it)| *it == Use::Taken) {
-        regions.push(Region { bytes: own, alloca: None });
+        regions.push(Region { bytes: own, object: None });
     }
     regions
 }

@@ -36,6 +36,9 @@ impl<'a> Program<'a> {
         if object.architecture != target.backend().elf_header().0 {
             return Err(format!("it is for {:?}, and not for the target that was named", object.architecture));
         }
+        if !target.has_abi_of(object.flags) {
+            return Err("it is marked with an ABI that has no model".into());
+        }
         let symbols = Symbols::new(module, &object);
         let mut outline = module.clone();
         let code_alignment = target.with_all_features().backend().code_alignment();

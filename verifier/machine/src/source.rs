@@ -73,7 +73,8 @@ pub(crate) fn check_support(module: &Module, function: &Function) -> Fallible<()
         };
         let what = match module.called_intrinsic(instruction) {
             _ if let Some(ty) = types.find(|ty| **ty != Type::Metadata && is_foreign(ty)) => format!("the type {ty}"),
-            Some("trap") => continue,
+            Some("trap" | "va_end" | "va_copy") => continue,
+            Some("va_start") if function.signature.variadic => continue,
             Some(name) if plan.is_opaque(value) || name.ends_with("trap") => format!("llvm.{name}"),
             _ if matches!(instruction.operands.first(), Some(Operand::InlineAsm(_))) => "inline assembly".into(),
             _ if matches!(&instruction.opcode, Opcode::Load(it) | Opcode::Store(it) if it.atomic.is_some()) => {

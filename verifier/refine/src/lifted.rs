@@ -40,7 +40,7 @@ pub struct Anchor {
     pub offset: i64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Anchored {
     Global(GlobalId),
     SourceAlloca(Value),

@@ -52,6 +52,8 @@ fn the_code_of_llc_holds_in_each_code_model() {
             .exits(0)
             .prints("6 proved");
     }
+    let embedded = format!("check p.ll --llc={} --mtriple=riscv32 --mattr=+e", llc.display());
+    folder.run(&embedded).exits(2).complains("an ABI that has no model");
 }
 
 #[test]

@@ -67,7 +67,7 @@ impl<'g> Lifter<'_, 'g> {
         let top = allocate(0, align);
         for region in self.regions {
             let own = || Anchored::TargetAlloca(allocate(region.bytes.end - region.bytes.start, 1));
-            let object = region.alloca.map_or_else(own, Anchored::SourceAlloca);
+            let object = region.object.unwrap_or_else(own);
             self.notes.anchors.push(Anchor { object, base: Anchored::TargetAlloca(top), offset: region.bytes.start });
         }
         let pointer = self.emitter.compute(Opcode::Cast(CastOp::PtrToInt), self.word_bits, vec![top.into()]);

@@ -15,6 +15,7 @@ use crate::{
 use lockstep_bits::Word;
 use lockstep_codegen::Home;
 use lockstep_ir::{GlobalId, Instruction, Opcode};
+use lockstep_targets::runtime::Helper;
 
 impl<'g> Lifter<'_, 'g> {
     pub(super) fn tail_call(&mut self, target: Datum<'g>) -> Fallible<Vec<u64>> {
@@ -67,7 +68,10 @@ impl<'g> Lifter<'_, 'g> {
         };
         let stranger = Callee::without_calls();
         let callee = self.job.callees.get(&key).unwrap_or(&stranger);
-        if self.lowest_released().is_some() && self.regions[0].alloca.is_some() && !(is_tail && callee.is_always_tail) {
+        if self.lowest_released().is_some()
+            && self.regions.iter().any(|it| it.object.is_some())
+            && !(is_tail && callee.is_always_tail)
+        {
             return Err("a call while the frame's objects are given up".into());
         }
         self.call_declared(key, callee, target, is_tail)?;
@@ -113,6 +117,11 @@ impl<'g> Lifter<'_, 'g> {
         self.notes.homes.insert(call, homes);
         if callee.sites.is_empty() {
             key.iter().for_each(|&id| redeclare(self.module, id, callee));
+        }
+        if key.is_some_and(|id| Helper::named(&self.module.globals[id].name).is_some()) {
+            self.notes
+                .doubts
+                .insert(call, "a helper that the source calls by name may also stand for an operation".into());
         }
         // Which callee the source has at this place is not known, and so neither is how its arguments are passed.
         if callee.sites.is_empty() && (key.is_none() || self.job.callees.contains_key(&None)) {

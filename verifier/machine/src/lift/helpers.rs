@@ -11,6 +11,9 @@ impl<'g> Lifter<'_, 'g> {
     pub(super) fn call_helper(&mut self, name: &str) -> Fallible<Option<bool>> {
         let result = match (name, Helper::named(name)) {
             ("__stack_chk_fail", _) => {
+                if self.canary.is_none() {
+                    return Err("a stack protector with another guard than `__stack_chk_guard`".into());
+                }
                 self.require(self.number(0).truth(false), "the stack protector fails", true);
                 return Ok(Some(false));
             }
