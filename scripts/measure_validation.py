@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Measures the validation of machine code: how many integer functions are proved, for llc's code and for Lockstep's."""
+"""Measures the validation of machine code: how many integer functions are proved, for llc's code and for Lockstep's.
+
+Each verdict other than `proved` goes to standard error.
+"""
 
 import argparse
 import csv
@@ -16,7 +19,7 @@ VERDICTS = ["proved", "bounded", "unknown", "timeout", "unsupported", "error", "
 DEFINITION = re.compile(r"^define [^@]*@([-\w.$]+)\(.*?^}", re.MULTILINE | re.DOTALL)
 NOT_INTEGER = re.compile(r"\b(half|float|double|x86_fp80|fp128|asm)\b|<\d+ x ")
 HOST = re.compile(r'^target .*|"(target-cpu|target-features|tune-cpu)"="[^"]*"', re.MULTILINE)
-PRINTED = re.compile(rf"^({'|'.join(VERDICTS)}) +@([-\w.$]+)( after)?", re.MULTILINE)
+PRINTED = re.compile(rf"^({'|'.join(VERDICTS)}) +@([-\w.$]+)( after)?.*", re.MULTILINE)
 SPILL = re.compile(r"^\s*(c\.)?s[dw](sp)?\s+(?!ra)\w+, -?\d+\(sp\)", re.MULTILINE)
 
 
@@ -46,7 +49,7 @@ def check_llc(setting: Setting, file: Path) -> dict[str, str]:
     command = [setting.lockstep, "check", file, "--llc=llc-22", "--llc-arg=-O2", *setting.flags, setting.limit]
     rows = list(csv.DictReader(io.StringIO(run(*command, "--jobs=1", "--csv=-", check=False).stdout)))
     for row in rows:
-        if row["verdict"] in ("refuted", "error"):
+        if row["verdict"] != "proved":
             print(f"{row['verdict']} @{row['function']}: {row['reason']}", file=sys.stderr)
     return {row["function"]: row["verdict"] for row in rows}
 
@@ -61,7 +64,7 @@ def check_ours(setting: Setting, file: Path) -> tuple[dict[str, str], dict[str, 
         whole[function] = max(verdict, whole.get(function, verdict), key=VERDICTS.index)
         if not is_pass:
             code[function] = verdict
-        if verdict in ("refuted", "error"):
+        if verdict != "proved":
             print(found[0], file=sys.stderr)
     return code, whole
 

@@ -95,10 +95,16 @@ impl<'a> Program<'a> {
         let section = &self.object.sections[place.section];
         let (inst, len) = self.backend().decode(&section.bytes[place.offset as usize..]);
         let text = inst.map_or("<unknown>".into(), |inst| self.backend().print(&inst, &Unit::default()));
-        let named = self.relocations_at(place).map(|Relocation { ty, symbol, addend }| {
-            let addend = if addend == 0 { String::new() } else { format!("{addend:+}") };
-            format!(" [{} {}{addend}]", self.backend().relocation_name(ty), self.object.symbols[symbol].name)
-        });
+        let is_its = |(offset, relocation): &(u64, Relocation)| match self.target.fixup(relocation.ty) {
+            Some(Fixup::Operand { also_at: Some(distance), .. }) if offset + distance == place.offset => true,
+            _ => *offset == place.offset,
+        };
+        let named = self.relocations_over(place, 1).filter(is_its).map(|(_, relocation)| relocation).map(
+            |Relocation { ty, symbol, addend }| {
+                let addend = if addend == 0 { String::new() } else { format!("{addend:+}") };
+                format!(" [{} {}{addend}]", self.backend().relocation_name(ty), self.object.symbols[symbol].name)
+            },
+        );
         (format!("{:x}: {text}{}", place.offset.wrapping_sub(start), named.collect::<String>()), len as u64)
     }
 
@@ -144,7 +150,7 @@ impl<'a> Program<'a> {
         all.copied().filter(|relocation| self.target.fixup(relocation.ty) != Some(Fixup::Hint))
     }
 
-    /// Those that may change any of the `len` bytes of data at a place, each with its offset in the section.
+    /// Those that may change any of the `len` bytes at a place, each with its offset in the section.
     pub(crate) fn relocations_over(&self, start: Place, len: u64) -> impl Iterator<Item = (u64, Relocation)> {
         let near = start.offset.saturating_sub(MAX_RELOCATION_LEN)..start.offset.saturating_add(len);
         let offsets = self.object.sections[start.section].relocations.range(near).map(|(&offset, _)| offset);

@@ -192,6 +192,13 @@ impl Scene<'_, '_, '_, '_> {
         let mut trace = execution.trace.clone().unwrap_or_default();
         if let (Some(lifted), Some(last)) = (self.world.pair.lifted, trace.last().map(|step| step.0)) {
             trace.retain(|(value, _)| *value == last || lifted.is_shown(side, *value));
+            // A call is shown before it runs.
+            if let [.., (call, _), _] = trace[..]
+                && !lifted.is_shown(side, last)
+                && self.instruction(side, call) == self.instruction(side, last)
+            {
+                trace.remove(trace.len() - 2);
+            }
         }
         let mut steps: Vec<_> = trace.iter().take(MAX_STEPS).map(step).collect();
         if trace.len() > MAX_STEPS {
