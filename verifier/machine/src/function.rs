@@ -85,17 +85,11 @@ impl Program<'_> {
             breaches: notes.breaches,
             homes: notes.homes,
         };
-        let subject = |function| Subject { module: &module, id, function };
-        let counted = |function: &Function| {
-            Some(Function { body: Some(with_counters(&module, function.body.as_ref()?)?), ..function.clone() })
-        };
+        let subjects = [source_function, &target].map(|function| Subject { module: &module, id, function });
         // Lockstep's own compiler keeps the source's induction variables.
-        let counted = self.hints.is_empty().then(|| counted(source_function).zip(counted(&target))).flatten();
-        let mut verdict = match &counted {
-            Some((old, new)) if checker.is_inductive([old, new].map(subject), &lifted, budget.half().half()) => {
-                Verdict::Proved
-            }
-            _ => checker.check_lifted([source_function, &target].map(subject), &lifted, budget),
+        let mut verdict = match self.hints.is_empty() && is_inductive_by_counters(checker, subjects, &lifted, budget) {
+            true => Verdict::Proved,
+            false => checker.check_lifted(subjects, &lifted, budget),
         };
         if let Verdict::Refuted(found) = &mut verdict {
             let registers = found.target.drain(..inputs.min(found.target.len() - 1));
@@ -138,6 +132,21 @@ impl Program<'_> {
             }
         })
     }
+}
+
+/// Strength reduction changes the induction variables, but not how many rounds have gone by.
+fn is_inductive_by_counters(
+    checker: &mut Checker,
+    sides: [Subject<'_>; 2],
+    lifted: &Lifted<'_>,
+    budget: Budget,
+) -> bool {
+    let counted = sides.map(|Subject { module, function, .. }| {
+        Some(Function { body: Some(with_counters(module, function.body.as_ref()?)?), ..function.clone() })
+    });
+    let [Some(source), Some(target)] = &counted else { return false };
+    let sides = [Subject { function: source, ..sides[0] }, Subject { function: target, ..sides[1] }];
+    checker.is_inductive(sides, lifted, budget.half().half())
 }
 
 /// Gives a function the signature that all its calls share.
