@@ -79,7 +79,7 @@ def kinds(setting: Setting, file: Path) -> dict[str, list[str]]:
     all_kinds = {}
     for found in DEFINITION.finditer(text):
         name = re.escape(found[1])
-        code = re.search(rf"^{name}:.*?^\s*\.size\s+{name},", assembly, re.MULTILINE | re.DOTALL)
+        code = re.search(rf"^{name}:.*?^\s*\.(size|type)\s", assembly, re.MULTILINE | re.DOTALL)
         has = {
             "all": True,
             "loop": found[1] in looping,

@@ -120,3 +120,59 @@ end:
   ret void
 }
 ;| 1: sw zero, 0(a0); addi a0, a0, 8; addi a1, a1, -1; bnez a1, 1b; ret
+
+declare ptr @cell()
+
+; expect: proved
+define void @accesses_after_two_exits(i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ %n, %entry ], [ %next, %latch ]
+  call void @f(i64 %i)
+  %stops = icmp eq i64 %i, 9
+  br i1 %stops, label %early, label %latch
+latch:
+  %next = add i64 %i, -1
+  %done = icmp eq i64 %next, 0
+  br i1 %done, label %end, label %loop
+early:
+  %p = call ptr @cell()
+  store i32 0, ptr %p
+  br label %end
+end:
+  %q = call ptr @cell()
+  %v = load i64, ptr %q
+  call void @f(i64 %v)
+  ret void
+}
+;| addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); mv s0, a0; 1: mv a0, s0; call f; li a0, 9; beq s0, a0, 2f
+;| addi s0, s0, -1; bnez s0, 1b; j 3f; 2: call cell; sw zero, 0(a0); 3: call cell; ld a0, 0(a0); call f
+;| ld s0, 0(sp); ld ra, 8(sp); addi sp, sp, 16; ret
+
+; expect: refuted
+define void @loads_less_after_two_exits(i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ %n, %entry ], [ %next, %latch ]
+  call void @f(i64 %i)
+  %stops = icmp eq i64 %i, 9
+  br i1 %stops, label %early, label %latch
+latch:
+  %next = add i64 %i, -1
+  %done = icmp eq i64 %next, 0
+  br i1 %done, label %end, label %loop
+early:
+  %p = call ptr @cell()
+  store i32 0, ptr %p
+  br label %end
+end:
+  %q = call ptr @cell()
+  %v = load i64, ptr %q
+  call void @f(i64 %v)
+  ret void
+}
+;| addi sp, sp, -16; sd ra, 8(sp); sd s0, 0(sp); mv s0, a0; 1: mv a0, s0; call f; li a0, 9; beq s0, a0, 2f
+;| addi s0, s0, -1; bnez s0, 1b; j 3f; 2: call cell; sw zero, 0(a0); 3: call cell; lw a0, 0(a0); call f
+;| ld s0, 0(sp); ld ra, 8(sp); addi sp, sp, 16; ret

@@ -142,8 +142,18 @@ impl<B: Backend> Execution<'_, '_, B> {
     }
 
     pub(super) fn borrowed_object(&self, address: &B::Word) -> B::Word {
-        let guess = if self.is_replay() { None } else { self.guessed_object(address) };
-        guess.unwrap_or_else(|| self.any_object_at(address))
+        if self.is_replay() {
+            return self.any_object_at(address);
+        }
+        self.guessed_object(address).unwrap_or_else(|| self.object_accessed_at(address))
+    }
+
+    /// That of an access which the source does make there, since the objects of other paths may seem to lie anywhere.
+    fn object_accessed_at(&self, address: &B::Word) -> B::Word {
+        let (otherwise, accesses) = (self.any_object_at(address), self.world.source_accesses.borrow());
+        accesses.iter().filter(|it| self.may_follow(it)).fold(otherwise, |rest, it| {
+            it.guard.and(&self.follows(it)).and(&it.holds(address)).ite(&it.place.object, &rest)
+        })
     }
 
     fn guessed_object(&self, address: &B::Word) -> Option<B::Word> {
