@@ -7,6 +7,7 @@ reducing what fails. Alive2's is that of opt and alive-tv on the saved inputs.
 
 import argparse
 import re
+import statistics
 import subprocess
 import tempfile
 import time
@@ -42,7 +43,7 @@ def main() -> None:
         compiler = [f"--opt={args.opt}", f"--passes={PASSES}"]
         printed, ours = timed([args.lockstep, "fuzz", *campaign, *compiler, *flags, f"--save-inputs={inputs}"])
         functions, we_decide = total(r"(\d+) functions in", printed), total(r"(\d+) decided", printed)
-        they_decide, they_reach, theirs = 0, 0, 0.0
+        they_decide, they_reach, theirs, rates = 0, 0, 0.0, []
         for batch in sorted(map(str, inputs.iterdir())):
             # The others are their callees, which a campaign does not judge.
             tested = re.findall(r"^define .*@(f\d+)\(", Path(batch).read_text(), re.MULTILINE)
@@ -50,7 +51,9 @@ def main() -> None:
                 [args.opt, f"-passes={PASSES}", "-S", batch, "-o", output],
                 [args.alive_tv, batch, output, "--quiet", *flags, *(f"--func={name}" for name in tested)],
             )
-            they_decide += total(r"(\d+) (?:in)?correct transformations", printed)
+            decided = total(r"(\d+) (?:in)?correct transformations", printed)
+            they_decide += decided
+            rates.append(decided / seconds)
             they_reach += total(r"(\d+) (?:\S+ transformations|Alive2 errors)", printed)
             theirs += seconds
     if they_reach != functions:
@@ -58,6 +61,8 @@ def main() -> None:
     for tool, decided, seconds in [("Lockstep", we_decide, ours), ("Alive2", they_decide, theirs)]:
         print(f"{tool}: {decided} of {functions} decided in {seconds:.1f} s, {decided / seconds:.1f} a second")
     print(f"ratio: {we_decide / ours / (they_decide / theirs):.1f}")
+    # Alive2 now and then spends minutes on one function, outside the solver and its time limit.
+    print(f"against Alive2's median batch: {we_decide / ours / statistics.median(rates):.1f}")
 
 
 if __name__ == "__main__":
