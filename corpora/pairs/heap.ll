@@ -264,3 +264,25 @@ done:
   %v = load i8, ptr %p
   ret void
 }
+
+; expect: unknown better defined pointer
+define ptr @src_failure_passed_on(ptr nofree %p, ptr noundef %q) {
+  call void @f()
+  %c = icmp eq ptr %q, null
+  %r = select i1 %c, ptr null, ptr %q
+  ret ptr %r
+}
+define ptr @tgt_failure_passed_on(ptr nofree %p, ptr noundef %q) {
+  call void @f()
+  ret ptr %q
+}
+
+; expect: unknown better defined pointer
+define ptr @src_pointer_for_undef(ptr noundef %q) nofree {
+  call void @f()
+  ret ptr undef
+}
+define ptr @tgt_pointer_for_undef(ptr noundef %q) nofree {
+  call void @f()
+  ret ptr %q
+}

@@ -60,6 +60,14 @@ fn about(scene: &Scene<'_, '_, '_, '_>, observed: &Observed<Concrete>) -> Option
         return Some(format!("only one of them has {}", object.name));
     }
 
+    let may_be_refined = |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| {
+        old.is_not_refined_by(new, false).value.is_zero() || (old.bits.known().is_none() && new.poison.value.is_zero())
+    };
+    if scene.world.pair.promises.need_same_pointers && !ours.is_empty() && ours.iter().zip(&theirs).all(may_be_refined)
+    {
+        return Some("only if handing out a better defined pointer breaks one of the function's attributes".into());
+    }
+
     let mut pairs = ours.iter().zip(&theirs).filter(|(old, _)| old.poison.value.is_zero());
     let same_bits =
         |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| new.poison.value.is_zero() && old.bits.value == new.bits.value;

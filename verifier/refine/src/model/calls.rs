@@ -167,7 +167,8 @@ impl<B: Backend> Execution<'_, '_, B> {
                         .promises
                         .insert(described(), Promise { matters, is_declared: is_declared(site, position, attribute) });
                     let is_fresh = position == Some(0) && plan.loops.is_empty();
-                    if !is_kept_by_model(attribute) && !is_fresh {
+                    let is_kept = is_kept_by_model(attribute) && !(position.is_some() && &*attribute.name == "nofree");
+                    if !is_kept && !is_fresh {
                         self.inexact(&format!("the call's attribute {} is not modelled", described()));
                     }
                 }
