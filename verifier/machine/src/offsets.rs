@@ -1,10 +1,6 @@
 //! Pointers of the source that are a constant distance from another.
 
-use lockstep_bits::Word;
-use lockstep_ir::{
-    Body, Constant, ConstantKind, Flags, Module, Opcode, Operand, Type,
-    semantics::{Folder, Semantics},
-};
+use lockstep_ir::{Body, Constant, ConstantKind, Flags, Module, Operand, Type, semantics::constant_step};
 
 /// Unreachable code may define a value by itself.
 const MAX_STEPS: usize = 32;
@@ -29,22 +25,9 @@ pub(crate) fn constant_offset(module: &Module, body: &Body, pointer: &Operand) -
             }
             _ => break,
         };
-        let Some(step) = step(module, body, opcode, &operands) else { break };
+        let Some(step) = constant_step(module, body, opcode, &operands) else { break };
         let is_in_bounds = found.is_in_bounds && (step == 0 || flags.contains(Flags::INBOUNDS));
         found = Offset { root: operands[0].clone(), offset: found.offset.wrapping_add(step), is_in_bounds };
     }
     (*body.type_of(pointer) == Type::Ptr(0)).then_some(found)
-}
-
-fn step(module: &Module, body: &Body, opcode: &Opcode, operands: &[Operand]) -> Option<i64> {
-    let Opcode::GetElementPtr(_) = opcode else { return None };
-    let mut semantics = Semantics { module, machine: &mut Folder::default() };
-    let types: Vec<_> = operands.iter().map(|operand| body.type_of(operand)).collect();
-    let mut values = vec![semantics.constant(&ConstantKind::Zero.of(types[0])).ok()?];
-    for index in &operands[1..] {
-        let Operand::Constant(index) = index else { return None };
-        values.push(semantics.constant(index).ok()?);
-    }
-    let moved = semantics.compute(opcode, Flags::empty(), types[0], &types, &values).ok()?;
-    Some(moved.first()?.bits.resize_signed(64).low_u64() as i64)
 }

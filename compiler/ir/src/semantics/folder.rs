@@ -1,7 +1,8 @@
 //! The machine for folding constants: no memory, and every free choice is zero.
 
-use super::{Domain, Fault, Lane, Machine, Unsupported};
-use lockstep_bits::Bits;
+use super::{Domain, Fault, Lane, Machine, Semantics, Unsupported};
+use crate::{Body, ConstantKind, Flags, Module, Opcode, Operand};
+use lockstep_bits::{Bits, Word};
 
 #[derive(Default)]
 pub struct Folder {
@@ -41,4 +42,18 @@ impl Machine for Folder {
     fn uninterpreted(&mut self, name: &str, width: u32, _: &[Bits]) -> Result<Bits, Unsupported> {
         self.is_probe.then(|| Bits::zero(width)).ok_or_else(|| Unsupported::new(name))
     }
+}
+
+/// The bytes by which a `getelementptr` with constant indices moves its pointer.
+pub fn constant_step(module: &Module, body: &Body, opcode: &Opcode, operands: &[Operand]) -> Option<i64> {
+    let Opcode::GetElementPtr(_) = opcode else { return None };
+    let mut semantics = Semantics { module, machine: &mut Folder::default() };
+    let types: Vec<_> = operands.iter().map(|operand| body.type_of(operand)).collect();
+    let mut values = vec![semantics.constant(&ConstantKind::Zero.of(types[0])).ok()?];
+    for index in &operands[1..] {
+        let Operand::Constant(index) = index else { return None };
+        values.push(semantics.constant(index).ok()?);
+    }
+    let moved = semantics.compute(opcode, Flags::empty(), types[0], &types, &values).ok()?;
+    Some(moved.first()?.bits.resize_signed(64).low_u64() as i64)
 }

@@ -42,7 +42,7 @@ pub use call::{CallSite, called_global};
 pub use constrained::UNOBSERVED_EXCEPTIONS;
 pub use denormal::Denormals;
 pub use float_environment::float_environment;
-pub use folder::Folder;
+pub use folder::{Folder, constant_step};
 pub use intrinsic::intrinsic_name;
 pub use lanes::{Lane, Lanes, MAX_LANES, MAX_WIDTH, leaf_types};
 pub use machine::{Access, Bulk, Domain, Extent, Fault, Machine, Place, Purpose, Unsupported};

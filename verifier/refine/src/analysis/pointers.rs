@@ -4,10 +4,9 @@ use super::{
     captures::Capture,
     effects::{Allocator, Effects, attributes_at},
 };
-use lockstep_bits::Word;
 use lockstep_ir::{
-    Block, Body, CastOp, Constant, ConstantKind, Effect, Flags, Instruction, Opcode, Operand, Type, Value,
-    semantics::{Folder, Plan, Semantics},
+    Block, Body, CastOp, Constant, ConstantKind, Effect, Instruction, Opcode, Operand, Type, Value,
+    semantics::{Plan, constant_step},
 };
 use rustc_hash::FxHashSet;
 
@@ -156,7 +155,9 @@ pub(super) fn base_and_offset<'a>(plan: &Plan<'a>, mut pointer: &'a Operand) -> 
         let instruction = &plan.body.values[*value];
         let step = match &instruction.opcode {
             Opcode::Cast(CastOp::Bitcast) => Some(0),
-            Opcode::GetElementPtr(_) => constant_step(plan, instruction),
+            opcode @ Opcode::GetElementPtr(_) if instruction.operands[1..].iter().all(is_number) => {
+                constant_step(plan.module, plan.body, opcode, &instruction.operands)
+            }
             _ => None,
         };
         let Some(step) = step else { break };
@@ -165,14 +166,6 @@ pub(super) fn base_and_offset<'a>(plan: &Plan<'a>, mut pointer: &'a Operand) -> 
     (pointer, offset)
 }
 
-fn constant_step(plan: &Plan<'_>, instruction: &Instruction) -> Option<i64> {
-    let mut semantics = Semantics { module: plan.module, machine: &mut Folder::default() };
-    let types: Vec<_> = instruction.operands.iter().map(|operand| plan.body.type_of(operand)).collect();
-    let mut operands = vec![semantics.constant(&ConstantKind::Zero.of(types[0])).ok()?];
-    for index in &instruction.operands[1..] {
-        let Operand::Constant(index @ Constant { kind: ConstantKind::Bits(_), .. }) = index else { return None };
-        operands.push(semantics.constant(index).ok()?);
-    }
-    let moved = semantics.compute(&instruction.opcode, Flags::empty(), &instruction.ty, &types, &operands).ok()?;
-    Some(moved.first()?.bits.resize_signed(64).low_u64() as i64)
+fn is_number(operand: &Operand) -> bool {
+    matches!(operand, Operand::Constant(Constant { kind: ConstantKind::Bits(_), .. }))
 }
