@@ -217,7 +217,7 @@ fn candidates(
                 &[Some(CastOp::SExt), Some(CastOp::ZExt)]
             }
             (Type::Int(_), Type::Int(_)) if index < ours.len() => &[Some(CastOp::Trunc)],
-            _ => &[],
+            _ => continue,
         };
         let has_its_name =
             plans[0].body.values[probe].name == wanted.name && wanted.name.as_deref().is_some_and(is_telling);

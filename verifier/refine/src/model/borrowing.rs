@@ -97,11 +97,14 @@ impl<B: Backend> Execution<'_, '_, B> {
 
     /// With the alignment that the source's access promises, so that the two read alike.
     pub(super) fn as_aligned_by_source(&self, place: &Place<B::Word>) -> Place<B::Word> {
+        if !self.is_machine_code() {
+            return place.clone();
+        }
         let (accesses, guard) = (self.world.source_accesses.borrow(), self.guard());
         let is_twin = |it: &&SourceAccess<B::Word>| {
             it.place.address == place.address && it.guard == guard && it.len.known().is_some_and(|len| !len.is_zero())
         };
-        let twin = accesses.iter().filter(|_| self.is_machine_code()).find(is_twin);
+        let twin = accesses.iter().find(is_twin);
         Place { align: twin.map_or(place.align, |it| it.place.align), ..place.clone() }
     }
 
