@@ -22,6 +22,7 @@ mod gvn;
 mod inline;
 mod licm;
 mod mem2reg;
+mod origin;
 mod pass;
 mod sccp;
 mod simplifycfg;
@@ -31,4 +32,5 @@ mod tests;
 
 pub use analysis::transfer;
 pub use excerpt::Obligation;
+pub use origin::{Form, Origin};
 pub use pass::{Outcome, PASSES, PIPELINES, PROFILES, Pass, PassError, Profile, Settings, Transform, Validator};

@@ -1,6 +1,6 @@
 //! The registry of passes, and what each of them is given and gives back.
 
-use crate::{Obligation, combine, dce, dse, gvn, inline, licm, mem2reg, sccp, simplifycfg};
+use crate::{Obligation, Origin, combine, dce, dse, gvn, inline, licm, mem2reg, sccp, simplifycfg};
 use lockstep_ir::{GlobalId, Module, Name, display_name};
 use lockstep_rules::Rule;
 use std::collections::BTreeMap;
@@ -110,6 +110,10 @@ pub trait Transform: Send + Sync {
 pub struct Outcome {
     /// The functions that differ now, in the order of the text.
     pub changed: Vec<GlobalId>,
+    /// The module changed as a whole, whether or not a function did. Checking each function alone then says nothing.
+    pub changed_module: bool,
+    /// One for each variable that holds the state of another, or its own in another form.
+    pub origins: Vec<Origin>,
     /// How often each rule or other rewrite was applied.
     pub firings: BTreeMap<Name, u64>,
 }
@@ -118,6 +122,13 @@ pub struct Outcome {
 pub enum PassError {
     #[error("rewriting @{} does not end; these rules keep firing: {}", display_name(function), rules.join(", "))]
     Cycle { function: Name, rules: Vec<Name> },
+}
+
+impl Outcome {
+    pub(crate) fn new<'a>(changed: Vec<GlobalId>, firings: impl IntoIterator<Item = (&'a str, u64)>) -> Self {
+        let firings = firings.into_iter().map(|(name, count)| (name.into(), count)).collect();
+        Self { changed, firings, ..Self::default() }
+    }
 }
 
 impl Pass {

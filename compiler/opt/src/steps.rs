@@ -51,7 +51,7 @@ pub fn each_function(
         steps.left = rewrites;
         changed.extend(steps.any_in(|steps| work(module, id, steps)).then_some(id));
     }
-    Outcome { changed, firings: steps.firings.into_iter().map(|(name, count)| (name.into(), count)).collect() }
+    Outcome::new(changed, steps.firings)
 }
 
 /// Funclets, `callbr` and `blockaddress` restrict edits in ways that the IR keeps only as text. A coroutine may change

@@ -71,7 +71,7 @@ impl Transform for Combine {
             editor.finish();
             changed.extend(result?.then_some(id));
         }
-        Ok(Outcome { changed, firings: run.firings.into_iter().map(|(name, count)| (name.into(), count)).collect() })
+        Ok(Outcome::new(changed, run.firings))
     }
 }
 
