@@ -50,7 +50,8 @@ pub struct Registers {
     pub stack: u8,
     /// One of `saved`. It is set aside only if the stack pointer moves during the function.
     pub frame: u8,
-    pub link: u8,
+    /// Where a callee finds its return address. `None` if a call pushes it.
+    pub link: Option<u8>,
     pub thread: u8,
     /// They belong to the platform, so no function may change them. `thread` is one.
     pub fixed: &'static [u8],

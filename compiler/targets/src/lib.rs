@@ -1,18 +1,53 @@
-//! The instruction sets, a folder for each. A new one is registered in [`Target`].
+//! The instruction sets, a folder for each. A new one implements [`InstructionSet`], and is registered below.
 
+mod emulator;
+mod instruction_set;
+mod loader;
 pub mod riscv;
 pub mod runtime;
+
+pub use emulator::Emulator;
+pub use instruction_set::InstructionSet;
 
 use lockstep_bits::Word;
 use lockstep_codegen::{Backend, Control, Effect, Fixup, Inst, Patch, Processor, Stop, relocatable::Object};
 use lockstep_ir::{AttributeValue, Metadata, Module};
 use lockstep_rules::MachineOp;
 use object::Architecture;
-use riscv::RiscV;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Target {
-    RiscV(RiscV),
+/// Declares [`Target`], and `each!`, which runs an expression on the instruction set inside one.
+macro_rules! targets {
+    ($($variant:ident($set:ty),)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum Target {
+            $($variant($set),)*
+        }
+
+        $(impl From<$set> for Target {
+            fn from(set: $set) -> Self {
+                Self::$variant(set)
+            }
+        })*
+
+        impl Target {
+            /// Each one without features.
+            fn bases() -> impl Iterator<Item = Self> {
+                std::iter::empty()$(.chain(<$set>::BASES.iter().copied().map(Self::$variant)))*
+            }
+        }
+
+        macro_rules! each {
+            ($target:expr, $it:ident => $body:expr) => {
+                match $target {
+                    $(Target::$variant($it) => $body,)*
+                }
+            };
+        }
+    };
+}
+
+targets! {
+    RiscV(riscv::RiscV),
 }
 
 /// Why a function did not return as the ABI says.
@@ -22,10 +57,6 @@ pub enum Failure {
     Unresolved(String),
     Fault(String),
 }
-
-/// The first part of each triple that has a target, and what ELF calls it.
-const ARCHITECTURES: [(&str, Architecture); 2] =
-    [("riscv32", Architecture::Riscv32), ("riscv64", Architecture::Riscv64)];
 
 fn module_flag<'a>(module: &'a Module, name: &str) -> Option<&'a str> {
     let (_, flags) = module.named_metadata.iter().find(|(list, _)| &**list == "llvm.module.flags")?;
@@ -38,17 +69,27 @@ fn module_flag<'a>(module: &'a Module, name: &str) -> Option<&'a str> {
     })
 }
 
+/// The parts of a triple that name a system whose objects are not ELF, or whose ABI is not the one modelled.
+const FOREIGN_SYSTEMS: [&str; 10] =
+    ["apple", "darwin", "macos", "ios", "windows", "win32", "mingw", "cygwin", "uefi", "gnu_ilp32"];
+
+/// What the methods mean is said in [`InstructionSet`].
 impl Target {
+    /// The target for a module that names none: this processor, with ELF and its System V ABI.
+    pub const HOST: &str = std::env::consts::ARCH;
+
     /// `features` is a list such as `+m,+c,-zba`.
     pub fn new(triple: &str, features: &str) -> Result<Self, String> {
-        match triple.split('-').next().unwrap_or_default() {
-            "riscv32" => RiscV::base(32).with(features).map(Self::RiscV),
-            "riscv64" => RiscV::base(64).with(features).map(Self::RiscV),
-            _ => Err(format!(
-                "there is no target `{triple}`; there are {}",
-                ARCHITECTURES.map(|(name, _)| name).join(", ")
-            )),
+        let (name, system) = triple.split_once('-').unwrap_or((triple, ""));
+        let base = Self::bases().find(|base| each!(base, it => it.names().contains(&name))).ok_or_else(|| {
+            let names: Vec<_> = Self::bases().map(|base| base.name()).collect();
+            format!("there is no target `{triple}`; there are {}", names.join(", "))
+        })?;
+        let is_foreign = |part: &str| FOREIGN_SYSTEMS.iter().any(|it| part.starts_with(it)) || part.ends_with("x32");
+        if system.split('-').any(is_foreign) {
+            return Err(format!("`{triple}` has another ABI; only ELF with that of Linux is supported"));
         }
+        each!(base, it => it.with(features).map(Self::from))
     }
 
     /// With the features of the module's first function, as far as the target knows them, and then `features`.
@@ -64,26 +105,28 @@ impl Target {
         };
         let is_usable = |feature: &&str| feature.starts_with('+') && Self::new(triple, feature).is_ok();
         let known: Vec<_> = stated.split(',').filter(is_usable).chain([features]).collect();
-        let Self::RiscV(riscv) = Self::new(triple, &known.join(","))?;
-        module_flag(module, "target-abi").map_or(Ok(riscv), |abi| riscv.with_abi(abi)).map(Self::RiscV)
+        let target = Self::new(triple, &known.join(","))?;
+        module_flag(module, "target-abi")
+            .map_or(Ok(target), |abi| each!(target, it => it.with_abi(abi).map(Self::from)))
+    }
+
+    /// The first part of its triple.
+    pub fn name(&self) -> &'static str {
+        each!(self, it => it.names()[0])
     }
 
     pub fn triple_of(architecture: Architecture) -> Option<&'static str> {
-        ARCHITECTURES.iter().find(|(_, known)| *known == architecture).map(|(name, _)| *name)
+        Self::bases().find(|base| base.backend().elf_header().0 == architecture).map(|base| base.name())
     }
 
     pub fn with_all_features(self) -> Self {
-        let Self::RiscV(riscv) = self;
-        Self::RiscV(RiscV { extensions: riscv.extensions | riscv::Extensions::IN_TABLE, ..riscv })
+        each!(self, it => it.with_all_features().into())
     }
 
-    /// What an instruction of a rule does, and whether it can be encoded and linked with these operands.
     pub fn meaning<W: Word>(&self, op: MachineOp, operands: &[W]) -> (Effect<W>, W) {
-        let Self::RiscV(_) = self;
-        RiscV::meaning(op, operands)
+        each!(self, it => it.meaning(op, operands))
     }
 
-    /// Runs one instruction, on numbers or on terms.
     pub fn execute<P: Processor>(
         &self,
         processor: &mut P,
@@ -91,71 +134,53 @@ impl Target {
         inst: &Inst,
         patch: Option<&Patch<P::Word>>,
     ) -> Result<Control<P::Word>, Stop> {
-        let Self::RiscV(_) = self;
-        RiscV::execute(processor, pc, inst, patch)
+        each!(self, it => it.execute(processor, pc, inst, patch))
     }
 
-    /// Whether an object with these flags passes integers as the target's ABI does.
     pub fn has_abi_of(&self, flags: object::elf::FileFlags) -> bool {
-        let Self::RiscV(_) = self;
-        flags.0 & (object::elf::EF_RISCV_RVE.0 | object::elf::EF_RISCV_RV64ILP32.0) == 0
+        each!(self, it => it.has_abi_of(flags))
     }
 
-    /// `None` for a relocation without a model.
     pub fn fixup(&self, ty: object::elf::RelocationType) -> Option<Fixup> {
-        let Self::RiscV(_) = self;
-        riscv::fixup(ty)
+        each!(self, it => it.fixup(ty))
     }
 
-    /// Whether the code model lets a relocation hold this address.
     pub fn is_linkable<W: Word>(&self, address: &W) -> W {
-        let Self::RiscV(_) = self;
-        riscv::is_within_reach(address)
+        each!(self, it => it.is_linkable(address))
     }
 
     /// Links the object by itself, and calls a function with the address of `buffer`, under emulation.
     pub fn run(&self, object: &Object, function: &str, buffer: &mut [u8], max_steps: u64) -> Result<(), Failure> {
-        let Self::RiscV(riscv) = self;
-        riscv.run(object, function, buffer, max_steps)
+        each!(*self, it => Emulator::new(it).run(object, function, buffer, max_steps))
     }
 
-    /// Assembly for a Linux program that calls `lockstep.driver` on a buffer, and that exits at `lockstep.missing`.
     pub fn start_up_code(&self) -> &'static str {
-        let Self::RiscV(_) = self;
-        include_str!("riscv/start.s")
+        each!(self, it => it.start_up_code())
     }
 
-    /// For QEMU's `-cpu`.
     pub fn qemu_processor(&self) -> String {
-        let Self::RiscV(riscv) = self;
-        format!("rv{},zbkb=true", riscv.xlen)
+        each!(self, it => it.qemu_processor())
     }
 
     /// Each target, with all of its features.
     pub fn all() -> impl Iterator<Item = (&'static str, Self)> {
-        ARCHITECTURES
-            .into_iter()
-            .map(|(name, _)| (name, Self::new(name, "").expect("a listed target").with_all_features()))
+        Self::bases().map(|base| (base.name(), base.with_all_features()))
     }
 
-    /// Each target without features, with some, and with all. Between them, each rule can apply.
+    /// Each target with enough sets of features that, between them, each rule can apply.
     pub fn samples() -> impl Iterator<Item = Self> {
-        Self::all().flat_map(|(name, full)| {
-            let [base, some] = ["", "+m,+c"].map(|features| Self::new(name, features).expect("a listed target"));
-            [base, some, full]
-        })
+        Self::bases().flat_map(|base| each!(base, it => it.samples().into_iter().map(Self::from).collect::<Vec<_>>()))
     }
 
     pub fn backend(&self) -> &dyn Backend {
-        let Self::RiscV(riscv) = self;
-        riscv
+        each!(self, it => it)
     }
 }
 
 /// Such as `riscv64 +i,+m,+c`.
 impl std::fmt::Display for Target {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self::RiscV(RiscV { xlen, extensions }) = self;
-        write!(f, "riscv{xlen} +{}", extensions.names().join(",+"))
+        let features = each!(self, it => it.feature_list());
+        write!(f, "{}{}{features}", self.name(), if features.is_empty() { "" } else { " " })
     }
 }

@@ -26,7 +26,7 @@ Verdicts go to standard error. With --validate, the exit status is that of `chec
 pub struct Compile {
     /// An IR or bitcode file, or - for standard input
     file: PathBuf,
-    /// The target, such as riscv32 or riscv64-linux-gnu [default: the module's]
+    /// The target, such as riscv32 or riscv64-linux-gnu [default: the module's, or else the host's]
     #[arg(long, value_name = "TRIPLE")]
     mtriple: Option<String>,
     /// Features to add or remove, such as +m,+c,-zba
@@ -56,11 +56,7 @@ pub struct Compile {
 pub fn compile(arguments: &Compile) -> Result<Status> {
     let source = Source::open(&arguments.file, &arguments.reading)?;
     let mut module = source.parse()?;
-    let triple = arguments
-        .mtriple
-        .as_deref()
-        .or(module.triple.as_deref())
-        .context("the module has no triple; give --mtriple")?;
+    let triple = arguments.mtriple.as_deref().or(module.triple.as_deref()).unwrap_or(Target::HOST);
     let target = Target::for_module(triple, &module, &arguments.mattr.join(",")).map_err(Error::msg)?;
     let (backend, mut compiler) = (target.backend(), Compiler::new(target.backend()));
     compiler.optimises = arguments.level > 0;

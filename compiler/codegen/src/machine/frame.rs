@@ -37,7 +37,7 @@ impl Frame {
             start as i64
         };
         let saved = registers.saved.iter().copied().filter(|&number| used.contains(physical(number)));
-        let saved = code.has_calls().then_some(registers.link).into_iter().chain(saved);
+        let saved = registers.link.filter(|_| code.has_calls()).into_iter().chain(saved);
         let saved = saved.map(|number| (Arg::Reg(number), take(word_len, word_len))).collect();
         let spills = take(allocation.num_spillslots as u64 * word_len, word_len);
         let (mut objects, mut order): (_, Vec<_>) =

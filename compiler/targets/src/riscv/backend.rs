@@ -24,7 +24,7 @@ static REGISTERS: Registers = Registers {
     cheap: &[10, 11, 12, 13, 14, 15],
     stack: 2,
     frame: 8,
-    link: 1,
+    link: Some(1),
     thread: 4,
     fixed: &[3, 4],
     zero: Some(0),
@@ -46,22 +46,21 @@ impl Row {
     }
 }
 
-impl RiscV {
-    /// What an instruction of a rule does, and whether it can be encoded and linked with these operands.
-    pub fn meaning<W: Word>(op: MachineOp, operands: &[W]) -> (Effect<W>, W) {
-        let (first, truth) = (&operands[0], operands[0].truth(true));
-        let Some(row) = Op::at(op.row) else {
-            let address = first.add(&operands[1]);
-            return if op == HI {
-                (Effect::Write(hi(&address)), is_within_reach(&address))
-            } else {
-                (Effect::Write(lo(&address)), truth)
-            };
+pub(super) fn meaning<W: Word>(op: MachineOp, operands: &[W]) -> (Effect<W>, W) {
+    let (first, truth) = (&operands[0], operands[0].truth(true));
+    let Some(row) = Op::at(op.row) else {
+        let address = first.add(&operands[1]);
+        return if op == HI {
+            (Effect::Write(hi(&address)), is_within_reach(&address))
+        } else {
+            (Effect::Write(lo(&address)), truth)
         };
-        let immediates = Row::at(op.row).sources().zip(operands).filter(|(field, _)| field.kind().is_some());
-        (row.meaning(&first.number(0), operands), truth.and_all(immediates.map(|(field, value)| field.holds(value))))
-    }
+    };
+    let immediates = Row::at(op.row).sources().zip(operands).filter(|(field, _)| field.kind().is_some());
+    (row.meaning(&first.number(0), operands), truth.and_all(immediates.map(|(field, value)| field.holds(value))))
+}
 
+impl RiscV {
     fn word_access(self, narrow: Op, wide: Op) -> Op {
         if self.xlen == 64 { wide } else { narrow }
     }

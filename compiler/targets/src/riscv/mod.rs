@@ -1,26 +1,25 @@
 //! RV32 and RV64 with I, M, C, Zba, Zbb, Zbs, Zbkb and Zicond.
 
 mod backend;
-mod emulator;
 mod encoding;
+mod execute;
 mod field;
 mod forms;
-mod loader;
 mod print;
 mod relocation;
 mod syntax;
 mod table;
 
-pub use emulator::Emulator;
 pub use field::Field;
-pub(crate) use relocation::fixup;
-pub use relocation::is_within_reach;
 pub use table::{Op, Row};
 
+use crate::InstructionSet;
+use lockstep_bits::Word;
 use lockstep_codegen::{
-    Arg, Encoded, Inst, Isa, Syntax,
+    Arg, Control, Effect, Encoded, Fixup, Inst, Isa, Patch, Processor, Stop, Syntax,
     assembly::{Expr, Relocation, Unit},
 };
+use lockstep_rules::MachineOp;
 use object::{Architecture, elf};
 
 pub const REGISTER_NAMES: [&str; 32] = [
@@ -83,8 +82,19 @@ impl RiscV {
         Self { xlen, extensions: Extensions::I }
     }
 
-    /// `features` is a list such as `+m,+c,-zba`.
-    pub fn with(mut self, features: &str) -> Result<Self, String> {
+    fn has(self, extensions: Extensions) -> bool {
+        self.extensions.intersects(extensions)
+    }
+}
+
+impl InstructionSet for RiscV {
+    const BASES: &'static [Self] = &[Self::base(32), Self::base(64)];
+
+    fn names(&self) -> &'static [&'static str] {
+        if self.xlen == 32 { &["riscv32"] } else { &["riscv64"] }
+    }
+
+    fn with(mut self, features: &str) -> Result<Self, String> {
         for feature in features.split(',').map(str::trim).filter(|feature| !feature.is_empty()) {
             let name = feature.strip_prefix(['+', '-']).unwrap_or(feature);
             let unknown =
@@ -96,7 +106,7 @@ impl RiscV {
     }
 
     /// Floats are not compiled, so the ABIs differ only in how an object is marked.
-    pub fn with_abi(self, abi: &str) -> Result<Self, String> {
+    fn with_abi(self, abi: &str) -> Result<Self, String> {
         match abi.strip_prefix(if self.xlen == 32 { "ilp32" } else { "lp64" }) {
             Some("") => self.with("-d"),
             Some("d") => self.with("+f,+d"),
@@ -104,8 +114,58 @@ impl RiscV {
         }
     }
 
-    fn has(self, extensions: Extensions) -> bool {
-        self.extensions.intersects(extensions)
+    fn with_all_features(self) -> Self {
+        Self { extensions: self.extensions | Extensions::IN_TABLE, ..self }
+    }
+
+    fn feature_list(&self) -> String {
+        format!("+{}", self.extensions.names().join(",+"))
+    }
+
+    fn samples(self) -> Vec<Self> {
+        vec![
+            self,
+            Self { extensions: self.extensions | Extensions::M | Extensions::C, ..self },
+            self.with_all_features(),
+        ]
+    }
+
+    fn meaning<W: Word>(&self, op: MachineOp, operands: &[W]) -> (Effect<W>, W) {
+        backend::meaning(op, operands)
+    }
+
+    fn execute<P: Processor>(
+        &self,
+        processor: &mut P,
+        pc: &P::Word,
+        inst: &Inst,
+        patch: Option<&Patch<P::Word>>,
+    ) -> Result<Control<P::Word>, Stop> {
+        Self::run(processor, pc, inst, patch)
+    }
+
+    fn has_abi_of(&self, flags: elf::FileFlags) -> bool {
+        flags.0 & (elf::EF_RISCV_RVE.0 | elf::EF_RISCV_RV64ILP32.0) == 0
+    }
+
+    fn fixup(&self, ty: elf::RelocationType) -> Option<Fixup> {
+        relocation::fixup(ty)
+    }
+
+    fn is_linkable<W: Word>(&self, address: &W) -> W {
+        relocation::is_within_reach(address)
+    }
+
+    fn relocate(&self, ty: elf::RelocationType, bytes: &mut [u8], _: u64, value: u64) -> Option<()> {
+        relocation::apply(*self, ty, bytes, value)
+    }
+
+    fn start_up_code(&self) -> &'static str {
+        include_str!("start.s")
+    }
+
+    fn qemu_processor(&self) -> String {
+        format!("rv{},zbkb=true", self.xlen)
     }
 }
 

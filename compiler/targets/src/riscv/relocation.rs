@@ -1,12 +1,14 @@
 //! The relocation operators, their ELF types, and their arithmetic.
 
 use super::{
-    Field, Op, Row, forms,
+    Field, Op, RiscV, Row,
+    encoding::aimed,
+    forms,
     table::{IMM_B, IMM_I, IMM_J, IMM_S, IMM_U},
 };
-use lockstep_bits::Word;
+use lockstep_bits::{Bits, Word};
 use lockstep_codegen::{
-    Fixup, Patch, Referent,
+    Arg, Fixup, Isa, Patch, Referent,
     assembly::{Expr, Relocation},
 };
 use object::elf::*;
@@ -72,7 +74,7 @@ pub(super) fn of_operand(row: u16, field: Field, operator: u8) -> Option<Relocat
     }
 }
 
-pub(crate) fn fixup(ty: RelocationType) -> Option<Fixup> {
+pub(super) fn fixup(ty: RelocationType) -> Option<Fixup> {
     let operand = |referent, is_relative| Fixup::Operand { referent, is_relative, also_at: None };
     Some(match ty {
         R_RISCV_RELAX | R_RISCV_ALIGN | R_RISCV_TPREL_ADD => Fixup::Hint,
@@ -95,6 +97,29 @@ pub(crate) fn fixup(ty: RelocationType) -> Option<Fixup> {
         R_RISCV_SUB32 => Fixup::Term { len: 4, is_subtracted: true },
         _ => return None,
     })
+}
+
+pub(super) fn apply(target: RiscV, ty: RelocationType, bytes: &mut [u8], value: u64) -> Option<()> {
+    let mut patch = |offset: usize, part: fn(&Bits) -> Bits| {
+        let inst = target.decode(&bytes[offset..]).0?;
+        let word = target.word(&aimed(&inst, Arg::Imm(part(&Bits::new(64, value)).low_u64() as i64))).ok()?;
+        let len = Row::at(inst.row).size();
+        bytes[offset..][..len].copy_from_slice(&word.to_le_bytes()[..len]);
+        Some(())
+    };
+    match ty {
+        R_RISCV_HI20 | R_RISCV_TPREL_HI20 | R_RISCV_PCREL_HI20 | R_RISCV_GOT_HI20 | R_RISCV_TLS_GOT_HI20 => {
+            patch(0, hi)
+        }
+        R_RISCV_LO12_I | R_RISCV_LO12_S | R_RISCV_TPREL_LO12_I | R_RISCV_TPREL_LO12_S => patch(0, lo),
+        R_RISCV_PCREL_LO12_I | R_RISCV_PCREL_LO12_S => patch(0, lo),
+        R_RISCV_BRANCH | R_RISCV_JAL | R_RISCV_RVC_BRANCH | R_RISCV_RVC_JUMP => patch(0, Bits::clone),
+        R_RISCV_CALL | R_RISCV_CALL_PLT => patch(0, hi).and(patch(4, lo)),
+        // Unwind tables have these, and nothing that runs reads those.
+        R_RISCV_32_PCREL | R_RISCV_SET6 | R_RISCV_SUB6 | R_RISCV_SET8 | R_RISCV_SUB8 | R_RISCV_SET16
+        | R_RISCV_SUB16 => Some(()),
+        _ => None,
+    }
 }
 
 /// What a relocation makes of an instruction.
@@ -159,7 +184,6 @@ pub(super) fn name(ty: RelocationType) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use lockstep_bits::Bits;
     use lockstep_codegen::Effect;
 
     #[test]

@@ -8,6 +8,7 @@ use super::{
     print::ACCESSES,
     relocation::{self, hi, lo},
 };
+use crate::InstructionSet;
 use lockstep_bits::Bits;
 use lockstep_codegen::{
     Arg, Encoded, Inst, Syntax,

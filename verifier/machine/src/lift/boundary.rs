@@ -28,9 +28,9 @@ impl<'g> Lifter<'_, 'g> {
         let junk = |&number: &u8| (number, emitter.declare_fixed(emitter.junk(self.word_bits)));
         self.preserved =
             registers.saved.iter().chain(registers.fixed).map(junk).chain([(registers.stack, stack)]).collect();
-        let link = (registers.link, self.base(Base::Return));
+        let link = registers.link.map(|number| (number, self.base(Base::Return)));
         self.state
-            .extend(self.preserved.iter().chain([&link]).map(|&(number, datum)| (Location::Register(number), datum)));
+            .extend(self.preserved.iter().chain(&link).map(|&(number, datum)| (Location::Register(number), datum)));
         self.state.insert(Location::Released, stack.truth(false));
 
         if let Some(home) = job.interface.result.address {

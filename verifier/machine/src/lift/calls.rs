@@ -25,7 +25,9 @@ impl<'g> Lifter<'_, 'g> {
         } else if !is_direct && !self.choices.is_empty() {
             self.notes.doubt = Some("a jump is taken for a call, but may go through a table".into());
         }
-        let link = self.read(Location::Register(self.job.program.backend().registers().link));
+        let link = self.read(Location::Register(
+            self.job.program.backend().registers().link.ok_or("a return address on the stack")?,
+        ));
         self.require_restored(link);
         self.show(None);
         Ok(if self.call(target, true)? {

@@ -1,6 +1,7 @@
 //! Each row's encoding and syntax against `llvm-mc`.
 
-use crate::support::{Bench, FULL, assemble, features, instance, section};
+use super::operands::{FULL, instance};
+use crate::support::{Bench, assemble, llvm_flags, section};
 use lockstep_codegen::{Isa, assembly::Unit};
 use lockstep_targets::riscv::{Extensions, RiscV, Row};
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
@@ -45,7 +46,7 @@ fn all_short_words_and_random_long_ones_decode_as_in_llvm() {
         }
         assert!(known.len() > 80_000);
         bench.write("words", known.iter().map(|byte: &u8| format!("{byte:#x}\n")).collect::<String>());
-        let flags = format!("-triple=riscv{} -mattr={} -M no-aliases", target.xlen, features(target));
+        let flags = llvm_flags(target) + " -M no-aliases";
         let theirs = String::from_utf8(bench.run(&format!("llvm-mc-22 {flags} --disassemble words"))).unwrap();
         assert_eq!(theirs.lines().count(), ours.lines().count());
         assert!(assemble(target, &theirs).unwrap() == assemble(target, &ours).unwrap());

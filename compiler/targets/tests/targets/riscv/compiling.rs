@@ -1,28 +1,9 @@
 //! Compiled code: with clang's on the other side of each call, with both linkers, and at the limits of its jumps.
 
-use crate::support::{Bench, FULL, assemble, qemu, section};
-use lockstep_codegen::{Compiled, Compiler, Error, Location, assembly::Image, rule_sets::RuleSet};
-use lockstep_targets::{
-    Target,
-    riscv::{Extensions, RiscV},
-};
-
-fn compile(target: RiscV, text: &str) -> Result<Compiled, Error> {
-    let (mut module, compiler) = (lockstep_ir::read(text).unwrap(), Compiler::new(&target));
-    compiler.adopt(&mut module).and_then(|()| compiler.compile(&module))
-}
-
-fn assembly(target: RiscV, text: &str) -> String {
-    compile(target, text).unwrap().unit.text(&target)
-}
-
-fn run(target: RiscV, text: &str, buffer: &mut [u8]) {
-    let unit = compile(target, text).unwrap().unit;
-    let object = Image::new(&unit, &target).unwrap().elf(&target).unwrap();
-    Target::RiscV(target)
-        .run(&lockstep_codegen::relocatable::Object::read(&object).unwrap(), "f", buffer, 1_000_000)
-        .unwrap();
-}
+use super::operands::FULL;
+use crate::support::{Bench, assemble, assembly, compile, qemu, run, section};
+use lockstep_codegen::{Error, Location, assembly::Image, rule_sets::RuleSet};
+use lockstep_targets::riscv::{Extensions, RiscV};
 
 #[test]
 fn our_code_calls_and_is_called_by_clangs() {
@@ -32,8 +13,8 @@ fn our_code_calls_and_is_called_by_clangs() {
         [([RiscV::base(32), full[0]], "elf32lriscv"), ([RiscV::base(64), full[1]], "elf64lriscv")]
     {
         let (bench, xlen) = (Bench::new(), targets[0].xlen);
-        bench.write("abi.c", include_str!("../../../../corpora/programs/abi.c"));
-        bench.write("runtime.c", include_str!("../../../../corpora/programs/runtime.c"));
+        bench.write("abi.c", include_str!("../../../../../corpora/programs/abi.c"));
+        bench.write("runtime.c", include_str!("../../../../../corpora/programs/runtime.c"));
         let clang = format!("clang-22 --target=riscv{xlen} -march=rv{xlen}i -ffreestanding -ftls-model=local-exec -w");
         bench.run(&format!("{clang} -O1 -c runtime.c"));
         let sides = ["-DCALLER", "-DCALLEES"];

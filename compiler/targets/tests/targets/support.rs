@@ -1,16 +1,13 @@
-//! Outside tools, and operands to try.
+//! Outside tools, and what the tests of all targets do.
 
 use lockstep_codegen::{
-    Arg, Inst,
+    Compiled, Compiler, Error,
     assembly::{self, Image},
 };
-use lockstep_targets::riscv::{Extensions, Field, RiscV, Row};
+use lockstep_targets::{InstructionSet, Target};
 use object::{Object, ObjectSection};
 use rand::{RngExt, rngs::SmallRng, seq::IndexedRandom};
 use std::process::Command;
-
-pub const FULL: [RiscV; 2] =
-    [RiscV { xlen: 32, extensions: Extensions::IN_TABLE }, RiscV { xlen: 64, extensions: Extensions::IN_TABLE }];
 
 /// A folder in which tools run.
 pub struct Bench(tempfile::TempDir);
@@ -39,21 +36,36 @@ impl Bench {
         output.stdout
     }
 
-    pub fn llvm_mc(&self, target: RiscV, text: &str) -> Vec<u8> {
+    pub fn llvm_mc(&self, target: impl InstructionSet, text: &str) -> Vec<u8> {
         self.write("mc.s", text);
-        self.run(&format!(
-            "llvm-mc-22 -triple=riscv{} -mattr={} -filetype=obj mc.s -o -",
-            target.xlen,
-            features(target)
-        ))
+        self.run(&format!("llvm-mc-22 {} -filetype=obj mc.s -o -", llvm_flags(target)))
     }
 }
 
-pub fn features(target: RiscV) -> String {
-    format!("+{}", target.extensions.names().join(",+"))
+pub fn llvm_flags(target: impl InstructionSet) -> String {
+    format!("-triple={} -mattr={}", target.names()[0], target.feature_list())
 }
 
-pub fn assemble(target: RiscV, text: &str) -> Result<Vec<u8>, assembly::Error> {
+pub fn qemu(target: impl InstructionSet) -> String {
+    format!("qemu-{} -cpu {}", target.names()[0], target.qemu_processor())
+}
+
+pub fn compile(target: impl InstructionSet, text: &str) -> Result<Compiled, Error> {
+    let (mut module, compiler) = (lockstep_ir::read(text).unwrap(), Compiler::new(&target));
+    compiler.adopt(&mut module).and_then(|()| compiler.compile(&module))
+}
+
+pub fn assembly(target: impl InstructionSet, text: &str) -> String {
+    compile(target, text).unwrap().unit.text(&target)
+}
+
+pub fn run(target: impl InstructionSet + Into<Target>, text: &str, buffer: &mut [u8]) {
+    let unit = compile(target, text).unwrap().unit;
+    let object = Image::new(&unit, &target).unwrap().elf(&target).unwrap();
+    target.into().run(&lockstep_codegen::relocatable::Object::read(&object).unwrap(), "f", buffer, 1_000_000).unwrap();
+}
+
+pub fn assemble(target: impl InstructionSet, text: &str) -> Result<Vec<u8>, Error> {
     let unit = assembly::read(text, &target)?;
     let target = target.with(&unit.features).unwrap();
     Image::new(&unit, &target)?.elf(&target)
@@ -71,28 +83,4 @@ pub fn word(random: &mut SmallRng) -> u64 {
         2 => edge.wrapping_neg(),
         _ => edge.wrapping_add_signed(random.random_range(-1..=1)),
     }
-}
-
-/// A row with operands that it can encode: the ends of their ranges, single bits, or any.
-pub fn instance(target: RiscV, number: u16, random: &mut SmallRng) -> Inst {
-    let mut operand = |field: &Field| loop {
-        let (least, greatest, step) = field.range(target.xlen);
-        let choices = [
-            least,
-            greatest,
-            0,
-            step << random.random_range(0..20),
-            random.random_range(least..=greatest) / step * step,
-        ];
-        let value = *choices.choose(random).unwrap();
-        let args = [Arg::Imm(value), Arg::Imm(value & 0xfffff), Arg::Reg(random.random_range(0..32))];
-        if let Some(arg) = args.into_iter().find(|&arg| field.encode(arg, target.xlen).is_some()) {
-            return arg;
-        }
-    };
-    Inst::new(number, &Row::at(number).format.fields.iter().map(&mut operand).collect::<Vec<_>>())
-}
-
-pub fn qemu(target: RiscV) -> String {
-    format!("qemu-riscv{0} -cpu rv{0},zbkb=true", target.xlen)
 }

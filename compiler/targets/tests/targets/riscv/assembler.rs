@@ -1,11 +1,12 @@
 //! Directives, pseudo-instructions and relocations, against `llvm-mc` after linking.
 
-use crate::support::{Bench, FULL, assemble, section, word};
+use super::operands::FULL;
+use crate::support::{Bench, assemble, section, word};
 use lockstep_codegen::{Isa, assembly};
-use lockstep_targets::riscv::{Emulator, RiscV};
+use lockstep_targets::{Emulator, riscv::RiscV};
 use rand::{SeedableRng, rngs::SmallRng};
 
-const EVERYTHING: &str = include_str!("../../../../corpora/assembly/riscv.s");
+const EVERYTHING: &str = include_str!("../../../../../corpora/assembly/riscv.s");
 
 fn linked(bench: &Bench, object: &[u8]) -> [Vec<u8>; 3] {
     bench.write("unit.o", object);

@@ -1,8 +1,12 @@
 //! Each row's meaning against QEMU: one program tries them all, and both machines must leave the same memory.
 
-use crate::support::{Bench, FULL, assemble, instance, section, word};
+use super::operands::{FULL, instance};
+use crate::support::{Bench, assemble, section, word};
 use lockstep_codegen::{Arg, Inst, Isa, Stop, assembly::Unit};
-use lockstep_targets::riscv::{Emulator, Extensions, Op, RiscV, Row};
+use lockstep_targets::{
+    Emulator,
+    riscv::{Extensions, Op, RiscV, Row},
+};
 use object::{Object, ObjectSegment};
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 

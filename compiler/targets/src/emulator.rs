@@ -1,0 +1,85 @@
+//! A machine of numbers, for any instruction set.
+
+use crate::InstructionSet;
+use lockstep_bits::{Bits, Word};
+use lockstep_codegen::{Processor, Stop};
+use rustc_hash::FxHashMap;
+
+/// No instruction of any target is longer.
+pub(crate) const MAX_INSTRUCTION_LEN: usize = 16;
+const PAGE_LEN: usize = 256;
+
+/// All memory can be read and written, and is zero at first.
+pub struct Emulator<T> {
+    pub target: T,
+    pub pc: u64,
+    /// By their numbers.
+    pub registers: [u64; 256],
+    pages: FxHashMap<u64, [u8; PAGE_LEN]>,
+}
+
+impl<T: InstructionSet> Emulator<T> {
+    pub fn new(target: T) -> Self {
+        Self { target, pc: 0, registers: [0; _], pages: FxHashMap::default() }
+    }
+
+    /// The page of each byte from an address on, and its offset there.
+    fn places(&self, start: u64) -> impl Iterator<Item = (u64, usize)> + use<T> {
+        let mask = u64::MAX >> (64 - self.target.word_bits());
+        let addresses = (0..).map(move |offset| start.wrapping_add(offset) & mask);
+        addresses.map(|address| (address / PAGE_LEN as u64, address as usize % PAGE_LEN))
+    }
+
+    pub fn read(&self, address: u64, len: usize) -> Vec<u8> {
+        self.places(address).take(len).map(|(page, at)| self.pages.get(&page).map_or(0, |page| page[at])).collect()
+    }
+
+    pub fn write(&mut self, address: u64, bytes: &[u8]) {
+        for ((page, at), &byte) in self.places(address).zip(bytes) {
+            self.pages.entry(page).or_insert([0; _])[at] = byte;
+        }
+    }
+
+    pub(crate) fn word(&self, value: u64) -> Bits {
+        Bits::new(self.target.word_bits(), value)
+    }
+
+    /// After a stop, `pc` is still that of the instruction.
+    pub fn step(&mut self) -> Result<(), Stop> {
+        let (target, pc) = (self.target, self.word(self.pc));
+        let (inst, len) = target.decode(&self.read(self.pc, MAX_INSTRUCTION_LEN));
+        let control = target.execute(self, &pc, &inst.ok_or(Stop::Illegal)?, None)?;
+        self.pc = control.destination(pc.add(&pc.number(len as i64))).low_u64();
+        Ok(())
+    }
+
+    /// Between the order in memory and the least significant first.
+    fn reorder<B>(&self, mut bytes: Vec<B>) -> Vec<B> {
+        if self.target.is_big_endian() {
+            bytes.reverse();
+        }
+        bytes
+    }
+}
+
+impl<T: InstructionSet> Processor for Emulator<T> {
+    type Word = Bits;
+
+    fn register(&mut self, number: u8) -> Bits {
+        self.word(self.registers[usize::from(number)])
+    }
+
+    fn set_register(&mut self, number: u8, value: Bits) {
+        self.registers[usize::from(number)] = value.low_u64();
+    }
+
+    fn load(&mut self, address: &Bits, len: u8) -> Bits {
+        let bytes = self.reorder(self.read(address.low_u64(), len.into()));
+        Bits::join(&bytes.into_iter().map(|byte| Bits::new(8, byte.into())).collect::<Vec<_>>())
+    }
+
+    fn store(&mut self, address: &Bits, value: &Bits) {
+        let bytes = (0..value.width()).step_by(8).map(|low| value.extract(low, 8).low_u64() as u8).collect();
+        self.write(address.low_u64(), &self.reorder(bytes));
+    }
+}

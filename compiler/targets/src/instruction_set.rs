@@ -1,0 +1,64 @@
+//! What a target gives besides its [`Backend`]: its names and features, and all that is generic over the kind of words.
+
+use lockstep_bits::Word;
+use lockstep_codegen::{Backend, Control, Effect, Fixup, Inst, Patch, Processor, Stop};
+use lockstep_rules::MachineOp;
+use object::elf;
+
+pub trait InstructionSet: Backend + Copy + 'static {
+    /// One for each architecture, without features.
+    const BASES: &'static [Self];
+
+    /// What a triple may start with, the usual name first.
+    fn names(&self) -> &'static [&'static str];
+
+    /// `features` is a list such as `+m,+c,-zba`.
+    fn with(self, features: &str) -> Result<Self, String>;
+
+    /// For a module's `target-abi` flag.
+    fn with_abi(self, abi: &str) -> Result<Self, String> {
+        Err(format!("the ABI `{abi}` is not supported by this back end"))
+    }
+
+    /// So that each row of the table is decoded.
+    fn with_all_features(self) -> Self;
+
+    /// As [`InstructionSet::with`] reads it.
+    fn feature_list(&self) -> String;
+
+    /// Of a base: enough sets of features that, between them, each rule can apply.
+    fn samples(self) -> Vec<Self>;
+
+    /// What an instruction of a rule does, and whether it can be encoded and linked with these operands.
+    fn meaning<W: Word>(&self, op: MachineOp, operands: &[W]) -> (Effect<W>, W);
+
+    /// Runs the instruction at `pc`, on numbers or on terms. A `patch` takes the place of its immediate.
+    fn execute<P: Processor>(
+        &self,
+        processor: &mut P,
+        pc: &P::Word,
+        inst: &Inst,
+        patch: Option<&Patch<P::Word>>,
+    ) -> Result<Control<P::Word>, Stop>;
+
+    /// Whether an object with these flags passes integers as the target's ABI does.
+    fn has_abi_of(&self, _: elf::FileFlags) -> bool {
+        true
+    }
+
+    /// `None` for a relocation without a model.
+    fn fixup(&self, ty: elf::RelocationType) -> Option<Fixup>;
+
+    /// Whether the code model lets a relocation hold this address.
+    fn is_linkable<W: Word>(&self, address: &W) -> W;
+
+    /// Does the linker's work on the `bytes` from a relocation's place on. For an operand, the `value` is the one that
+    /// its [`Fixup`] names. Also gets the types without a model, with the symbol's address.
+    fn relocate(&self, ty: elf::RelocationType, bytes: &mut [u8], place: u64, value: u64) -> Option<()>;
+
+    /// Assembly for a Linux program that calls `lockstep.driver` on a buffer, and that exits at `lockstep.missing`.
+    fn start_up_code(&self) -> &'static str;
+
+    /// For QEMU's `-cpu`.
+    fn qemu_processor(&self) -> String;
+}

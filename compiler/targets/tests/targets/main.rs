@@ -1,0 +1,4 @@
+//! Each target against LLVM's tools, the linkers and QEMU.
+
+mod riscv;
+mod support;
