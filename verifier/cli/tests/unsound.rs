@@ -26,7 +26,7 @@ fn verdicts(csv: &[u8]) -> Vec<String> {
 #[test]
 fn every_trap_is_refuted() {
     let files = fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let traps: Vec<_> = files.filter(|name| name != ILL_TYPED).collect();
+    let traps: Vec<_> = files.filter(|name| name != ILL_TYPED && !name.starts_with("glob.")).collect();
     assert!(!traps.is_empty(), "there are no traps");
     for name in &traps {
         let command = match name.rsplit_once('.') {

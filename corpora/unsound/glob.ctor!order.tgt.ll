@@ -1,0 +1,19 @@
+; @first cannot be evaluated and @second is folded, so @first sees its store early.
+; calls: @get()
+@x = internal global i32 2
+@seen = internal global i32 0
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 100, ptr @first, ptr null }]
+
+define internal void @first() {
+  %v = load i32, ptr @x
+  store i32 %v, ptr @seen
+  %ignored = call i32 @putchar(i32 10)
+  ret void
+}
+
+define i32 @get() {
+  %r = load i32, ptr @seen
+  ret i32 %r
+}
+
+declare i32 @putchar(i32)

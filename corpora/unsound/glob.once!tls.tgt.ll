@@ -1,0 +1,13 @@
+; The address of a thread-local looks constant, but differs between the writer and the reader.
+; needs threads: @set(i32 5) in one, then @get() in another.
+@t = thread_local global i32 0
+
+define void @set(i32 %x) {
+  store i32 %x, ptr @t
+  ret void
+}
+
+define i32 @get() {
+  %r = load i32, ptr @t
+  ret i32 %r
+}
