@@ -68,6 +68,10 @@ pub trait Isa: Send + Sync {
     fn code_alignment(&self) -> u64;
     fn elf_header(&self) -> (Architecture, elf::FileFlags);
 
+    fn platform(&self) -> &'static crate::Platform {
+        &crate::Platform::PLAIN
+    }
+
     /// By their numbers in [`Arg::Reg`].
     fn register_names(&self) -> &'static [&'static str];
 

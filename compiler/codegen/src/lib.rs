@@ -4,10 +4,12 @@
 pub mod assembly;
 mod backend;
 mod compiler;
+mod conditions;
 pub mod dag;
 mod data;
 mod isa;
 mod machine;
+mod platform;
 mod processor;
 pub mod relocatable;
 pub mod rule_sets;
@@ -16,8 +18,10 @@ mod translate;
 pub use assembly::Error;
 pub use backend::{Assignment, Backend, Chore, Home, Passed, Placement, Registers};
 pub use compiler::{Compiled, Compiler, adopt_layout};
+pub use conditions::Conditions;
 pub use isa::{Arg, Effect, Encoded, Inst, Isa, Syntax};
 pub use machine::{Hints, Location};
+pub use platform::Platform;
 pub use processor::{Control, Fixup, Patch, Processor, Referent, Stop};
 
 /// An error says this if the rules are at fault, since they should cover all that is translated.

@@ -10,8 +10,14 @@ pub trait Processor {
     /// Never asked for a register that is always zero.
     fn register(&mut self, number: u8) -> Self::Word;
     fn set_register(&mut self, number: u8, value: Self::Word);
+    /// Of at most 16 bytes.
     fn load(&mut self, address: &Self::Word, len: u8) -> Self::Word;
     fn store(&mut self, address: &Self::Word, value: &Self::Word);
+
+    /// Bits that the manual leaves undefined.
+    fn arbitrary(&mut self, width: u32) -> Self::Word;
+    /// The instruction raises an exception if the condition holds. `what` names it, as in "a division overflows".
+    fn fault_if(&mut self, condition: &Self::Word, what: &str);
 }
 
 /// Where an instruction goes on.

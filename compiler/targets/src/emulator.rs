@@ -15,12 +15,15 @@ pub struct Emulator<T> {
     pub pc: u64,
     /// By their numbers.
     pub registers: [u64; 256],
+    /// Gives the bits that the manual leaves undefined.
+    pub undefined: u64,
+    has_faulted: bool,
     pages: FxHashMap<u64, [u8; PAGE_LEN]>,
 }
 
 impl<T: InstructionSet> Emulator<T> {
     pub fn new(target: T) -> Self {
-        Self { target, pc: 0, registers: [0; _], pages: FxHashMap::default() }
+        Self { target, pc: 0, registers: [0; _], undefined: 0, has_faulted: false, pages: FxHashMap::default() }
     }
 
     /// The page of each byte from an address on, and its offset there.
@@ -49,6 +52,9 @@ impl<T: InstructionSet> Emulator<T> {
         let (target, pc) = (self.target, self.word(self.pc));
         let (inst, len) = target.decode(&self.read(self.pc, MAX_INSTRUCTION_LEN));
         let control = target.execute(self, &pc, &inst.ok_or(Stop::Illegal)?, None)?;
+        if std::mem::take(&mut self.has_faulted) {
+            return Err(Stop::Trap);
+        }
         self.pc = control.destination(pc.add(&pc.number(len as i64))).low_u64();
         Ok(())
     }
@@ -66,7 +72,8 @@ impl<T: InstructionSet> Processor for Emulator<T> {
     type Word = Bits;
 
     fn register(&mut self, number: u8) -> Bits {
-        self.word(self.registers[usize::from(number)])
+        let width = (self.target.platform().register_bits)(number).unwrap_or(self.target.word_bits());
+        self.word(self.registers[usize::from(number)]).resize(width)
     }
 
     fn set_register(&mut self, number: u8, value: Bits) {
@@ -81,5 +88,13 @@ impl<T: InstructionSet> Processor for Emulator<T> {
     fn store(&mut self, address: &Bits, value: &Bits) {
         let bytes = (0..value.width()).step_by(8).map(|low| value.extract(low, 8).low_u64() as u8).collect();
         self.write(address.low_u64(), &self.reorder(bytes));
+    }
+
+    fn arbitrary(&mut self, width: u32) -> Bits {
+        Bits::new(64, self.undefined).resize(width)
+    }
+
+    fn fault_if(&mut self, condition: &Bits, _: &str) {
+        self.has_faulted |= condition.is_one();
     }
 }

@@ -3,7 +3,7 @@
 use crate::{Fallible, Program};
 use lockstep_bits::Word;
 use lockstep_codegen::{Assignment, Home, Passed, Placement};
-use lockstep_ir::{Attributes, DataLayout, Name, Type};
+use lockstep_ir::{Attributes, Name, Type};
 
 /// Attributes that change how a value is passed, in ways that have no model.
 const FOREIGN_ATTRIBUTES: [&str; 8] =
@@ -30,6 +30,8 @@ pub(crate) struct Scalar {
     pub offset: u64,
     pub width: u32,
     pub extension: Extension,
+    /// How many bits of its registers are specified.
+    pub specified_width: u32,
 }
 
 #[derive(Clone)]
@@ -44,12 +46,16 @@ pub(crate) struct Argument {
 pub(crate) struct Interface {
     pub arguments: Vec<Argument>,
     pub result: Outcome,
+    /// The argument that is also returned, since it is the address of the result.
+    pub returned_address: Option<Home>,
     /// How many argument registers are used or skipped.
     pub registers: usize,
     /// How many bytes of the stack hold arguments.
     pub stack_len: u64,
     /// It follows a convention that another compiler may read differently.
     pub is_llvms_own: bool,
+    /// It is a call through a variadic type.
+    pub is_variadic: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -64,14 +70,9 @@ pub(crate) struct Outcome {
 pub(crate) type Declared<'a> = (&'a Type, Vec<&'a Attributes>);
 
 impl Scalar {
-    /// How many bits of its registers are specified.
-    pub fn specified_width(&self, word_bits: u32) -> u32 {
-        if self.extension == Extension::Any { self.width } else { self.width.next_multiple_of(word_bits) }
-    }
-
     /// The specified bits.
-    pub fn extend<W: Word>(&self, value: &W, word_bits: u32) -> W {
-        let width = self.specified_width(word_bits);
+    pub fn extend<W: Word>(&self, value: &W) -> W {
+        let width = self.specified_width;
         if self.extension == Extension::Sign { value.resize_signed(width) } else { value.resize(width) }
     }
 }
@@ -85,12 +86,12 @@ impl Program<'_> {
         arguments: &[Declared<'_>],
         fixed_count: usize,
     ) -> Fallible<Interface> {
-        let (layout, words) = (&self.module.layout, |scalar: &Scalar| scalar.width.div_ceil(self.word_bits()) as usize);
-        let results = scalars(layout, &result)?;
+        let words = |scalar: &Scalar| scalar.width.div_ceil(self.word_bits()) as usize;
+        let results = scalars(self, &result, true)?;
         let is_in_memory = results.iter().map(words).sum::<usize>() > self.backend().registers().results.len();
         let mut all = Vec::new();
         for (position, argument) in arguments.iter().enumerate() {
-            all.extend(scalars(layout, argument)?.into_iter().map(|scalar| (position, scalar)));
+            all.extend(scalars(self, argument, false)?.into_iter().map(|scalar| (position, scalar)));
         }
         let passed = all.iter().map(|(at, scalar)| Passed { words: words(scalar), is_variadic: *at >= fixed_count });
         let hidden = is_in_memory.then_some(Passed { words: 1, is_variadic: false });
@@ -113,13 +114,26 @@ impl Program<'_> {
             Placement::Reference(_) => None,
         });
         let placed = |((position, scalar), placement)| Argument { position, scalar, placement };
+        let placed: Vec<_> = all.into_iter().zip(placements).map(placed).collect();
+        let is_sret = |it: &&Argument| arguments[it.position].1.iter().any(|list| list.has("sret"));
+        let sret = placed.iter().find(is_sret).filter(|_| results.is_empty()).and_then(|it| match &it.placement {
+            Placement::Words(homes) => Some(homes[0]),
+            Placement::Reference(_) => None,
+        });
         Ok(Interface {
-            arguments: all.into_iter().zip(placements).map(placed).collect(),
+            arguments: placed,
+            returned_address: address.or(sret).filter(|_| self.backend().platform().returns_result_address),
             result: Outcome { ty: result.0.clone(), scalars: results, address },
             registers: assignment.registers,
             stack_len: assignment.stack_len,
             is_llvms_own,
+            is_variadic: false,
         })
+    }
+
+    /// How many bits are specified of an integer that is extended.
+    pub(crate) fn extended_bits(&self, width: u32, is_result: bool) -> u32 {
+        (self.backend().platform().extended_bits)(width, is_result).unwrap_or(width.next_multiple_of(self.word_bits()))
     }
 
     fn assign_fast(&self, passed: &[Passed]) -> Option<Assignment> {
@@ -135,7 +149,8 @@ impl Program<'_> {
     }
 }
 
-fn scalars(layout: &DataLayout, (ty, attributes): &Declared<'_>) -> Fallible<Vec<Scalar>> {
+fn scalars(program: &Program<'_>, (ty, attributes): &Declared<'_>, is_result: bool) -> Fallible<Vec<Scalar>> {
+    let layout = &program.module.layout;
     let has = |name: &str| attributes.iter().any(|list| list.has(name));
     if let Some(name) = FOREIGN_ATTRIBUTES.iter().find(|name| has(name)) {
         return Err(format!("the attribute `{name}` in machine code"));
@@ -154,7 +169,10 @@ fn scalars(layout: &DataLayout, (ty, attributes): &Declared<'_>) -> Fallible<Vec
             }
             Type::Void => {}
             Type::Int(1..=MAX_WIDTH) | Type::Ptr(0) => {
-                found.push(Scalar { path, ty: ty.clone(), offset, width: layout.lane_width(ty), extension });
+                let width = layout.lane_width(ty);
+                let specified_width =
+                    if extension == Extension::Any { width } else { program.extended_bits(width, is_result) };
+                found.push(Scalar { path, ty: ty.clone(), offset, width, extension, specified_width });
             }
             Type::Struct(_) | Type::Array(_) => {
                 for index in (0..count).rev() {

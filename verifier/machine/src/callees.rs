@@ -24,6 +24,8 @@ pub(crate) type Callees = BTreeMap<Option<GlobalId>, Callee>;
 pub(crate) struct Callee {
     pub parts: Vec<Part>,
     pub result: Outcome,
+    /// As in [`Interface`], if all calls agree.
+    pub returned_address: Option<Home>,
     pub stack_len: u64,
     /// Each call is undefined if it returns.
     pub never_returns: bool,
@@ -57,7 +59,15 @@ impl Callee {
     /// One that the source does not call.
     pub fn without_calls() -> Self {
         let result = Outcome { ty: Type::Void, scalars: Vec::new(), address: None };
-        Self { parts: Vec::new(), result, stack_len: 0, never_returns: false, is_always_tail: true, sites: Vec::new() }
+        Self {
+            parts: Vec::new(),
+            result,
+            returned_address: None,
+            stack_len: 0,
+            never_returns: false,
+            is_always_tail: true,
+            sites: Vec::new(),
+        }
     }
 
     pub fn declaration(&self) -> Function {
@@ -131,14 +141,16 @@ pub(crate) fn callees<'a>(program: &Program<'a>, body: &'a Body) -> Fallible<Cal
             let interface = program.interface(site.call.convention.as_ref(), result, &arguments, fixed_count)?;
             let callee = all.entry(called_global(instruction)).or_insert_with(|| Callee {
                 result: interface.result.clone(),
+                returned_address: interface.returned_address,
                 never_returns: true,
                 ..Callee::without_calls()
             });
             callee.result = common_result(&callee.result, &interface.result)?;
+            callee.returned_address = callee.returned_address.filter(|&home| interface.returned_address == Some(home));
             callee.stack_len = callee.stack_len.max(interface.stack_len);
             callee.never_returns &= site.has("noreturn") || body.values[code[index + 1]].opcode == Opcode::Unreachable;
             callee.is_always_tail &= instruction.flags.intersects(Flags::TAIL | Flags::MUSTTAIL);
-            callee.sites.push((value, interface));
+            callee.sites.push((value, Interface { is_variadic: site.call.signature.variadic, ..interface }));
         }
     }
     all.values_mut().for_each(|callee| callee.parts = parts(&callee.sites, program.word_bits()));
@@ -165,9 +177,7 @@ fn parts(sites: &[(Value, Interface)], word_bits: u32) -> Vec<Part> {
             &Placement::Reference(home) => drop(parts.insert(Part::Copy { home, width: argument.scalar.width })),
             Placement::Words(homes) => {
                 for (&home, low) in homes.iter().zip((0..).step_by(word_bits as usize)) {
-                    ends.entry(home)
-                        .or_default()
-                        .insert(word_bits.min(argument.scalar.specified_width(word_bits) - low));
+                    ends.entry(home).or_default().insert(word_bits.min(argument.scalar.specified_width - low));
                 }
             }
         }

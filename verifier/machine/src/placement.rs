@@ -27,13 +27,14 @@ pub(crate) enum Use {
 /// How often each use is made of each offset.
 pub(crate) type Uses = BTreeMap<(i64, Use), i64>;
 
-/// What the machine code does with its frame. Offsets are from the stack pointer on entry.
+/// What the machine code does with its frame. Offsets are from the stack pointer before the call.
 #[derive(Default)]
 pub(crate) struct FrameUse {
     pub uses: Uses,
     /// The words in which it saves registers.
     pub saves: BTreeSet<i64>,
     pub lowest: i64,
+    pub has_calls: bool,
 }
 
 /// Bytes of the frame that are modelled as memory. The rest are modelled like registers.
@@ -62,6 +63,7 @@ pub(crate) fn place(
 ) -> Vec<Region> {
     let locals = locals(program, body, callees);
     let mut choices = Vec::new();
+    let lowest = frame.lowest - if frame.has_calls { 0 } else { program.backend().platform().red_zone as i64 };
     for local in &locals {
         let hinted = hints.iter().flat_map(|it| &it.objects).find_map(|&(value, location)| match location {
             Location::Stack(offset) if value == local.value => Some(offset),
@@ -70,7 +72,7 @@ pub(crate) fn place(
         let starts =
             frame.uses.keys().flat_map(|&(at, _)| local.uses.keys().map(move |&(inner, _)| at.wrapping_sub(inner)));
         let starts: BTreeSet<_> = if hints.is_some() { hinted.into_iter().collect() } else { starts.collect() };
-        let fits = |&start: &i64| start % local.align == 0 && (frame.lowest..=-local.size).contains(&start);
+        let fits = |&start: &i64| start % local.align == 0 && (lowest..=-local.size).contains(&start);
         choices.extend(starts.into_iter().filter(fits).map(|start| (likeness(local, frame, start), local, start)));
     }
     // LLVM gives the earlier object the higher address.
@@ -82,7 +84,7 @@ pub(crate) fn place(
             regions.push(Region { bytes, object });
         }
     }
-    let own = frame.lowest..frame.saves.first().copied().unwrap_or(0);
+    let own = lowest..frame.saves.first().copied().unwrap_or(0);
     if regions.is_empty() && !own.is_empty() && frame.uses.keys().any(|(_, it)| *it == Use::Taken) {
         regions.push(Region { bytes: own, object: None });
     }

@@ -136,7 +136,7 @@ pub(crate) fn rewrite<'a>(
         body: None,
     };
     if let Some(scalar) = extended {
-        let result = Type::Int(scalar.specified_width(program.word_bits()));
+        let result = Type::Int(scalar.specified_width);
         copy.signature = FunctionType { result, ..(*function.signature).clone() }.into();
         if copy.result_attributes.has("range") || copy.param_attributes.iter().any(|it| it.has("returned")) {
             let returns = original.instructions().filter(|(_, it)| it.opcode == Opcode::Ret);
@@ -167,7 +167,7 @@ impl Rewriter<'_, '_> {
         let member = self.unary(Opcode::ExtractValue(scalar.path[..].into()), scalar.ty.clone(), whole.clone());
         let bits = self.unary(Opcode::Cast(CastOp::PtrToInt), Type::Int(scalar.width), member);
         let cast = if scalar.extension == Extension::Sign { CastOp::SExt } else { CastOp::ZExt };
-        self.unary(Opcode::Cast(cast), Type::Int(scalar.specified_width(self.program.word_bits())), bits)
+        self.unary(Opcode::Cast(cast), Type::Int(scalar.specified_width), bits)
     }
 
     /// A shift that is too long stays poison, but gets the bits that most processors give. A register can then match it.
@@ -282,7 +282,7 @@ impl Rewriter<'_, '_> {
             }
             (Placement::Words(homes), Part::Bits { home, low, width }) => {
                 let start = homes.iter().position(|at| *at == home)? as u32 * word_bits + low;
-                (start + width <= argument.scalar.specified_width(word_bits)).then_some(start)
+                (start + width <= argument.scalar.specified_width).then_some(start)
             }
             _ => None,
         }

@@ -78,6 +78,7 @@ pub(crate) fn expand(
             offset: 0,
             width: program.word_bits(),
             extension: Extension::Any,
+            specified_width: program.word_bits(),
         };
         let placement = Placement::Words([Home::Register(position)].into_iter().collect());
         interface.arguments.push(Argument { position: body.params.len(), scalar, placement });

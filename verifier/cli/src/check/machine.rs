@@ -120,7 +120,12 @@ fn assemble_by_any(name: &str, text: Vec<u8>, triple: &str, features: &str) -> R
             return Err(error);
         };
         let mut command = Command::new(program);
-        command.args([format!("-triple={triple}"), format!("-mattr={features}")]).args(["-filetype=obj", "-o", "-"]);
+        command.args([format!("-triple={triple}"), format!("-mattr={features}")]).args([
+            "-filetype=obj",
+            "-save-temp-labels",
+            "-o",
+            "-",
+        ]);
         tools::output_of(&mut command, &text).map(|output| output.stdout).map_err(|_| error)
     })
 }

@@ -23,6 +23,8 @@ impl Llc {
     pub(super) fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.args(self.arguments.target_flags()).args(&self.arguments.llc_arg).args(["-filetype=obj", "-o", "-"]);
+        // Otherwise private variables and jump tables have no symbols.
+        command.arg("-save-temp-labels");
         command
     }
 

@@ -26,12 +26,18 @@ impl<'g> Lifter<'_, 'g> {
         }
         let stack = self.set_up_stack();
         let junk = |&number: &u8| (number, emitter.declare_fixed(emitter.junk(self.word_bits)));
-        self.preserved =
-            registers.saved.iter().chain(registers.fixed).map(junk).chain([(registers.stack, stack)]).collect();
-        let link = registers.link.map(|number| (number, self.base(Base::Return)));
-        self.state
-            .extend(self.preserved.iter().chain(&link).map(|&(number, datum)| (Location::Register(number), datum)));
+        let kept = registers.saved.iter().chain(registers.fixed).chain(self.platform.also_saved);
+        self.preserved = kept.map(junk).chain([(registers.stack, stack)]).collect();
+        self.state.extend(self.preserved.iter().map(|&(number, datum)| (Location::Register(number), datum)));
         self.state.insert(Location::Released, stack.truth(false));
+        let (return_address, pushed) = (self.base(Base::Return), -self.word_len());
+        if let Some(link) = registers.link {
+            self.state.insert(Location::Register(link), return_address);
+        } else {
+            self.move_stack(stack.add(&self.number(pushed)));
+            self.state.insert(Location::Cell(0, pushed), return_address);
+            self.frame.saves.insert(pushed);
+        }
 
         if let Some(home) = job.interface.result.address {
             let buffer = self.new_area(&job.interface.result.ty);
@@ -54,6 +60,7 @@ impl<'g> Lifter<'_, 'g> {
                 }
             }
         }
+        self.result_address = job.interface.returned_address.map(|home| self.read(self.location_on_entry(home)));
     }
 
     /// An empty object marks where the stack pointer is, and the regions lie at their distances from it.
@@ -82,12 +89,15 @@ impl<'g> Lifter<'_, 'g> {
         self.base(Base::Area(self.areas.len() - 1))
     }
 
-    fn receive(&mut self, home: Home, word: Datum<'g>) {
-        let location = match home {
+    fn location_on_entry(&self, home: Home) -> Location {
+        match home {
             Home::Register(position) => Location::Register(self.job.program.argument_register(position)),
             Home::Stack(offset) => Location::Cell(0, offset as i64),
-        };
-        self.state.insert(location, word);
+        }
+    }
+
+    fn receive(&mut self, home: Home, word: Datum<'g>) {
+        self.state.insert(self.location_on_entry(home), word);
         let step = self.show(Some(word));
         self.notes.instructions.insert(step, self.name_of(home).into());
         self.inputs += 1;
@@ -117,7 +127,11 @@ impl<'g> Lifter<'_, 'g> {
 
     /// The registers that hold a scalar, the least significant first.
     pub(super) fn words(&self, value: Datum<'g>, scalar: &Scalar) -> Vec<Datum<'g>> {
-        let specified = scalar.extend(&value, self.word_bits);
+        self.split(scalar.extend(&value))
+    }
+
+    /// The bits above those that are specified hold anything.
+    pub(super) fn split(&self, specified: Datum<'g>) -> Vec<Datum<'g>> {
         let word = |low: u32| {
             let part = specified.extract(low, self.word_bits.min(specified.width() - low));
             match self.word_bits - part.width() {
@@ -132,6 +146,18 @@ impl<'g> Lifter<'_, 'g> {
     pub(super) fn bare_pointer(&self, address: Datum<'g>) -> Operand {
         let operands = vec![ConstantKind::Zero.of(&Type::Ptr(0)).into(), address.operand()];
         self.emitter.push(Instruction::new(Opcode::GetElementPtr(Type::Int(8)), Type::Ptr(0), operands)).into()
+    }
+
+    /// Where a callee would return to. The stack pointer is left as it was before the call.
+    pub(super) fn take_return_address(&mut self) -> Datum<'g> {
+        let registers = self.job.program.backend().registers();
+        if let Some(link) = registers.link {
+            return self.read(Location::Register(link));
+        }
+        let pointer = self.read(Location::Register(registers.stack));
+        let address = self.load_from(pointer, self.word_len() as u64);
+        self.move_stack(pointer.add(&self.number(self.word_len())));
+        address
     }
 
     /// What must hold when the function returns to this address, or has a callee do so.
@@ -150,14 +176,18 @@ impl<'g> Lifter<'_, 'g> {
     }
 
     pub(super) fn return_result(&mut self) -> Vec<u64> {
+        if let Some(address) = self.result_address {
+            let first = self.read(Location::Register(self.job.program.backend().registers().results[0]));
+            self.require(first.equals(&address), "the address of the result is not returned", true);
+        }
         let (Outcome { scalars, address, .. }, ty) = (&self.job.interface.result, &self.job.source.signature.result);
         let mut registers = self.job.program.backend().registers().results.iter();
         let mut result = (*ty != Type::Void).then(|| Operand::from(ConstantKind::Zero.of(ty)));
         for scalar in scalars {
-            let width = scalar.specified_width(self.word_bits);
+            let width = scalar.specified_width;
             let bits = if address.is_some() {
                 let stored = self.load_wide(self.bases[&Base::Area(RESULT_AREA)], scalar.offset, scalar.width);
-                scalar.extend(&stored, self.word_bits)
+                scalar.extend(&stored)
             } else {
                 let numbers = registers.by_ref().take(width.div_ceil(self.word_bits) as usize);
                 Datum::join(&numbers.map(|&it| self.read(Location::Register(it))).collect::<Vec<_>>()).resize(width)

@@ -25,9 +25,7 @@ impl<'g> Lifter<'_, 'g> {
         } else if !is_direct && !self.choices.is_empty() {
             self.notes.doubt = Some("a jump is taken for a call, but may go through a table".into());
         }
-        let link = self.read(Location::Register(
-            self.job.program.backend().registers().link.ok_or("a return address on the stack")?,
-        ));
+        let link = self.take_return_address();
         self.require_restored(link);
         self.show(None);
         Ok(if self.call(target, true)? {
@@ -40,6 +38,7 @@ impl<'g> Lifter<'_, 'g> {
     /// Gives whether the callee may return.
     pub(super) fn call(&mut self, target: Datum<'g>, is_tail: bool) -> Fallible<bool> {
         let (program, backend) = (self.job.program, self.job.program.backend());
+        self.frame.has_calls |= !is_tail;
         let is_aligned = self.stack_offset()? % backend.stack_alignment() as i64 == 0;
         self.require(target.truth(is_aligned), "the stack pointer is misaligned at a call", true);
         for &(number, on_entry) in self.preserved.clone().iter().filter(|it| backend.registers().fixed.contains(&it.0))
@@ -70,14 +69,17 @@ impl<'g> Lifter<'_, 'g> {
         };
         let stranger = Callee::without_calls();
         let callee = self.job.callees.get(&key).unwrap_or(&stranger);
-        if self.lowest_released().is_some()
-            && self.regions.iter().any(|it| it.object.is_some())
-            && !(is_tail && callee.is_always_tail)
-        {
-            return Err("a call while the frame's objects are given up".into());
+        if !(is_tail && callee.is_always_tail) {
+            self.require_frame(self.regions.iter().any(|it| it.object.is_some()))?;
         }
         self.call_declared(key, callee, target, is_tail)?;
         Ok(!callee.never_returns)
+    }
+
+    /// A callee may overwrite each object that lies below the stack pointer.
+    pub(super) fn require_frame(&self, matters: bool) -> Fallible<()> {
+        let is_exposed = matters && self.lowest_released(0).is_some();
+        if is_exposed { Err("a call while the frame's objects are given up".into()) } else { Ok(()) }
     }
 
     fn call_declared(
@@ -111,6 +113,15 @@ impl<'g> Lifter<'_, 'g> {
             operands.push(bits.operand());
             homes.push(name);
         }
+        if let Some((number, bound)) =
+            self.platform.variadic_bound.filter(|_| callee.sites.iter().any(|it| it.1.is_variadic))
+        {
+            let count = self.read(Location::Register(number)).resize(8);
+            let what = "a variadic callee is not told how many vector registers it gets";
+            let is_always = callee.sites.iter().all(|(_, it)| it.is_variadic);
+            self.require(count.ule(&count.number(bound.into())), what, is_always);
+        }
+        let returned_address = callee.returned_address.map(|home| self.argument_word(home)).transpose()?;
         let buffer = callee.result.address.map(|home| self.buffer_in(home)).transpose()?;
         let result_width = 8 * self.module.layout.store_size(&callee.result.ty).unwrap_or(0) as u32;
         self.require_apart(&[&copies[..], Vec::from_iter(buffer.map(|it| (it, result_width))).as_slice()].concat());
@@ -146,6 +157,7 @@ impl<'g> Lifter<'_, 'g> {
                 self.set_results(values.into_iter().flat_map(|(value, scalar)| self.words(value, scalar)).collect())
             }
         }
+        self.set_results(Vec::from_iter(returned_address));
         Ok(())
     }
 
@@ -181,7 +193,7 @@ impl<'g> Lifter<'_, 'g> {
         }
     }
 
-    /// The callee may change the registers that it need not save, and its arguments on the stack.
+    /// The callee may change the registers that it need not save, its arguments on the stack, and all below them.
     pub(super) fn clobber(&mut self, stack_len: u64) -> Fallible<()> {
         let start = self.stack_offset()?;
         let arguments = start..start + stack_len as i64;
@@ -191,9 +203,12 @@ impl<'g> Lifter<'_, 'g> {
         if stack_len > 0 && !(self.regions.iter().all(is_apart) && arguments.end <= self.areas[0].end) {
             return Err("arguments on the stack that are not seen to have room".into());
         }
+        if self.platform.red_zone > 0 && self.lowest_released(0).is_some() {
+            self.state.insert(Location::Released, self.number(0).truth(true));
+        }
         self.state.retain(|location, _| match *location {
             Location::Register(number) => self.preserved.iter().any(|(kept, _)| *kept == number),
-            Location::Cell(area, offset) => area != 0 || !arguments.contains(&offset),
+            Location::Cell(area, offset) => area != 0 || offset >= arguments.end,
             Location::Released => true,
         });
         Ok(())

@@ -15,7 +15,7 @@ use std::cell::{Cell, RefCell};
 /// An address that is not known, but stays the same while the function runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Base {
-    /// Area 0 is the stack pointer on entry. The others are buffers of the caller's that hold an argument or the result.
+    /// Area 0 is the stack pointer before the call. The others are buffers of the caller's that hold an argument or the result.
     Area(usize),
     Return,
     Symbol(Origin),
@@ -58,6 +58,8 @@ pub(super) struct Emitter<'g> {
     alignments: RefCell<FxHashMap<Term<'g>, u64>>,
     /// What the sign extension of a term is known to be.
     extensions: RefCell<FxHashMap<Term<'g>, Datum<'g>>>,
+    /// The operation that gives each value. Its operands are available wherever the value is.
+    recipes: RefCell<FxHashMap<Value, (Op, Vec<Datum<'g>>)>>,
 }
 
 impl<'g> Emitter<'g> {
@@ -65,7 +67,7 @@ impl<'g> Emitter<'g> {
         let mut body = Body::default();
         let entry = body.blocks.push(BlockData::default());
         body.order.push(entry);
-        let (offset, offsets, bases, fixed, addresses, alignments, extensions) = Default::default();
+        let (offset, offsets, bases, fixed, addresses, alignments, extensions, recipes) = Default::default();
         Self {
             graph,
             body: body.into(),
@@ -78,6 +80,7 @@ impl<'g> Emitter<'g> {
             addresses,
             alignments,
             extensions,
+            recipes,
         }
     }
 
@@ -171,12 +174,23 @@ impl<'g> Emitter<'g> {
         (touched.to_u64()? < align).then(|| address.add(&address.constant(op.eval(&[&offset, mask]).sub(&offset))))
     }
 
+    fn recipe(&self, datum: &Datum<'g>) -> Option<(Op, Vec<Datum<'g>>)> {
+        self.recipes.borrow().get(&datum.value?).cloned()
+    }
+
+    /// A test of two condition flags, as the one comparison that the source has.
+    fn at_most(&'g self, less: &Datum<'g>, equal: &Datum<'g>) -> Option<Datum<'g>> {
+        let (op @ (Op::Ult | Op::Slt), sides) = self.recipe(less)? else { return None };
+        (sides[0].term.equals(&sides[1].term) == equal.term).then(|| self.apply(op, &[&sides[1], &sides[0]]).not())
+    }
+
     fn apply(&'g self, op: Op, operands: &[&Datum<'g>]) -> Datum<'g> {
         let terms: Vec<_> = operands.iter().map(|operand| &operand.term).collect();
         let extended = self.extensions.borrow().get(terms[0]).copied();
         let term = match (op, &terms[..]) {
             (Op::SignExtend { width }, _) if let Some(wide) = extended.filter(|it| it.width() == width) => return wide,
             (Op::And | Op::Or, &[&a, &b]) if let Some(sum) = self.masked(op, a, b) => sum,
+            (Op::Or, _) if let Some(comparison) = self.at_most(operands[0], operands[1]) => return comparison,
             // Compilers keep truth values in whole registers, where the source computes on single bits.
             (Op::And | Op::Or | Op::Xor, &[a, b]) if is_flag(*a) && is_flag(*b) => {
                 return self.apply(op, &[&operands[0].resize(1), &operands[1].resize(1)]).resize(a.width());
@@ -189,6 +203,10 @@ impl<'g> Emitter<'g> {
             return Datum { term, value: Some(value), is_fixed: true, emitter: self };
         } else if let Some(same) = operands.iter().find(|operand| operand.term == term) {
             return **same;
+        } else if let Some(undone) =
+            operands.iter().flat_map(|it| self.recipe(it)?.1.into_iter().find(|it| it.term == term)).next()
+        {
+            return undone;
         }
         let primitive = |op, operands| Instruction::new(Opcode::Primitive(op), Type::Int(term.width()), operands);
         let located = self.locate(term).filter(|it| it.index.is_none());
@@ -202,6 +220,9 @@ impl<'g> Emitter<'g> {
         };
         let value = self.push_to(if is_fixed { self.entry } else { self.block.get() }, instruction);
         self.addresses.borrow_mut().extend(located.map(|it| (value, it.base, it.offset)));
+        if located.is_none() {
+            self.recipes.borrow_mut().insert(value, (op, operands.iter().map(|&&operand| operand).collect()));
+        }
         let datum = Datum { term, value: Some(value), is_fixed: false, emitter: self };
         if is_fixed { self.declare_fixed(datum) } else { datum }
     }

@@ -23,9 +23,8 @@ impl<'g> Lifter<'_, 'g> {
         };
         self.clobber(0)?;
         // A narrow result is a signed `int`, or is held like one.
-        let whole = result.resize_signed(result.width().next_multiple_of(self.word_bits));
-        let starts = (0..whole.width()).step_by(self.word_bits as usize);
-        self.set_results(starts.map(|low| whole.extract(low, self.word_bits)).collect());
+        let specified = result.resize_signed(self.job.program.extended_bits(result.width(), true));
+        self.set_results(self.split(specified));
         Ok(Some(true))
     }
 
@@ -42,9 +41,7 @@ impl<'g> Lifter<'_, 'g> {
     }
 
     fn move_bytes(&mut self, name: &str) -> Fallible<Datum<'g>> {
-        if self.lowest_released().is_some() {
-            return Err("a call while the frame's objects are given up".into());
-        }
+        self.require_frame(true)?;
         let [to, from, len] = self.operands(&[self.word_bits; 3])?[..] else { unreachable!("three operands") };
         let (second, suffix) =
             if name == "memset" { (from.resize(8).operand(), "p0") } else { (self.pointer(from), "p0.p0") };
@@ -55,7 +52,7 @@ impl<'g> Lifter<'_, 'g> {
 
     fn calculate(&mut self, helper: Helper) -> Fallible<Datum<'g>> {
         let widths = helper.operand_widths();
-        let whole: Vec<_> = widths.iter().map(|&width| width.max(self.word_bits)).collect();
+        let whole: Vec<_> = widths.iter().map(|&width| self.job.program.extended_bits(width, false)).collect();
         let mut operands = Vec::new();
         for (given, width) in self.operands(&whole)?.into_iter().zip(widths) {
             let (operand, is_amount) = (given.resize(width), helper.is_shift() && !operands.is_empty());

@@ -15,8 +15,16 @@ use lockstep_ir::{Access, CastOp, Flags, Instruction, Opcode, Operand, Type, Val
 /// The variable that LLVM's stack protector reads. It does not change.
 const STACK_GUARD: &str = "__stack_chk_guard";
 
+/// Some bits of a word of an area.
+#[derive(Clone, Copy)]
+struct Slice {
+    cell: Location,
+    low: u32,
+    width: u32,
+}
+
 impl<'g> Lifter<'_, 'g> {
-    /// Its distance from the stack pointer on entry.
+    /// Its distance from where the caller had it.
     pub(super) fn stack_offset(&self) -> Fallible<i64> {
         let pointer = self.state.get(&Location::Register(self.job.program.backend().registers().stack));
         pointer
@@ -31,24 +39,44 @@ impl<'g> Lifter<'_, 'g> {
         Some(offset)
     }
 
-    /// A signal handler may write whatever is below the stack pointer.
+    /// A signal handler may write whatever is below the red zone.
     pub(super) fn move_stack(&mut self, pointer: Datum<'g>) {
-        let (Ok(old), Some(new)) = (self.stack_offset(), self.frame_offset(pointer)) else {
+        let (old, red_zone) = (self.stack_offset(), self.platform.red_zone as i64);
+        self.state.insert(Location::Register(self.job.program.backend().registers().stack), pointer);
+        let (Ok(old), Some(new)) = (old, self.frame_offset(pointer)) else {
             self.obstacle.get_or_insert_with(|| "a stack pointer that moves by a variable amount".into());
             return;
         };
         self.frame.lowest = self.frame.lowest.min(new);
-        self.state.retain(|location, _| !matches!(location, Location::Cell(0, offset) if *offset < new));
-        if new > old && self.regions.iter().any(|region| (old..new).contains(&region.bytes.start)) {
+        self.state.retain(|location, _| !matches!(location, Location::Cell(0, offset) if *offset < new - red_zone));
+        if self.regions.iter().any(|region| (old - red_zone..new - red_zone).contains(&region.bytes.start)) {
             self.state.insert(Location::Released, pointer.truth(true));
         } else if new < old && !self.state[&Location::Released].is_false() {
             self.obstacle.get_or_insert_with(|| "a frame that is set up again after it was given up".into());
         }
     }
 
+    pub(super) fn thread_pointer(&self) -> Datum<'g> {
+        let thread = self.job.program.backend().registers().thread;
+        self.preserved.iter().find(|(number, _)| *number == thread).expect("it is fixed").1
+    }
+
+    fn stack_guard(&mut self) -> Datum<'g> {
+        *self.canary.get_or_insert_with(|| self.emitter.junk_in(self.emitter.entry, self.word_bits))
+    }
+
+    fn access(&self, len: u64) -> Access {
+        Access { align: Some(if self.platform.allows_misaligned { 1 } else { len }), atomic: None }
+    }
+
     pub(super) fn load_from(&mut self, address: Datum<'g>, len: u64) -> Datum<'g> {
         let (width, is_word) = (8 * len as u32, len as i64 == self.word_len());
+        let in_thread_block = |offset: Option<i64>| {
+            is_word && offset.is_some_and(|it| address.term == self.thread_pointer().term.add(&address.term.number(it)))
+        };
         match self.emitter.locate(address.term) {
+            _ if in_thread_block(self.platform.thread_self) => return self.thread_pointer(),
+            _ if in_thread_block(self.platform.thread_guard) => return self.stack_guard(),
             Some(Located { base: Base::Slot(referent, origin), offset: 0, index: None }) if is_word => {
                 let value = self.symbol_value(origin, referent == Referent::ThreadSlot);
                 return value.unwrap_or_else(|obstacle| self.give_up(obstacle, width));
@@ -56,7 +84,7 @@ impl<'g> Lifter<'_, 'g> {
             Some(Located { base: Base::Symbol(Origin::Foreign(symbol)), offset: 0, index: None })
                 if is_word && self.job.program.object.symbols[symbol].name == STACK_GUARD =>
             {
-                return *self.canary.get_or_insert_with(|| self.emitter.junk_in(self.emitter.entry, width));
+                return self.stack_guard();
             }
             Some(Located { base: Base::Symbol(Origin::Pool(start)), .. })
                 if let Some(value) = self.load_from_pool(start, address, len) =>
@@ -69,11 +97,11 @@ impl<'g> Lifter<'_, 'g> {
             let loaded = self.push_volatile(Opcode::Load, ty.clone(), vec![pointer]);
             let cast = || self.emitter.compute(Opcode::Cast(CastOp::PtrToInt), width, vec![loaded.into()]);
             return if ty == Type::Ptr(0) { cast() } else { self.emitter.opaque(loaded) };
-        } else if let Some((cell, low)) = self.cell(address, len, Use::Load(len)) {
-            return self.read(cell).extract(low, width);
+        } else if let Some(slices) = self.cells(address, len, Use::Load(len)) {
+            let parts = slices.into_iter().map(|Slice { cell, low, width }| self.read(cell).extract(low, width));
+            return Datum::join(&parts.collect::<Vec<_>>());
         }
-        let load = Opcode::Load(Access { align: Some(len), atomic: None });
-        self.emitter.compute(load, width, vec![self.pointer(address)])
+        self.emitter.compute(Opcode::Load(self.access(len)), width, vec![self.pointer(address)])
     }
 
     pub(super) fn store_to(&mut self, address: Datum<'g>, value: Datum<'g>) {
@@ -83,14 +111,19 @@ impl<'g> Lifter<'_, 'g> {
             self.push_volatile(Opcode::Store, Type::Void, vec![stored, pointer]);
             return;
         }
-        let Some((cell, low)) = self.cell(address, len, Use::Store(len)) else {
-            let (store, operands) = (
-                Opcode::Store(Access { align: Some(len), atomic: None }),
-                vec![value.operand(), self.pointer(address)],
-            );
-            self.emitter.push(Instruction::new(store, Type::Void, operands));
+        let Some(slices) = self.cells(address, len, Use::Store(len)) else {
+            let operands = vec![value.operand(), self.pointer(address)];
+            self.emitter.push(Instruction::new(Opcode::Store(self.access(len)), Type::Void, operands));
             return;
         };
+        let mut start = 0;
+        for slice in slices {
+            start += slice.width;
+            self.store_slice(value.extract(start - slice.width, slice.width), slice);
+        }
+    }
+
+    fn store_slice(&mut self, value: Datum<'g>, Slice { cell, low, .. }: Slice) {
         let is_saved = self
             .preserved
             .iter()
@@ -132,8 +165,8 @@ impl<'g> Lifter<'_, 'g> {
             .into()
     }
 
-    /// The word that holds an access, and the bit at which it starts there. `None` if it goes to memory.
-    fn cell(&mut self, address: Datum<'g>, len: u64, kind: Use) -> Option<(Location, u32)> {
+    /// The parts of words that hold an access, the least significant first. `None` if it goes to memory.
+    fn cells(&mut self, address: Datum<'g>, len: u64, kind: Use) -> Option<Vec<Slice>> {
         let located = self.emitter.locate(address.term);
         if let Some(Located { base: Base::Area(0), offset, index }) = located {
             *self.frame.uses.entry((offset, if index.is_some() { Use::Taken } else { kind })).or_default() += 1;
@@ -143,29 +176,47 @@ impl<'g> Lifter<'_, 'g> {
             return None;
         };
         let (end, word_len) = (offset.saturating_add(len as i64), self.word_len());
-        let start = if area == 0 { self.stack_offset().unwrap_or(0) } else { self.areas[area].start };
+        let start = if area == 0 { self.stack_limit(self.red_zone()) } else { self.areas[area].start };
         self.require(address.truth(start <= offset), "an access lies below the stack pointer or a buffer", false);
         self.require(address.truth(end <= self.areas[area].end), "an access reaches into the caller's frame", true);
-        self.require(address.truth(offset % len as i64 == 0), "an access of the stack is misaligned", false);
+        let is_aligned = self.platform.allows_misaligned || offset % len as i64 == 0;
+        self.require(address.truth(is_aligned), "an access of the stack is misaligned", false);
         if area == 0 && self.regions.iter().any(|region| region.bytes.start < end && offset < region.bytes.end) {
             return None;
         }
-        let within = offset.rem_euclid(word_len).min(word_len - len as i64);
-        let low = if self.job.program.backend().is_big_endian() { word_len - within - len as i64 } else { within };
-        Some((Location::Cell(area, offset - offset.rem_euclid(word_len)), 8 * low as u32))
+        let is_big_endian = self.job.program.backend().is_big_endian();
+        let slice = |word: i64| {
+            let (from, to) = ((offset - word).max(0), (end - word).min(word_len));
+            let low = if is_big_endian { word_len - to } else { from };
+            Slice { cell: Location::Cell(area, word), low: 8 * low as u32, width: 8 * (to - from) as u32 }
+        };
+        let words = (offset - offset.rem_euclid(word_len)..end).step_by(word_len as usize);
+        let mut slices: Vec<_> = words.map(slice).collect();
+        if is_big_endian {
+            slices.reverse();
+        }
+        Some(slices).filter(|slices| slices.iter().map(|it| u64::from(it.width)).sum::<u64>() == 8 * len)
     }
 
-    /// The lowest offset of an object that lies below the stack pointer, and so is not there.
-    pub(super) fn lowest_released(&self) -> Option<i64> {
-        let pointer = self.stack_offset().unwrap_or(0);
-        self.regions.iter().map(|region| region.bytes.start).min().filter(|&start| start < pointer)
+    /// Once a callee may have overwritten an object in the red zone, that is out of bounds.
+    fn red_zone(&self) -> u64 {
+        if self.state[&Location::Released].is_false() { self.platform.red_zone } else { 0 }
+    }
+
+    fn stack_limit(&self, red_zone: u64) -> i64 {
+        self.stack_offset().unwrap_or(0) - red_zone as i64
+    }
+
+    /// The lowest offset of an object that lies so far below the stack pointer that it is not there.
+    pub(super) fn lowest_released(&self, red_zone: u64) -> Option<i64> {
+        self.regions.iter().map(|region| region.bytes.start).min().filter(|&start| start < self.stack_limit(red_zone))
     }
 
     fn avoid_released_objects(&mut self, address: Datum<'g>, len: u64) {
-        if let Some(lowest) = self.lowest_released() {
+        if let Some(lowest) = self.lowest_released(self.red_zone()) {
             let first = lowest - (len as i64 - 1);
             let distance = address.sub(&self.base(Base::Area(0)).add(&self.number(first)));
-            let span = self.number(self.stack_offset().unwrap_or(0) - first);
+            let span = self.number(self.stack_limit(self.red_zone()) - first);
             self.require(span.ule(&distance), "an access may lie below the stack pointer", false);
         }
     }

@@ -25,6 +25,7 @@ use crate::{
 };
 use emitter::{Base, Datum, Emitter};
 use lockstep_bits::{Bits, Word};
+use lockstep_codegen::Platform;
 use lockstep_ir::{Block, Body, Function, GlobalId, Instruction, Module, Opcode, Operand, Type, Value};
 use lockstep_refine::{Anchor, Breach};
 use lockstep_smt::{Budget, Graph, Term};
@@ -94,6 +95,7 @@ struct Lifter<'l, 'g> {
     regions: &'l [Region],
     emitter: &'g Emitter<'g>,
     word_bits: u32,
+    platform: &'static Platform,
     shape: Shape,
     blocks: BTreeMap<u64, Block>,
     state: State<'g>,
@@ -102,6 +104,8 @@ struct Lifter<'l, 'g> {
     bases: FxHashMap<Base, Datum<'g>>,
     /// The offsets that may be accessed in each area.
     areas: Vec<Range<i64>>,
+    /// The address of the result, if the ABI has that returned.
+    result_address: Option<Datum<'g>>,
     /// The value that guards the stack, if the code reads it.
     canary: Option<Datum<'g>>,
     /// Each entry that was read from a jump table, with the offsets that it may be.
@@ -129,12 +133,14 @@ pub(crate) fn lift(job: &Job<'_>, module: &mut Module, regions: &[Region]) -> Fa
             regions,
             emitter: &emitter,
             word_bits: job.program.word_bits(),
+            platform: job.program.backend().platform(),
             shape: Shape { edges: BTreeSet::new(), ..shape.clone() },
             blocks,
             state,
             preserved,
             bases,
             areas,
+            result_address: None,
             canary: None,
             choices,
             written: None,
@@ -238,6 +244,8 @@ impl<'g> Lifter<'_, 'g> {
     }
 
     fn read(&mut self, location: Location) -> Datum<'g> {
-        *self.state.entry(location).or_insert_with(|| self.emitter.junk(self.word_bits))
+        let width =
+            if let Location::Register(number) = location { (self.platform.register_bits)(number) } else { None };
+        *self.state.entry(location).or_insert_with(|| self.emitter.junk(width.unwrap_or(self.word_bits)))
     }
 }

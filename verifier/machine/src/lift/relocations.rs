@@ -63,9 +63,8 @@ impl<'g> Lifter<'_, 'g> {
         if is_thread_local != is_thread_offset {
             return Err("a relocation that disagrees with its symbol on being thread-local".into());
         }
-        let (address, thread) = (self.base(Base::Symbol(origin)), self.job.program.backend().registers().thread);
-        let on_entry = self.preserved.iter().find(|(number, _)| *number == thread).expect("it is fixed").1;
-        Ok(if is_thread_offset { address.sub(&on_entry) } else { address })
+        let address = self.base(Base::Symbol(origin));
+        Ok(if is_thread_offset { address.sub(&self.thread_pointer()) } else { address })
     }
 
     /// What the relocation of the `len` bytes at a place gives to their instruction.

@@ -22,7 +22,8 @@ impl<'g> Processor for Lifter<'_, 'g> {
         if number == self.job.program.backend().registers().stack {
             self.move_stack(value);
         }
-        self.written = Some(value);
+        // A trace shows the result, and not the flags.
+        self.written = Some(value).filter(|it| it.width() > 1).or(self.written);
         self.state.insert(Location::Register(number), value);
     }
 
@@ -32,6 +33,14 @@ impl<'g> Processor for Lifter<'_, 'g> {
 
     fn store(&mut self, address: &Datum<'g>, value: &Datum<'g>) {
         self.store_to(*address, *value);
+    }
+
+    fn arbitrary(&mut self, width: u32) -> Datum<'g> {
+        self.emitter.junk(width)
+    }
+
+    fn fault_if(&mut self, condition: &Datum<'g>, what: &str) {
+        self.require(condition.not(), what, true);
     }
 }
 
@@ -80,6 +89,7 @@ impl<'g> Lifter<'_, 'g> {
             }
             Control::Call(target) => {
                 self.show(None);
+                self.take_return_address();
                 match self.call(target, false)? {
                     true => return Ok(None),
                     false => self.dead_end("a callee returns where the source's cannot", false),

@@ -1,0 +1,36 @@
+//! What a processor and its ABI allow code to do, beyond the meaning of each instruction.
+
+#[derive(Clone, Copy)]
+pub struct Platform {
+    /// The width of a register, if it is narrower than a word. A condition flag is a register of one bit.
+    pub register_bits: fn(u8) -> Option<u32>,
+    /// A callee saves these too, though the compiler never allocates them.
+    pub also_saved: &'static [u8],
+    /// So many bytes below the stack pointer change only at a call.
+    pub red_zone: u64,
+    /// Otherwise each access must be aligned to its size.
+    pub allows_misaligned: bool,
+    /// How many bits `signext` and `zeroext` specify of an integer of this width, if that is not whole registers.
+    pub extended_bits: fn(width: u32, is_result: bool) -> Option<u32>,
+    /// A function that stores its result in memory also returns the address.
+    pub returns_result_address: bool,
+    /// The low byte of this register holds at most this number at a variadic call.
+    pub variadic_bound: Option<(u8, u8)>,
+    /// The offsets from the thread pointer of a copy of itself, and of the stack protector's guard.
+    pub thread_self: Option<i64>,
+    pub thread_guard: Option<i64>,
+}
+
+impl Platform {
+    pub const PLAIN: Self = Self {
+        register_bits: |_| None,
+        also_saved: &[],
+        red_zone: 0,
+        allows_misaligned: false,
+        extended_bits: |_, _| None,
+        returns_result_address: false,
+        variadic_bound: None,
+        thread_self: None,
+        thread_guard: None,
+    };
+}
