@@ -1,6 +1,7 @@
 //! What the compiler needs of a target, besides its instruction set.
 
 use crate::{Arg, Inst, Isa, rule_sets::RuleFile};
+use lockstep_ir::Type;
 use lockstep_rules::MachineOp;
 use smallvec::SmallVec;
 
@@ -12,6 +13,10 @@ pub trait Backend: Isa {
     fn instructions(&self) -> Vec<MachineOp>;
     /// A rule is used only if this holds for each of its instructions.
     fn has_instruction(&self, op: MachineOp) -> bool;
+    /// What the allocator and the scheduler must know of an instruction.
+    fn constraints(&self, _: MachineOp) -> Constraints {
+        Constraints::FREE
+    }
     /// Rules from legal nodes to instructions.
     fn lowering(&self) -> RuleFile;
     /// Rules from instructions to better ones.
@@ -20,6 +25,11 @@ pub trait Backend: Isa {
     fn registers(&self) -> &'static Registers;
     fn stack_alignment(&self) -> u64;
     fn assign(&self, arguments: &[Passed]) -> Assignment;
+    /// For a function with these named arguments. `None` if a `va_list` is one pointer, which walks from the argument
+    /// registers, saved just below the arguments on the stack, into those.
+    fn va_list(&self, _named: &Assignment) -> Option<VaList> {
+        None
+    }
 
     /// The `operator` of an [`Arg::Symbol`] for a relocation operator of the rules.
     fn operator(&self, op: MachineOp, is_thread_local: bool) -> u8;
@@ -29,10 +39,9 @@ pub trait Backend: Isa {
     fn jump_table_entry_len(&self) -> u8;
     /// How many instructions a plain jump is sure to reach over.
     fn jump_reach(&self) -> usize;
-    /// Whether this operand, counting the result, is a base that the next one is added to.
+    /// Whether this operand, counting the result and all parts, is a base that the next one is added to.
     fn is_base(&self, row: u16, position: usize) -> bool;
-    /// The branch that is taken just when this one is not.
-    fn opposite(&self, branch: u16) -> u16;
+    /// Only a selected instruction, a call or the frame's set-up may change the flags.
     fn expand(&self, chore: Chore, code: &mut Vec<Inst>);
 }
 
@@ -41,12 +50,16 @@ pub struct Registers {
     pub arguments: &'static [u8],
     /// LLVM's `fastcc` goes on with these.
     pub fast_arguments: &'static [u8],
+    /// Takes the address of a result in memory, if that is not an argument like others.
+    pub result_address: Option<u8>,
     pub results: &'static [u8],
     /// Not saved by a callee. The argument registers are among them.
     pub temporaries: &'static [u8],
     pub saved: &'static [u8],
     /// The temporaries that give the shortest encodings.
     pub cheap: &'static [u8],
+    /// How many of `saved` one [`Chore::Push`] takes. With none they are stored in the frame.
+    pub pushed_together: usize,
     pub stack: u8,
     /// One of `saved`. It is set aside only if the stack pointer moves during the function.
     pub frame: u8,
@@ -60,16 +73,87 @@ pub struct Registers {
     pub tail_callee: u8,
 }
 
-/// A scalar argument.
+impl Registers {
+    /// The register of a [`Home::Register`].
+    pub fn argument(&self, position: usize) -> u8 {
+        let mut all = self.arguments.iter().chain(self.fast_arguments).chain(&self.result_address);
+        *all.nth(position).expect("an assigned register")
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
+pub struct Constraints {
+    /// An instruction that gives flags writes a register too, which nothing reads, if this is not [`Need::Any`].
+    pub result: Need,
+    /// By their positions in a rule. Those after the last may be anywhere.
+    pub operands: &'static [Need],
+    /// Written besides the result.
+    pub clobbers: &'static [u8],
+    pub keeps_flags: bool,
+}
+
+impl Constraints {
+    pub const FREE: Self = Self { result: Need::Any, operands: &[], clobbers: &[], keeps_flags: true };
+}
+
+/// Which register an operand or a result needs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Need {
+    Any,
+    Fixed(u8),
+    /// A result takes the place of the first operand that is a register.
+    Tied,
+    /// A result is in none of the operands' registers. An operand is neither in the result's nor in a clobbered one.
+    Apart,
+}
+
+/// A `va_list` that is a structure. The function saves each argument register in an area, by its position, and after
+/// them the vector registers that may hold arguments.
+#[derive(Clone, Debug)]
+pub struct VaList {
+    pub len: u64,
+    /// What [`Chore::SaveVectors`] writes.
+    pub vector_len: u64,
+    /// Each with its offset.
+    pub fields: Vec<(u64, VaField)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum VaField {
+    /// The address of the first variadic argument on the stack.
+    Stack,
+    /// The address of this offset in the area.
+    Saved(u64),
+    Number(i32),
+}
+
+/// A scalar argument.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Passed {
     pub words: usize,
     pub is_variadic: bool,
+    /// It has `sret`, or stands for a result that does not fit the registers.
+    pub is_result_address: bool,
+    /// It is the first of an array, of so many scalars of this one width.
+    pub array: Option<(usize, u32)>,
+    /// The size and alignment of what a `byval` pointer points to.
+    pub copy: Option<(u64, u64)>,
+}
+
+impl Passed {
+    pub const RESULT_ADDRESS: Self =
+        Self { words: 1, is_variadic: false, is_result_address: true, array: None, copy: None };
+
+    /// [`Passed::array`] for a value of this type, whose scalars have these widths.
+    pub fn array_of(ty: &Type, widths: &[u32]) -> Option<(usize, u32)> {
+        let &first = widths.first().filter(|&first| widths.iter().all(|width| width == first))?;
+        matches!(ty, Type::Array(_)).then_some((widths.len(), first))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Home {
-    /// By its position in [`Registers::arguments`].
+    /// By its position for [`Registers::argument`].
     Register(usize),
     /// Bytes above the stack pointer at the call.
     Stack(u64),
@@ -81,6 +165,9 @@ pub enum Placement {
     Words(SmallVec<[Home; 2]>),
     /// The address of a copy.
     Reference(Home),
+    /// What a `byval` pointer points to lies so many bytes above the stack pointer at the call. With `Words` instead, the
+    /// caller passes the address of a copy.
+    Copy(u64),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -89,9 +176,11 @@ pub struct Assignment {
     /// How many argument registers are used or skipped.
     pub registers: usize,
     pub stack_len: u64,
+    /// What cannot be passed, if the placements are not to be used.
+    pub obstacle: Option<&'static str>,
 }
 
-/// Code that no rule selects. An offset is any number of 32 bits.
+/// What a target turns into instructions. An offset is any number of 32 bits.
 #[derive(Clone, Debug)]
 pub enum Chore {
     Copy {
@@ -113,8 +202,24 @@ pub enum Chore {
         base: Arg,
         offset: i64,
     },
-    /// An instruction with a [base](Backend::is_base), whose offset may be too large for it.
-    Rebased(Inst),
+    /// An instruction of a rule: its result, and then its operands. A condition or an address stands as the number of its
+    /// row and then its own operands, and flags do not stand at all. The offset after a [base](Backend::is_base) may have
+    /// grown too large.
+    Selected(Inst),
+    /// A selected branch, or the one that is taken just when that is not.
+    Branch {
+        inst: Inst,
+        is_opposite: bool,
+        label: Arg,
+    },
+    /// Lowers the stack pointer by [`Registers::pushed_together`] words, and stores up to so many registers from there up.
+    Push(SmallVec<[Arg; 2]>),
+    Pop(SmallVec<[Arg; 2]>),
+    /// For a [`VaList`].
+    SaveVectors {
+        base: Arg,
+        offset: i64,
+    },
     /// To a symbol or a register.
     Call(Arg),
     TailCall(Arg),

@@ -99,7 +99,9 @@ impl Symbols {
         // Linking may put a smaller object, or none, in the place of a weak one. It keeps the largest of common ones.
         let is_certain = !global.linkage.is_interposable() || global.linkage == Linkage::Common;
         let size = global.variable().filter(|_| is_certain).and_then(|variable| module.layout.alloc_size(&variable.ty));
-        Ok(Kind::Global { symbol: self.of(id), size: size.unwrap_or(0), is_thread_local })
+        let sized = global.variable().filter(|variable| module.layout.alloc_size(&variable.ty).is_some());
+        let aligned_bits = sized.map_or(0, |it| global.align.unwrap_or(module.layout.abi_align(&it.ty)).ilog2() as u8);
+        Ok(Kind::Global { symbol: self.of(id), size: size.unwrap_or(0), aligned_bits, is_thread_local })
     }
 }
 

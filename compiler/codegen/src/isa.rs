@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Inst {
     pub row: u16,
-    pub args: SmallVec<[Arg; 3]>,
+    pub args: SmallVec<[Arg; 4]>,
     /// A shorter encoding with the same meaning may take its place.
     pub may_shrink: bool,
 }

@@ -16,7 +16,7 @@ pub mod rule_sets;
 mod translate;
 
 pub use assembly::Error;
-pub use backend::{Assignment, Backend, Chore, Home, Passed, Placement, Registers};
+pub use backend::{Assignment, Backend, Chore, Constraints, Home, Need, Passed, Placement, Registers, VaField, VaList};
 pub use compiler::{Compiled, Compiler, adopt_layout};
 pub use conditions::Conditions;
 pub use isa::{Arg, Effect, Encoded, Inst, Isa, Syntax};

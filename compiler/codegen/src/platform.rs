@@ -12,6 +12,10 @@ pub struct Platform {
     pub allows_misaligned: bool,
     /// How many bits `signext` and `zeroext` specify of an integer of this width, if that is not whole registers.
     pub extended_bits: fn(width: u32, is_result: bool) -> Option<u32>,
+    /// An `i1` is passed and returned as a byte of 0 or 1, even without `zeroext`.
+    pub extends_booleans: bool,
+    /// Otherwise an argument on the stack is extended only to whole bytes.
+    pub extends_on_stack: bool,
     /// A function that stores its result in memory also returns the address.
     pub returns_result_address: bool,
     /// The low byte of this register holds at most this number at a variadic call.
@@ -28,6 +32,8 @@ impl Platform {
         red_zone: 0,
         allows_misaligned: false,
         extended_bits: |_, _| None,
+        extends_booleans: false,
+        extends_on_stack: true,
         returns_result_address: false,
         variadic_bound: None,
         thread_self: None,

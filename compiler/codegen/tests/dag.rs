@@ -140,8 +140,10 @@ fn the_rules_on_carries_and_symbols_fire_where_the_target_has_them() {
         let carry = dag.add(Kind::node(NodeOp::Overflows(Add, false)), 1, Flags::empty(), list(&[x, y]));
         let wide = dag.word(Kind::Op(Head::Cast(CastOp::ZExt)), [carry.into()]);
         let sum = binary(&mut dag, Add, Flags::empty(), [z, wide]);
-        let global =
-            dag.word(Kind::Global { symbol: Unit::default().symbol("g"), size: 64, is_thread_local: false }, []);
+        let global = dag.word(
+            Kind::Global { symbol: Unit::default().symbol("g"), size: 64, aligned_bits: 0, is_thread_local: false },
+            [],
+        );
         let [near, far] =
             [8, 24].map(|offset| dag.word(Kind::node(NodeOp::Symbol), [global.into(), number(WIDTH, offset)]));
         let values = [(Add, [x, sum]), (Sub, [wide, y]), (Sub, [far, near])]

@@ -1,6 +1,6 @@
 //! The operations that a selection DAG has besides the IR's, and their meanings.
 
-use crate::{Helper, constant::help, operation::Shape};
+use crate::{Gives, Helper, MachineOp, constant::help, operation::Shape};
 use lockstep_bits::Word;
 use lockstep_ir::{
     BinaryOp,
@@ -34,6 +34,10 @@ pub enum NodeOp {
     Constant,
     /// One if the branch on this condition is taken, and zero if not.
     Branch,
+    /// One if this condition holds, and zero if not. It is needed in the flags.
+    Test,
+    /// A value that is needed as the address of an access.
+    Address,
     /// Bytes at an address, extended.
     Load {
         len: u8,
@@ -46,31 +50,12 @@ pub enum NodeOp {
     Machine(MachineOp),
 }
 
-/// An instruction or a relocation operator, whose meaning is in its target's table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MachineOp {
-    pub mnemonic: &'static str,
-    pub row: u16,
-    /// Without its result and without the label of a branch.
-    pub arity: u8,
-    /// A bit for each operand that is not a register.
-    pub immediates: u8,
-    pub has_result: bool,
-    pub accesses_memory: bool,
-}
-
-impl MachineOp {
-    pub fn is_immediate(self, position: usize) -> bool {
-        self.immediates >> position & 1 == 1
-    }
-}
-
 impl NodeOp {
     pub(crate) fn shared() -> impl Iterator<Item = Self> {
         use NodeOp::*;
         let by_sign = |signed| [MulHigh { signed }, Overflows(BinaryOp::Add, signed), Overflows(BinaryOp::Sub, signed)];
         let by_len = |len| [Load { len, signed: true }, Load { len, signed: false }, Store { len }];
-        let plain = [AnyExtend, High, Pair, Extend, Fits, WideMul, AddCarry, Symbol, Constant, Branch];
+        let plain = [AnyExtend, High, Pair, Extend, Fits, WideMul, AddCarry, Symbol, Constant, Branch, Test, Address];
         plain
             .into_iter()
             .chain([true, false].into_iter().flat_map(by_sign))
@@ -92,15 +77,27 @@ impl NodeOp {
         }
     }
 
+    /// What it is, or will be once it is lowered.
+    pub fn gives(self) -> Gives {
+        match self {
+            Self::Machine(op) => op.gives,
+            Self::Branch => Gives::Branch,
+            Self::Test => Gives::Condition,
+            Self::Address => Gives::Address,
+            Self::Store { .. } => Gives::Nothing,
+            _ => Gives::Register,
+        }
+    }
+
     pub(crate) fn shape(self) -> Shape {
         match self {
-            Self::AnyExtend | Self::High | Self::Branch => Shape::Cast,
+            Self::AnyExtend | Self::High | Self::Branch | Self::Test => Shape::Cast,
             Self::Pair | Self::WideMul => Shape::Halves,
             Self::Fits | Self::Overflows(..) => Shape::Test(2),
             Self::AddCarry => Shape::Carry,
-            Self::Constant | Self::Load { .. } => Shape::Uniform(1),
+            Self::Constant | Self::Address | Self::Load { .. } => Shape::Uniform(1),
             Self::Extend | Self::MulHigh { .. } | Self::Symbol | Self::Store { .. } => Shape::Uniform(2),
-            Self::Machine(op) => Shape::Uniform(op.arity.into()),
+            Self::Machine(op) => Shape::Uniform(op.takes().len()),
         }
     }
 
@@ -110,14 +107,15 @@ impl NodeOp {
             Self::AnyExtend => from < to,
             Self::High => from == 2 * to,
             Self::Pair | Self::WideMul => 2 * from == to,
-            Self::Branch => from == 1,
+            Self::Branch | Self::Test => from == 1,
             Self::Load { len, .. } | Self::Store { len } => 8 * u32::from(len) <= to,
             _ => true,
         }
     }
 
     pub(crate) fn can_fold(self) -> bool {
-        !matches!(self, Self::Constant | Self::Branch | Self::Load { .. } | Self::Store { .. } | Self::Machine(_))
+        use NodeOp::*;
+        !matches!(self, Constant | Branch | Test | Address | Load { .. } | Store { .. } | Machine(_))
     }
 
     pub(crate) fn apply<D: Domain>(self, domain: &mut D, width: u32, operands: &[Lane<D::Word>]) -> Lane<D::Word> {
@@ -142,7 +140,7 @@ impl NodeOp {
             Self::AddCarry => a.add(b).add(&operands[2].bits.resize(width)),
             Self::Overflows(op, signed) => return help(Helper::Overflows(op, signed), operands),
             Self::Symbol => a.add(b),
-            Self::Constant | Self::Branch => a.resize(width),
+            Self::Constant | Self::Branch | Self::Test | Self::Address => a.resize(width),
             Self::Load { .. } | Self::Store { .. } | Self::Machine(_) => panic!("this needs a machine"),
         };
         Lane::new(bits, poison)

@@ -89,20 +89,36 @@ impl Program<'_> {
         let words = |scalar: &Scalar| scalar.width.div_ceil(self.word_bits()) as usize;
         let results = scalars(self, &result, true)?;
         let is_in_memory = results.iter().map(words).sum::<usize>() > self.backend().registers().results.len();
-        let mut all = Vec::new();
+        let hidden = is_in_memory.then_some(Passed::RESULT_ADDRESS);
+        let (mut all, mut passed) = (Vec::new(), Vec::from_iter(hidden));
         for (position, argument) in arguments.iter().enumerate() {
-            all.extend(scalars(self, argument, false)?.into_iter().map(|scalar| (position, scalar)));
+            let scalars = scalars(self, argument, false)?;
+            let mut array = Passed::array_of(argument.0, &Vec::from_iter(scalars.iter().map(|it| it.width)));
+            let (is_variadic, is_result_address) =
+                (position >= fixed_count, argument.1.iter().any(|it| it.has("sret")));
+            for scalar in scalars {
+                passed.push(Passed {
+                    words: words(&scalar),
+                    is_variadic,
+                    is_result_address,
+                    array: array.take(),
+                    copy: None,
+                });
+                all.push((position, scalar));
+            }
         }
-        let passed = all.iter().map(|(at, scalar)| Passed { words: words(scalar), is_variadic: *at >= fixed_count });
-        let hidden = is_in_memory.then_some(Passed { words: 1, is_variadic: false });
-        let passed: Vec<_> = hidden.into_iter().chain(passed).collect();
         let mut assignment = self.backend().assign(&passed);
+        if let Some(obstacle) = assignment.obstacle {
+            return Err(obstacle.into());
+        }
         let needs_memory =
             assignment.stack_len > 0 || assignment.placements.iter().any(|it| matches!(it, Placement::Reference(_)));
         // Lockstep's `fastcc` is C's convention. LLVM's is too, until that needs memory.
         let is_llvms_own = match convention.map(|name| &**name) {
             None | Some("ccc") => false,
-            Some("fastcc") => needs_memory && self.hints.is_empty(),
+            Some("fastcc") => {
+                needs_memory && self.hints.is_empty() && !self.backend().registers().fast_arguments.is_empty()
+            }
             Some(other) => return Err(format!("the calling convention `{other}` in machine code")),
         };
         if is_llvms_own {
@@ -111,14 +127,23 @@ impl Program<'_> {
         let mut placements = assignment.placements.into_iter();
         let address = hidden.and_then(|_| match placements.next()? {
             Placement::Words(homes) => Some(homes[0]),
-            Placement::Reference(_) => None,
+            _ => None,
         });
-        let placed = |((position, scalar), placement)| Argument { position, scalar, placement };
+        let placed = |((position, mut scalar), placement): ((_, Scalar), _)| {
+            let is_on_stack = matches!(&placement, Placement::Words(homes) if matches!(homes[0], Home::Stack(_)));
+            if is_on_stack && !self.backend().platform().extends_on_stack {
+                scalar.specified_width = scalar.specified_width.min(scalar.width.next_multiple_of(8));
+                if scalar.specified_width == scalar.width {
+                    scalar.extension = Extension::Any;
+                }
+            }
+            Argument { position, scalar, placement }
+        };
         let placed: Vec<_> = all.into_iter().zip(placements).map(placed).collect();
         let is_sret = |it: &&Argument| arguments[it.position].1.iter().any(|list| list.has("sret"));
         let sret = placed.iter().find(is_sret).filter(|_| results.is_empty()).and_then(|it| match &it.placement {
             Placement::Words(homes) => Some(homes[0]),
-            Placement::Reference(_) => None,
+            _ => None,
         });
         Ok(Interface {
             arguments: placed,
@@ -144,8 +169,7 @@ impl Program<'_> {
     }
 
     pub(crate) fn argument_register(&self, position: usize) -> u8 {
-        let registers = self.backend().registers();
-        *registers.arguments.iter().chain(registers.fast_arguments).nth(position).expect("an assigned register")
+        self.backend().registers().argument(position)
     }
 }
 
@@ -170,8 +194,13 @@ fn scalars(program: &Program<'_>, (ty, attributes): &Declared<'_>, is_result: bo
             Type::Void => {}
             Type::Int(1..=MAX_WIDTH) | Type::Ptr(0) => {
                 let width = layout.lane_width(ty);
-                let specified_width =
-                    if extension == Extension::Any { width } else { program.extended_bits(width, is_result) };
+                let (extension, specified_width) = match extension {
+                    Extension::Any if width == 1 && program.backend().platform().extends_booleans => {
+                        (Extension::Zero, 8)
+                    }
+                    Extension::Any => (extension, width),
+                    _ => (extension, program.extended_bits(width, is_result)),
+                };
                 found.push(Scalar { path, ty: ty.clone(), offset, width, extension, specified_width });
             }
             Type::Struct(_) | Type::Array(_) => {

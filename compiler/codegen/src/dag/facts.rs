@@ -4,7 +4,7 @@ use super::{Dag, Extension, Kind, as_node, as_number};
 use lockstep_bits::Bits;
 use lockstep_ir::{BinaryOp, Flags, Module, Operand, Type, Value};
 use lockstep_opt::transfer::{Known, TRANSFERS};
-use lockstep_rules::{Head, NodeOp, Site};
+use lockstep_rules::{Gives, Head, NodeOp, Site};
 use smallvec::SmallVec;
 
 const MAX_DEPTH: u32 = 8;
@@ -42,6 +42,10 @@ impl Dag {
             Kind::Input(Extension::Sign(kept)) | Kind::Result(_, Extension::Sign(kept)) => {
                 extended(anything(), kept, true)
             }
+            Kind::Global { aligned_bits, .. } => transfer(
+                Head::Binary(BinaryOp::Shl),
+                &[anything(), Known::exactly(&Bits::new(width, aligned_bits.into()))],
+            ),
             Kind::Op(Head::Node(NodeOp::Load { len, signed })) => extended(anything(), 8 * u32::from(len), signed),
             Kind::Op(Head::Node(NodeOp::Extend)) => {
                 extended(self.known(&node.operands[0], depth), as_number(&node.operands[1])?.low_u64() as u32, true)
@@ -120,7 +124,9 @@ impl Site for Dag {
 
     fn is_accessed_at_one_offset(&self, base: Value) -> bool {
         let offset = |&user: &Value| match (self[user].kind, &self[user].operands[..]) {
-            (Kind::Op(Head::Node(NodeOp::Machine(op))), [data @ .., address, offset]) if op.accesses_memory => {
+            (Kind::Op(Head::Node(NodeOp::Machine(op))), [data @ .., address, offset])
+                if op.accesses_memory || op.gives == Gives::Address =>
+            {
                 as_number(offset).filter(|_| as_node(address) == Some(base) && !data.contains(address))
             }
             _ => None,

@@ -259,7 +259,7 @@ impl Dag {
 
     /// The result registers of a call to the runtime library.
     fn call_runtime(&mut self, op: BinaryOp, width: u32, words: Operands) -> [Operand; 2] {
-        let call = self.word(Kind::Call(Callee::Runtime(op, width)), words);
+        let call = self.word(Kind::Call(Callee::Runtime(op, width), None), words);
         [0, 1].map(|index| self.word(Kind::Result(index, Extension::Any), [call.into()]).into())
     }
 

@@ -40,6 +40,8 @@ pub enum Kind {
     Global {
         symbol: SymbolId,
         size: u64,
+        /// The address is a multiple of two to this power.
+        aligned_bits: u8,
         is_thread_local: bool,
     },
     /// An address in the frame.
@@ -51,8 +53,9 @@ pub enum Kind {
     StackTop,
     /// A parameter of the function or of a block.
     Input(Extension),
-    /// An operand for each argument register, and then the callee if it is indirect.
-    Call(Callee),
+    /// An operand for each argument register, one for this other register if there is one, and then the callee if it is
+    /// indirect.
+    Call(Callee, Option<u8>),
     /// One of the result registers of a call.
     Result(u8, Extension),
     /// A branch, the value if it is taken, and the value if it is not.
@@ -71,7 +74,7 @@ pub enum Exit {
     /// To the successor whose address is the operand.
     Indirect,
     Return,
-    TailCall(Callee),
+    TailCall(Callee, Option<u8>),
     Unreachable,
 }
 

@@ -4,7 +4,7 @@ use super::{Dag, Kind, Operands, as_node, as_number};
 use crate::{Fallible, NO_RULE};
 use cranelift_entity::SecondaryMap;
 use lockstep_ir::{BinaryOp::*, Operand, Value};
-use lockstep_rules::{Head, NodeOp, RuleIndex};
+use lockstep_rules::{Head, NodeOp, RuleIndex, Takes};
 
 struct Selector<'a> {
     rules: &'a RuleIndex,
@@ -47,7 +47,10 @@ impl Selector<'_> {
         let convert = |(position, operand): (usize, &Operand)| {
             let is_free = has_zero && as_number(operand).is_some_and(|bits| bits.is_zero());
             let stays = match node.kind {
-                Kind::Op(Head::Node(NodeOp::Machine(op))) => is_free || op.is_immediate(position),
+                Kind::Op(Head::Node(NodeOp::Machine(op))) => match op.takes()[position] {
+                    Takes::RegisterOrZero => is_free,
+                    takes => takes == Takes::Immediate,
+                },
                 Kind::Choose => is_free && position == 2,
                 _ => false,
             };

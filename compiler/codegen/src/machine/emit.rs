@@ -9,7 +9,7 @@ use regalloc2::{Allocation, Block, Edit, InstOrEdit, Output};
 use smallvec::SmallVec;
 
 /// The most instructions that a step or a move becomes, besides the prologue and epilogues.
-const MAX_STEP_LEN: usize = 4;
+const MAX_STEP_LEN: usize = 5;
 
 struct Emitter<'a> {
     backend: &'a dyn Backend,
@@ -93,14 +93,10 @@ impl Emitter<'_> {
         }
     }
 
-    fn branch(&mut self, row: u16, operands: &[Arg], label: SymbolId) {
-        self.unit.push(Item::Inst(Inst::new(row, &[operands, &[Arg::label(label)]].concat())));
-    }
-
-    /// Runs `skipped` only if the branch is not taken.
-    fn unless(&mut self, row: u16, operands: &[Arg], skipped: Chore) {
+    /// Runs `skipped` only if the branch, or its opposite, is not taken.
+    fn unless(&mut self, inst: Inst, is_opposite: bool, skipped: Chore) {
         let end = self.unit.fresh_label();
-        self.branch(row, operands, end);
+        self.chore(Chore::Branch { inst, is_opposite, label: Arg::label(end) });
         self.chore(skipped);
         self.unit.push(Item::Label(end));
     }
@@ -109,7 +105,7 @@ impl Emitter<'_> {
         let (frame, mut displacement) = (self.frame, None);
         let resolve = |source: &Source| match *source {
             Source::Allocated(position) => register(places[position]),
-            Source::Fixed(Arg::Imm(offset)) => Arg::Imm(offset + displacement.unwrap_or(0)),
+            Source::Fixed(Arg::Imm(offset)) => Arg::Imm(offset + displacement.take().unwrap_or(0)),
             Source::Fixed(arg) => arg,
             Source::Slot(slot) => {
                 displacement = Some(frame.slot(slot).1);
@@ -119,8 +115,7 @@ impl Emitter<'_> {
         let args: SmallVec<[_; 4]> = step.args.iter().map(resolve).collect();
         match step.action {
             Action::Enter => frame.prologue().for_each(|chore| self.chore(chore)),
-            Action::Machine(row) if displacement.is_some() => self.chore(Chore::Rebased(Inst::new(row, &args))),
-            Action::Machine(row) => self.unit.push(Item::Inst(Inst::new(row, &args))),
+            Action::Machine(row) => self.chore(Chore::Selected(Inst::new(row, &args))),
             Action::Copy => self.chore(Chore::Copy { to: args[0], from: args[1] }),
             Action::Address(slot) => {
                 self.chore(Chore::AddOffset { to: args[0], base: frame.slot(slot).0, offset: frame.slot(slot).1 })
@@ -128,7 +123,9 @@ impl Emitter<'_> {
             Action::StackTop => {
                 self.chore(Chore::AddOffset { to: args[0], base: frame.stack_pointer(), offset: frame.outgoing_len })
             }
-            Action::Choose(row) => self.unless(row, &args[2..], Chore::Copy { to: args[0], from: args[1] }),
+            Action::Choose(row) => {
+                self.unless(Inst::new(row, &args[2..]), false, Chore::Copy { to: args[0], from: args[1] })
+            }
             Action::Call => self.chore(Chore::Call(args[0])),
             Action::Trap | Action::Unreachable => self.chore(Chore::Trap),
             Action::Jump => self.jump(successors[0], next),
@@ -136,14 +133,13 @@ impl Emitter<'_> {
             Action::Return => frame.epilogue().chain([Chore::Return]).for_each(|chore| self.chore(chore)),
             Action::TailCall => frame.epilogue().chain([Chore::TailCall(args[0])]).for_each(|chore| self.chore(chore)),
             Action::Branch(row) => {
-                let (row, taken, other) = match Some(successors[0]) == next {
-                    true => (self.backend.opposite(row), successors[1], successors[0]),
-                    false => (row, successors[0], successors[1]),
-                };
+                let (inst, is_opposite) = (Inst::new(row, &args), Some(successors[0]) == next);
+                let (label, other) =
+                    (Arg::label(successors[usize::from(is_opposite)]), successors[usize::from(!is_opposite)]);
                 if self.is_huge {
-                    self.unless(self.backend.opposite(row), &args, Chore::FarJump(Arg::label(taken)));
+                    self.unless(inst, !is_opposite, Chore::FarJump(label));
                 } else {
-                    self.branch(row, &args, taken);
+                    self.chore(Chore::Branch { inst, is_opposite, label });
                 }
                 self.jump(other, next);
             }

@@ -1,9 +1,11 @@
 //! The stack frame. From the stack pointer up: outgoing arguments, saved registers, spills, objects with the smallest
 //! first, and the argument registers of a variadic function. So the parts that are used most have the smallest offsets.
+//! Where registers are pushed they come last instead, with the return address if a call pushes that.
 
 use super::{Code, Location, physical};
 use crate::{Arg, Backend, Chore, Fallible, Registers, dag::Slot, translate::Outline};
 use regalloc2::{Allocation, Edit, Output, PRegSet, SpillSlot};
+use smallvec::SmallVec;
 
 /// Keeps each offset, with an instruction's own added, within 32 bits.
 const MAX_FRAME_LEN: u64 = 1 << 30;
@@ -13,7 +15,12 @@ pub(super) struct Frame {
     word_len: i64,
     /// Stays where the prologue leaves the stack pointer.
     base: Arg,
+    /// Up to the stack pointer at the call, and how much of that is pushed.
     len: i64,
+    pushed_len: i64,
+    pushes: Vec<SmallVec<[Arg; 2]>>,
+    /// Where a variadic function saves the vector registers.
+    vectors: Option<i64>,
     pub outgoing_len: i64,
     saved: Vec<(Arg, i64)>,
     spills: i64,
@@ -38,14 +45,19 @@ impl Frame {
         };
         let saved = registers.saved.iter().copied().filter(|&number| used.contains(physical(number)));
         let saved = registers.link.filter(|_| code.has_calls()).into_iter().chain(saved);
-        let saved = saved.map(|number| (Arg::Reg(number), take(word_len, word_len))).collect();
+        let (pushed, stored): (Vec<_>, Vec<_>) = saved.map(Arg::Reg).partition(|_| registers.pushed_together > 0);
+        let pushes: Vec<_> = pushed.chunks(registers.pushed_together.max(1)).map(SmallVec::from).collect();
+        let pushed_len =
+            word_len * (pushes.len() * registers.pushed_together + usize::from(registers.link.is_none())) as u64;
+        let saved = stored.into_iter().map(|register| (register, take(word_len, word_len))).collect();
         let spills = take(allocation.num_spillslots as u64 * word_len, word_len);
         let (mut objects, mut order): (_, Vec<_>) =
             (vec![0; outline.objects.len()], outline.objects.iter().enumerate().collect());
         order.sort_by_key(|(_, object)| object.size);
         order.into_iter().for_each(|(index, object)| objects[index] = take(object.size.max(1), object.align));
         take(outline.variadic_len, 1);
-        let len = take(0, align);
+        let is_empty = take(pushed_len, word_len) == 0 && !code.has_calls() && !outline.moves_stack;
+        let len = take(0, if is_empty { 1 } else { align });
         if len >= MAX_FRAME_LEN as i64 {
             return Err(format!("a stack frame of {MAX_FRAME_LEN} bytes or more"));
         }
@@ -55,6 +67,9 @@ impl Frame {
             word_len: word_len as i64,
             base,
             len,
+            pushed_len: pushed_len as i64,
+            pushes,
+            vectors: outline.saved_vectors.map(|(index, offset)| objects[index] + offset as i64),
             outgoing_len: outgoing_len as i64,
             saved,
             spills,
@@ -94,13 +109,16 @@ impl Frame {
         let base = self.stack_pointer();
         let saves = self.saved.iter().map(move |&(from, offset)| Chore::Spill { from, base, offset });
         let anchor = Chore::Copy { to: self.base, from: base };
-        [Chore::AddOffset { to: base, base, offset: -self.len }].into_iter().chain(saves).chain([anchor])
+        let reserve = Chore::AddOffset { to: base, base, offset: self.pushed_len - self.len };
+        let vectors = self.vectors.map(|offset| Chore::SaveVectors { base, offset });
+        self.pushes.iter().cloned().map(Chore::Push).chain([reserve]).chain(saves).chain([anchor]).chain(vectors)
     }
 
     pub fn epilogue(&self) -> impl Iterator<Item = Chore> {
         let base = self.stack_pointer();
         let restores = self.saved.iter().map(move |&(to, offset)| Chore::Reload { to, base, offset });
-        let release = Chore::AddOffset { to: base, base, offset: self.len };
-        [Chore::Copy { to: base, from: self.base }].into_iter().chain(restores).chain([release])
+        let release = Chore::AddOffset { to: base, base, offset: self.len - self.pushed_len };
+        let pops = self.pushes.iter().rev().cloned().map(Chore::Pop);
+        [Chore::Copy { to: base, from: self.base }].into_iter().chain(restores).chain([release]).chain(pops)
     }
 }

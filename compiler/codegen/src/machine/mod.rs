@@ -58,6 +58,9 @@ struct Step {
     /// What the allocator decides.
     operands: SmallVec<[Operand; 3]>,
     clobbers: PRegSet,
+    keeps_flags: bool,
+    /// The node whose flags it reads, and the steps that compute them.
+    flags: Option<(Value, Box<Step>)>,
 }
 
 #[derive(Clone, Copy)]

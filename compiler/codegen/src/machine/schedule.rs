@@ -2,7 +2,7 @@
 
 use super::{Action, Code, CodeBlock, Source, Step, physical};
 use crate::{
-    Arg, Backend,
+    Arg, Backend, Need,
     assembly::Unit,
     dag::{Callee, Dag, Exit, Kind, as_node, as_number},
     translate::Outline,
@@ -10,8 +10,8 @@ use crate::{
 use cranelift_entity::{EntitySet, SecondaryMap};
 use lockstep_bits::Word;
 use lockstep_ir::{BinaryOp, Value};
-use lockstep_rules::{Head, MachineOp, NodeOp};
-use regalloc2::{Block, Inst, InstRange, Operand, PRegSet, RegClass, VReg};
+use lockstep_rules::{Gives, Head, MachineOp, NodeOp, Takes};
+use regalloc2::{Block, Inst, InstRange, Operand, OperandConstraint, OperandKind, OperandPos, PRegSet, RegClass, VReg};
 
 type Input = lockstep_ir::Operand;
 
@@ -24,6 +24,8 @@ struct Scheduler<'a> {
     placed: EntitySet<Value>,
     /// The block parameters whose values reach something other than parameters.
     needed: EntitySet<Value>,
+    /// The node whose flags the processor holds.
+    flags: Option<Value>,
 }
 
 pub(super) fn schedule(backend: &dyn Backend, dag: &Dag, outline: &Outline, unit: &mut Unit) -> Code {
@@ -33,7 +35,7 @@ pub(super) fn schedule(backend: &dyn Backend, dag: &Dag, outline: &Outline, unit
     outline.order.iter().enumerate().for_each(|(number, &block)| numbers[block] = Block::new(number));
 
     let (code, registers, placed, needed) = Default::default();
-    let mut scheduler = Scheduler { backend, dag, unit, code, registers, placed, needed };
+    let mut scheduler = Scheduler { backend, dag, unit, code, registers, placed, needed, flags: None };
     scheduler.find_needed(outline);
     let mut query = 0;
     for &block in &outline.order {
@@ -45,6 +47,7 @@ pub(super) fn schedule(backend: &dyn Backend, dag: &Dag, outline: &Outline, unit
             }
             query += 1;
         }
+        scheduler.flags = None;
         if start == 0 {
             scheduler.enter(&outline.arguments);
         }
@@ -79,13 +82,8 @@ fn machine_op(dag: &Dag, value: Value) -> Option<MachineOp> {
     if let Kind::Op(Head::Node(NodeOp::Machine(op))) = dag[value].kind { Some(op) } else { None }
 }
 
-/// A branch, or a relocation operator.
 fn is_part_of_its_user(dag: &Dag, value: Value) -> bool {
-    dag[value].users.first().is_some_and(|&user| {
-        let position = dag[user].operands.iter().position(|operand| as_node(operand) == Some(value)).expect("a use");
-        let is_branch = position == 0 && matches!(dag[user].kind, Kind::Choose | Kind::Exit(Exit::Branch));
-        is_branch || machine_op(dag, user).is_some_and(|op| op.is_immediate(position))
-    })
+    machine_op(dag, value).is_some_and(|op| !matches!(op.gives, Gives::Register | Gives::Nothing))
 }
 
 fn runtime_name(op: BinaryOp, width: u32) -> String {
@@ -96,7 +94,14 @@ fn runtime_name(op: BinaryOp, width: u32) -> String {
 
 impl Step {
     fn new(action: Action) -> Self {
-        Self { action, args: Default::default(), operands: Default::default(), clobbers: PRegSet::empty() }
+        Self {
+            action,
+            args: Default::default(),
+            operands: Default::default(),
+            clobbers: PRegSet::empty(),
+            keeps_flags: !matches!(action, Action::Enter | Action::Call),
+            flags: None,
+        }
     }
 
     fn allocated(&mut self, operand: Operand) {
@@ -149,24 +154,61 @@ impl Scheduler<'_> {
         address
     }
 
-    fn read(&mut self, step: &mut Step, operand: &Input) {
-        match self.backend.registers().zero.filter(|_| as_number(operand).is_some()) {
-            Some(zero) => step.args.push(Source::Fixed(Arg::Reg(zero))),
-            None => step.allocated(Operand::reg_use(self.value(operand))),
+    fn read(&mut self, step: &mut Step, operand: &Input, need: Need) {
+        if let Some(zero) = self.backend.registers().zero.filter(|_| as_number(operand).is_some()) {
+            return step.args.push(Source::Fixed(Arg::Reg(zero)));
         }
+        let register = self.value(operand);
+        step.allocated(match need {
+            Need::Any | Need::Tied => Operand::reg_use(register),
+            Need::Fixed(number) => Operand::reg_fixed_use(register, physical(number)),
+            Need::Apart => Operand::new(register, OperandConstraint::Reg, OperandKind::Use, OperandPos::Late),
+        });
     }
 
-    /// Adds the operands of an instruction.
+    fn instruction(&mut self, value: Value) -> Step {
+        let op = machine_op(self.dag, value).expect("each operation is selected");
+        let (mut step, constraints) = (Step::new(Action::Machine(op.row)), self.backend.constraints(op));
+        step.clobbers = constraints.clobbers.iter().copied().map(physical).collect();
+        step.keeps_flags = constraints.keeps_flags;
+        let result = match op.gives {
+            Gives::Register => Some(self.register(value)),
+            _ => (constraints.result != Need::Any).then(|| self.fresh()),
+        };
+        if let Some(result) = result {
+            step.allocated(match constraints.result {
+                Need::Any => Operand::reg_def(result),
+                Need::Fixed(number) => Operand::reg_fixed_def(result, physical(number)),
+                Need::Tied => Operand::reg_reuse_def(result, 1),
+                Need::Apart => Operand::reg_def_at_start(result),
+            });
+        }
+        self.read_all(&mut step, value);
+        step
+    }
+
+    /// Adds the operands of an instruction, or of a part of one.
     fn read_all(&mut self, step: &mut Step, instruction: Value) {
         let (dag, op) = (self.dag, machine_op(self.dag, instruction).expect("an instruction"));
-        let operands = &dag[instruction].operands;
-        for (position, operand) in operands.iter().enumerate() {
-            let has_offset = self.backend.is_base(op.row, step.args.len())
-                && operands.get(position + 1).and_then(as_number).is_some();
-            match as_node(operand).map(|value| dag[value].kind) {
-                _ if op.is_immediate(position) => step.args.push(Source::Fixed(self.immediate(operand))),
-                Some(Kind::Slot(slot)) if has_offset => step.args.push(Source::Slot(slot)),
-                _ => self.read(step, operand),
+        let (operands, needs) = (&dag[instruction].operands, self.backend.constraints(op).operands);
+        let row = if let Action::Machine(row) = step.action { row } else { op.row };
+        for (position, (operand, takes)) in operands.iter().zip(op.takes()).enumerate() {
+            let has_offset =
+                self.backend.is_base(row, step.args.len()) && operands.get(position + 1).and_then(as_number).is_some();
+            match (takes, as_node(operand)) {
+                (Takes::Immediate, _) => step.args.push(Source::Fixed(self.immediate(operand))),
+                (Takes::Flags, Some(setter)) => {
+                    step.flags = Some((setter, crate::with_stack(|| self.instruction(setter)).into()))
+                }
+                (Takes::Condition | Takes::Address, Some(part)) => {
+                    let row = machine_op(dag, part).expect("each operation is selected").row;
+                    step.args.push(Source::Fixed(Arg::Imm(row.into())));
+                    self.read_all(step, part);
+                }
+                (_, Some(value)) if has_offset && let Kind::Slot(slot) = dag[value].kind => {
+                    step.args.push(Source::Slot(slot))
+                }
+                _ => self.read(step, operand, needs.get(position).copied().unwrap_or(Need::Any)),
             }
         }
     }
@@ -184,9 +226,9 @@ impl Scheduler<'_> {
         Arg::Symbol { symbol, addend: signed(&operands[1]), operator: self.backend.operator(op, is_thread_local) }
     }
 
-    fn enter(&mut self, arguments: &[Value]) {
+    fn enter(&mut self, arguments: &[(Value, u8)]) {
         let mut step = Step::new(Action::Enter);
-        for (&argument, &number) in arguments.iter().zip(self.backend.registers().arguments) {
+        for &(argument, number) in arguments {
             if self.needed.contains(argument) {
                 step.operands.push(Operand::reg_fixed_def(self.register(argument), physical(number)));
             }
@@ -200,7 +242,7 @@ impl Scheduler<'_> {
         }
     }
 
-    fn call(&mut self, action: Action, callee: Callee, mut words: &[Input]) -> Step {
+    fn call(&mut self, action: Action, (callee, other): (Callee, Option<u8>), mut words: &[Input]) -> Step {
         let (mut step, registers) = (Step::new(action), self.backend.registers());
         match callee {
             Callee::Symbol(symbol) => step.args.push(Source::Fixed(Arg::label(symbol))),
@@ -212,7 +254,9 @@ impl Scheduler<'_> {
                 step.allocated(Operand::reg_fixed_use(address, physical(registers.tail_callee)));
             }
         }
-        self.pass(&mut step, words, registers.arguments);
+        let (plain, last) = words.split_at(words.len() - usize::from(other.is_some()));
+        self.pass(&mut step, plain, registers.arguments);
+        self.pass(&mut step, last, other.as_slice());
         step
     }
 
@@ -228,21 +272,14 @@ impl Scheduler<'_> {
         match dag[value].kind {
             Kind::Global { .. } | Kind::Slot(_) | Kind::Input(_) => return,
             Kind::Result(..) => return self.place(as_node(&operands[0]).expect("a call")),
-            Kind::Op(_) => {
-                let op = machine_op(dag, value).expect("each operation is selected");
-                step.action = Action::Machine(op.row);
-                if op.has_result {
-                    step.allocated(Operand::reg_def(self.register(value)));
-                }
-                self.read_all(&mut step, value);
-            }
+            Kind::Op(_) => step = self.instruction(value),
             Kind::ReadRegister(number) => {
                 step.allocated(Operand::reg_def(self.register(value)));
                 step.args.push(Source::Fixed(Arg::Reg(number)));
             }
             Kind::WriteRegister(number) => {
                 step.args.push(Source::Fixed(Arg::Reg(number)));
-                self.read(&mut step, &operands[0]);
+                self.read(&mut step, &operands[0], Need::Any);
             }
             Kind::StackTop => {
                 step.action = Action::StackTop;
@@ -252,11 +289,11 @@ impl Scheduler<'_> {
                 step.action = Action::Choose(branch().1);
                 step.allocated(Operand::reg_reuse_def(self.register(value), 1));
                 step.operands.push(Operand::reg_use(self.value(&operands[1])));
-                self.read(&mut step, &operands[2]);
+                self.read(&mut step, &operands[2], Need::Any);
                 self.read_all(&mut step, branch().0);
             }
-            Kind::Call(callee) => {
-                step = self.call(Action::Call, callee, operands);
+            Kind::Call(callee, other) => {
+                step = self.call(Action::Call, (callee, other), operands);
                 step.clobbers = registers.temporaries.iter().copied().map(physical).collect();
                 for &user in &dag[value].users {
                     let Kind::Result(position, _) = dag[user].kind else { unreachable!("only its results use a call") };
@@ -268,20 +305,32 @@ impl Scheduler<'_> {
             Kind::Trap => step.action = Action::Trap,
             Kind::Exit(Exit::Jump) => step.action = Action::Jump,
             Kind::Exit(Exit::Unreachable) => step.action = Action::Unreachable,
-            Kind::Exit(Exit::TailCall(callee)) => step = self.call(Action::TailCall, callee, operands),
+            Kind::Exit(Exit::TailCall(callee, other)) => step = self.call(Action::TailCall, (callee, other), operands),
             Kind::Exit(Exit::Branch) => {
                 step.action = Action::Branch(branch().1);
                 self.read_all(&mut step, branch().0);
             }
             Kind::Exit(Exit::Indirect) => {
                 step.action = Action::Indirect;
-                self.read(&mut step, &operands[0]);
+                self.read(&mut step, &operands[0], Need::Any);
             }
             Kind::Exit(Exit::Return) => {
                 step.action = Action::Return;
                 self.pass(&mut step, operands, registers.results);
             }
         }
+        self.push(step);
+    }
+
+    /// Nothing that changes the flags can come between them and their reader, since all operands of both are placed by now.
+    fn push(&mut self, mut step: Step) {
+        if let Some((node, setter)) = step.flags.take()
+            && self.flags != Some(node)
+        {
+            self.push(*setter);
+            self.flags = Some(node);
+        }
+        self.flags = self.flags.filter(|_| step.keeps_flags);
         self.code.steps.push(step);
     }
 }

@@ -22,7 +22,9 @@ const FOREIGN_ATTRIBUTES: [&str; 7] =
 struct Argument {
     value: Operand,
     extension: Extension,
-    is_variadic: bool,
+    passed: Passed,
+    /// What is known of the alignment of a `byval` pointer.
+    align: u64,
 }
 
 fn extension<'a>(mut attributes: impl Iterator<Item = &'a Attributes>, width: u32) -> Extension {
@@ -44,6 +46,7 @@ fn check_attributes(attributes: &Attributes) -> Fallible<()> {
 /// LLVM's can be on the other side.
 fn check_convention(convention: Option<&Name>, is_private: bool, assignment: &Assignment) -> Fallible<()> {
     match convention.map(|name| &**name) {
+        _ if let Some(obstacle) = assignment.obstacle => Err(obstacle.into()),
         None | Some("ccc" | "coldcc") => Ok(()),
         Some("fastcc") if is_private || assignment.stack_len == 0 => Ok(()),
         Some(other) => Err(format!("the calling convention `{other}`")),
@@ -51,10 +54,40 @@ fn check_convention(convention: Option<&Name>, is_private: bool, assignment: &As
 }
 
 impl<'a> Translator<'a> {
-    fn assign(&self, widths: impl Iterator<Item = (u32, bool)>) -> Assignment {
-        let passed: Vec<_> =
-            widths.map(|(width, is_variadic)| Passed { words: self.word_count(width), is_variadic }).collect();
-        self.context.backend.assign(&passed)
+    /// What the target needs to know of each scalar of a parameter or an argument, with its width.
+    fn describe(&self, ty: &Type, attributes: &[&Attributes]) -> Fallible<Vec<(Passed, u32)>> {
+        attributes.iter().copied().try_for_each(check_attributes)?;
+        let (layout, scalars) = (&self.context.module.layout, self.scalars(ty)?);
+        let copy = match attributes.iter().find_map(|attributes| attributes.get("byval")) {
+            Some(AttributeValue::Type(ty)) => {
+                let stated = attributes.iter().find_map(|attributes| attributes.int("align"));
+                Some((crate::data::size_of(layout, ty)?, stated.unwrap_or(layout.abi_align(ty))))
+            }
+            _ => None,
+        };
+        let is_result_address = attributes.iter().any(|attributes| attributes.has("sret"));
+        let widths: Vec<_> = scalars.iter().map(|scalar| scalar.width).collect();
+        let describe = |(index, &width): (usize, &u32)| {
+            let array = Passed::array_of(ty, &widths).filter(|_| index == 0);
+            (Passed { words: self.word_count(width), is_variadic: false, is_result_address, array, copy }, width)
+        };
+        Ok(widths.iter().enumerate().map(describe).collect())
+    }
+
+    /// What may be assumed of a register that holds a value of this width. Only an extension to all of it is of use.
+    fn trusted(&self, extension: Extension, width: u32, is_result: bool) -> Extension {
+        let specified = (self.context.backend.platform().extended_bits)(width, is_result);
+        if width < self.word_bits && specified.is_none_or(|bits| bits >= self.word_bits) {
+            extension
+        } else {
+            Extension::Any
+        }
+    }
+
+    /// How a value must be extended when it is passed or returned.
+    fn owed(&self, stated: Extension, width: u32) -> Extension {
+        let is_implied = width == 1 && stated == Extension::Any && self.context.backend.platform().extends_booleans;
+        if is_implied { Extension::Zero(1) } else { stated }
     }
 
     fn returns_in_memory(&self, ty: &Type) -> Fallible<bool> {
@@ -62,7 +95,7 @@ impl<'a> Translator<'a> {
         Ok(words > self.context.backend.registers().results.len())
     }
 
-    fn stack_argument(&mut self, area: Slot, offset: i64) -> Pointer {
+    pub(super) fn stack_argument(&mut self, area: Slot, offset: i64) -> Pointer {
         let area = self.slot(area);
         Pointer::plain(self.offset(&area, offset), self.word_len())
     }
@@ -75,20 +108,18 @@ impl<'a> Translator<'a> {
             return Err("a function without the usual prologue".into());
         }
         let mut scalars = Vec::new();
-        scalars.extend(self.returns_in_memory(&function.signature.result)?.then_some((
-            None,
-            word_bits,
-            Extension::Any,
-        )));
-        for (&param, attributes) in self.body.params.iter().zip(&function.param_attributes) {
-            check_attributes(attributes)?;
-            let describe = |width| (Some(param), width, extension([attributes].into_iter(), width));
-            scalars.extend(self.scalars(&self.body.values[param].ty)?.iter().map(|scalar| describe(scalar.width)));
+        if self.returns_in_memory(&function.signature.result)? {
+            scalars.push((None, (Passed::RESULT_ADDRESS, word_bits), Extension::Any));
         }
-        let assignment = self.assign(scalars.iter().map(|&(_, width, _)| (width, false)));
+        for (&param, attributes) in self.body.params.iter().zip(&function.param_attributes) {
+            let described = self.describe(&self.body.values[param].ty, &[attributes])?.into_iter();
+            scalars.extend(described.map(|it| (Some(param), it, extension([attributes].into_iter(), it.1))));
+        }
+        let assignment =
+            self.context.backend.assign(&Vec::from_iter(scalars.iter().map(|(_, (passed, _), _)| *passed)));
         check_convention(function.convention.as_ref(), is_private, &assignment)?;
-        for ((param, width, extension), placement) in scalars.into_iter().zip(&assignment.placements) {
-            let extension = if width < word_bits { extension } else { Extension::Any };
+        for ((param, (passed, width), extension), placement) in scalars.into_iter().zip(&assignment.placements) {
+            let extension = self.trusted(extension, width, false);
             let leaf = match placement {
                 Placement::Words(homes) => {
                     let words: Operands = homes.iter().map(|&home| self.receive(home, extension)).collect();
@@ -98,38 +129,34 @@ impl<'a> Translator<'a> {
                     let copy = Pointer::plain(self.receive(home, Extension::Any), self.word_len());
                     self.load(&copy, width, false)
                 }
+                &Placement::Copy(offset) => self.stack_argument(Slot::Incoming, offset as i64).address,
             };
+            if passed.is_result_address && self.context.backend.platform().returns_result_address {
+                self.returned_address = Some(leaf.clone());
+            }
             match param {
                 Some(param) => self.values[param].push(leaf),
                 None => self.result_address = Some(leaf),
             }
         }
+        self.named = assignment;
         if function.signature.variadic {
-            self.save_variadic_registers(&assignment);
+            self.save_variadic_registers();
         }
         Ok(())
     }
 
-    /// Registers are received in their order.
-    fn receive(&mut self, home: Home, extension: Extension) -> Operand {
-        if let Home::Stack(offset) = home {
-            let pointer = self.stack_argument(Slot::Incoming, offset as i64);
-            return self.load(&pointer, self.word_bits, true);
-        }
-        let input = self.dag.word(Kind::Input(extension), []);
-        self.outline.arguments.push(input);
-        input.into()
-    }
-
-    /// They go just below the arguments on the stack, so that one pointer walks through both.
-    fn save_variadic_registers(&mut self, named: &Assignment) {
-        let positions = named.registers..self.context.backend.registers().arguments.len();
-        self.outline.variadic_len = positions.len() as u64 * self.word_len();
-        self.variadic_offset = named.stack_len as i64 - self.outline.variadic_len as i64;
-        for (position, offset) in positions.zip((self.variadic_offset..).step_by(self.word_len() as usize)) {
-            let (word, pointer) =
-                (self.receive(Home::Register(position), Extension::Any), self.stack_argument(Slot::Incoming, offset));
-            self.store(&pointer, &word);
+    pub(super) fn receive(&mut self, home: Home, extension: Extension) -> Operand {
+        match home {
+            Home::Stack(offset) => {
+                let pointer = self.stack_argument(Slot::Incoming, offset as i64);
+                self.load(&pointer, self.word_bits, true)
+            }
+            Home::Register(position) => {
+                let input = self.dag.word(Kind::Input(extension), []);
+                self.outline.arguments.push((input, self.context.backend.registers().argument(position)));
+                input.into()
+            }
         }
     }
 
@@ -142,13 +169,15 @@ impl<'a> Translator<'a> {
             }
             (Some(result), None) => {
                 for leaf in self.leaves(result)? {
-                    words.extend(self.split(
-                        &leaf,
-                        extension([&self.function.result_attributes].into_iter(), self.dag.width(&leaf)),
-                    ));
+                    let width = self.dag.width(&leaf);
+                    let stated = extension([&self.function.result_attributes].into_iter(), width);
+                    words.extend(self.split(&leaf, self.owed(stated, width)));
                 }
             }
             (None, _) => {}
+        }
+        if words.is_empty() {
+            words.extend(self.returned_address.clone());
         }
         self.exit(Exit::Return, words, &[]);
         Ok(())
@@ -167,7 +196,7 @@ impl<'a> Translator<'a> {
         width.map_or(Extension::Any, |width| extension([&call.result_attributes].into_iter().chain(declared), width))
     }
 
-    /// The callee, its address if it is indirect, and the arguments, with each `byval` copied.
+    /// The callee, its address if it is indirect, and the arguments.
     fn call_parts(
         &mut self,
         instruction: &Instruction,
@@ -180,25 +209,13 @@ impl<'a> Translator<'a> {
             (self.context.module, self.declaration(instruction, call), Vec::new());
         for (position, operand) in call.arguments(&instruction.operands).iter().enumerate() {
             let declared = declaration.and_then(|callee| callee.param_attributes.get(position));
-            let attributes = || [&call.argument_attributes[position]].into_iter().chain(declared);
-            attributes().try_for_each(check_attributes)?;
-            for mut value in self.leaves(operand)? {
-                if let Some(AttributeValue::Type(ty)) = attributes().find_map(|attributes| attributes.get("byval")) {
-                    let stated = attributes().find_map(|attributes| attributes.int("align"));
-                    let (size, align) =
-                        (crate::data::size_of(&module.layout, ty)?, stated.unwrap_or(module.layout.abi_align(ty)));
-                    let copy = self.new_object(size, align, None);
-                    self.copy_memory(
-                        "memcpy",
-                        &copy,
-                        &Pointer::plain(value, stated.unwrap_or(1)),
-                        &number(self.word_bits, size as i64),
-                    )?;
-                    value = copy.address;
-                }
-                let (extension, is_variadic) =
-                    (extension(attributes(), self.dag.width(&value)), position >= call.signature.params.len());
-                arguments.push(Argument { value, extension, is_variadic });
+            let attributes = Vec::from_iter([&call.argument_attributes[position]].into_iter().chain(declared));
+            let described = self.describe(self.body.type_of(operand), &attributes)?;
+            let align = attributes.iter().find_map(|attributes| attributes.int("align")).unwrap_or(1);
+            for (value, (passed, width)) in self.leaves(operand)?.into_iter().zip(described) {
+                let extension = self.owed(extension(attributes.iter().copied(), width), width);
+                let passed = Passed { is_variadic: position >= call.signature.params.len(), ..passed };
+                arguments.push(Argument { value, extension, passed, align });
             }
         }
         let direct = called_global(instruction).filter(|&id| module.globals[id].variable().is_none());
@@ -211,17 +228,36 @@ impl<'a> Translator<'a> {
     }
 
     fn assign_arguments(&self, arguments: &[Argument]) -> Assignment {
-        self.assign(arguments.iter().map(|argument| (self.dag.width(&argument.value), argument.is_variadic)))
+        self.context.backend.assign(&Vec::from_iter(arguments.iter().map(|argument| argument.passed)))
     }
 
-    /// Stores what goes on the stack, and gives the contents of the argument registers.
-    fn pass(&mut self, arguments: &[Argument]) -> Operands {
-        let assignment = self.assign_arguments(arguments);
+    fn plain_argument(&self, value: &Operand, passed: Passed) -> Argument {
+        let passed = Passed { words: self.word_count(self.dag.width(value)), ..passed };
+        Argument { value: value.clone(), extension: Extension::Any, passed, align: 1 }
+    }
+
+    /// Stores what goes on the stack. Gives the contents of the argument registers and then of another, with its number.
+    fn pass(&mut self, arguments: &[Argument], is_variadic: bool) -> Fallible<(Operands, Option<u8>)> {
+        let (assignment, backend) = (self.assign_arguments(arguments), self.context.backend);
         let mut registers = Operands::from_elem(number(self.word_bits, 0), assignment.registers);
+        // No argument is in a vector register.
+        let counter = backend.platform().variadic_bound.filter(|_| is_variadic);
+        let mut other = counter.map(|(register, _)| (number(self.word_bits, 0), register));
         self.outline.outgoing_len = self.outline.outgoing_len.max(assignment.stack_len);
-        for (Argument { value, extension, .. }, placement) in arguments.iter().zip(&assignment.placements) {
+        for (Argument { value, extension, passed, align }, placement) in arguments.iter().zip(&assignment.placements) {
+            let mut value = value;
+            let copy = passed.copy.map(|(size, needed)| match *placement {
+                Placement::Copy(offset) => (self.stack_argument(Slot::Outgoing, offset as i64), size),
+                _ => (self.new_object(size, needed, None), size),
+            });
+            if let Some((copy, size)) = &copy {
+                let (original, size) = (Pointer::plain(value.clone(), *align), number(self.word_bits, *size as i64));
+                self.copy_memory("memcpy", copy, &original, &size)?;
+                value = &copy.address;
+            }
             let (words, homes) = match placement {
                 Placement::Words(homes) => (self.split(value, *extension), &homes[..]),
+                Placement::Copy(_) => continue,
                 Placement::Reference(home) => {
                     let size = u64::from(self.dag.promoted(self.dag.width(value)) / 8);
                     let copy = self.new_object(size, size, None);
@@ -231,7 +267,8 @@ impl<'a> Translator<'a> {
             };
             for (word, home) in words.into_iter().zip(homes) {
                 match *home {
-                    Home::Register(position) => registers[position] = word,
+                    Home::Register(position) if position < registers.len() => registers[position] = word,
+                    Home::Register(position) => other = Some((word, backend.registers().argument(position))),
                     Home::Stack(offset) => {
                         let pointer = self.stack_argument(Slot::Outgoing, offset as i64);
                         self.store(&pointer, &word);
@@ -239,31 +276,32 @@ impl<'a> Translator<'a> {
                 }
             }
         }
-        registers
+        let (word, other) = other.unzip();
+        Ok((registers.into_iter().chain(word).collect(), other))
     }
 
     fn call(
         &mut self,
         (callee, address, mut arguments): (Callee, Option<Operand>, Vec<Argument>),
-        ty: &Type,
-        extension: Extension,
+        (ty, extension): (&Type, Extension),
+        is_variadic: bool,
     ) -> Fallible<Leaves> {
         let layout = &self.context.module.layout;
         let mut memory = None;
         if self.returns_in_memory(ty)? {
             let object =
                 memory.insert(self.new_object(crate::data::size_of(layout, ty)?, layout.preferred_align(ty), None));
-            arguments
-                .insert(0, Argument { value: object.address.clone(), extension: Extension::Any, is_variadic: false });
+            arguments.insert(0, self.plain_argument(&object.address, Passed::RESULT_ADDRESS));
         }
-        let registers = self.pass(&arguments);
-        let call = self.effect(Kind::Call(callee), registers.into_iter().chain(address));
+        let (registers, other) = self.pass(&arguments, is_variadic)?;
+        let call = self.effect(Kind::Call(callee, other), registers.into_iter().chain(address));
         self.dag.place.region += 1;
         if let Some(memory) = memory {
             return self.load_all(&memory, ty, |_| false);
         }
         let (mut leaves, mut positions) = (Leaves::new(), 0..);
         for scalar in self.scalars(ty)? {
+            let extension = self.trusted(extension, scalar.width, true);
             let positions = positions.by_ref().take(self.word_count(scalar.width));
             let words: Operands = positions
                 .map(|position| self.dag.word(Kind::Result(position, extension), [call.into()]).into())
@@ -282,14 +320,13 @@ impl<'a> Translator<'a> {
             return Err("a call that returns twice".into());
         }
         let parts = self.call_parts(instruction, call)?;
-        self.call(parts, &instruction.ty, self.result_extension(instruction, call))
+        self.call(parts, (&instruction.ty, self.result_extension(instruction, call)), call.signature.variadic)
     }
 
     pub(super) fn call_named(&mut self, name: &str, operands: &[&Operand], ty: &Type) -> Fallible<Leaves> {
-        let plain =
-            |&value: &&Operand| Argument { value: value.clone(), extension: Extension::Any, is_variadic: false };
+        let arguments = operands.iter().map(|value| self.plain_argument(value, Passed::default())).collect();
         let callee = Callee::Symbol(self.context.unit.symbol(name));
-        self.call((callee, None, operands.iter().map(plain).collect()), ty, Extension::Any)
+        self.call((callee, None, arguments), (ty, Extension::Any), false)
     }
 
     pub(super) fn wide_division(&mut self, op: BinaryOp, a: &Operand, b: &Operand) -> Fallible<Operand> {
@@ -317,6 +354,7 @@ impl<'a> Translator<'a> {
             || self.context.module.called_intrinsic(instruction).is_some()
             || ![Extension::Any, self.result_extension(instruction, call)].contains(&returned)
             || self.function.signature.variadic
+            || self.returned_address.is_some()
             || self.returns_in_memory(&instruction.ty)?
         {
             return Ok(false);
@@ -332,8 +370,8 @@ impl<'a> Translator<'a> {
         {
             return Ok(false);
         }
-        let registers = self.pass(&arguments);
-        self.exit(Exit::TailCall(callee), registers.into_iter().chain(address), &[]);
+        let (registers, other) = self.pass(&arguments, call.signature.variadic)?;
+        self.exit(Exit::TailCall(callee, other), registers.into_iter().chain(address), &[]);
         Ok(true)
     }
 }

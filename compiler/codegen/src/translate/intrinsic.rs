@@ -3,7 +3,7 @@
 use super::{Leaves, Translator, memory::Pointer};
 use crate::{
     Fallible,
-    dag::{Extension, Kind, Slot, as_number, number},
+    dag::{Extension, Kind, as_number, number},
     rule_sets::MAX_WIDTH,
 };
 use lockstep_ir::{
@@ -108,15 +108,8 @@ impl Translator<'_> {
                     ("memset" | "memset.inline", [_, byte, len, _]) if first_is_pointer && sizes[1] == 8 => {
                         self.fill_memory(name, &pointer(0), byte, len)?
                     }
-                    ("va_start", [list]) if first_is_pointer => {
-                        let incoming = self.slot(Slot::Incoming);
-                        let first = self.offset(&incoming, self.variadic_offset);
-                        self.store(&Pointer::plain(list.clone(), self.word_len()), &first);
-                    }
-                    ("va_copy", [to, from]) if both_are_pointers => {
-                        let [to, from] = [to, from].map(|list| Pointer::plain(list.clone(), self.word_len()));
-                        self.copy_memory("memcpy", &to, &from, &number(self.word_bits, self.word_len() as i64))?;
-                    }
+                    ("va_start", [list]) if first_is_pointer => self.va_start(list)?,
+                    ("va_copy", [to, from]) if both_are_pointers => self.va_copy(to, from)?,
                     _ => return Err(format!("the intrinsic `llvm.{name}`")),
                 }
                 Leaves::new()

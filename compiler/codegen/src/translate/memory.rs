@@ -1,4 +1,5 @@
-//! Loads, stores and stack objects. Each access is split into aligned pieces of at most a register.
+//! Loads, stores and stack objects. Each access is split into pieces of at most a register, which
+//! are aligned if the target needs that.
 
 use super::{Leaves, Object, Translator};
 use crate::{
@@ -56,7 +57,8 @@ impl Translator<'_> {
 
     /// The offset and length of each access that these bytes take.
     pub(super) fn pieces(&self, len: u64, align: u64) -> impl Iterator<Item = (u64, u8)> + use<> {
-        let (longest, mut offset) = (align.min(self.word_len()), 0);
+        let limit = if self.context.backend.platform().allows_misaligned { u64::MAX } else { align };
+        let (longest, mut offset) = (limit.min(self.word_len()), 0);
         std::iter::from_fn(move || {
             let piece = longest.min(1 << (len - offset).checked_ilog2()?);
             offset += piece;

@@ -5,11 +5,12 @@ mod control;
 mod intrinsic;
 mod memory;
 mod value;
+mod variadic;
 
 pub(crate) use call::{WIDE_DIVISION, WIDE_DIVISION_PREFIX};
 
 use crate::{
-    Backend, Error, Fallible,
+    Assignment, Backend, Error, Fallible,
     assembly::{SymbolId, Unit},
     dag::{Dag, Place, Profile},
     data::Symbols,
@@ -27,14 +28,16 @@ pub(crate) struct Outline {
     pub blocks: Vec<Block>,
     /// The blocks as they are laid out, the entry first.
     pub order: Vec<usize>,
-    /// A node for each argument register that is passed.
-    pub arguments: Vec<Value>,
+    /// A node for each argument register that is passed, with its number.
+    pub arguments: Vec<(Value, u8)>,
     pub objects: Vec<Object>,
     /// Each table's symbol, and the block of each entry.
     pub tables: Vec<(SymbolId, Vec<usize>)>,
     pub outgoing_len: u64,
     /// The argument registers that a variadic function stores just below its incoming arguments.
     pub variadic_len: u64,
+    /// The object in which one with a [`VaList`](crate::VaList) saves registers, and the offset there of the vectors.
+    pub saved_vectors: Option<(usize, u64)>,
     pub moves_stack: bool,
 }
 
@@ -76,14 +79,16 @@ struct Translator<'a> {
     extended: SecondaryMap<Value, [bool; 2]>,
     /// Where a result goes that does not fit in registers.
     result_address: Option<Operand>,
-    /// From the incoming arguments to the first variadic one.
-    variadic_offset: i64,
+    /// The `sret` parameter or the like, if the function must return it.
+    returned_address: Option<Operand>,
+    /// Where the parameters are.
+    named: Assignment,
 }
 
 pub(crate) fn translate(context: Context<'_>, profile: Profile, global: &Global) -> Result<(Dag, Outline), Error> {
     let function = global.function().expect("a definition");
     let body = function.body.as_ref().expect("a definition");
-    let (outline, values, blocks, result_address, variadic_offset) = Default::default();
+    let (outline, values, blocks, result_address, returned_address, named) = Default::default();
     let (word_bits, current, extended) = (profile.word_bits, (body.entry(), None), memory::extensions(body));
     let dag = Dag::new(profile);
     let mut translator = Translator {
@@ -98,7 +103,8 @@ pub(crate) fn translate(context: Context<'_>, profile: Profile, global: &Global)
         current,
         extended,
         result_address,
-        variadic_offset,
+        returned_address,
+        named,
     };
     let order = Loops::new(body).order;
     for &block in &order {

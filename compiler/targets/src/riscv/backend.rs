@@ -10,7 +10,7 @@ use lockstep_bits::{Bits, Word};
 use lockstep_codegen::{
     Arg, Assignment, Backend, Chore, Effect, Home, Inst, Passed, Placement, Registers, rule_file, rule_sets::RuleFile,
 };
-use lockstep_rules::MachineOp;
+use lockstep_rules::{Gives, MachineOp, Takes};
 
 /// Never allocated, so that a chore can build a large offset or a far jump in it.
 const SCRATCH: Arg = Arg::Reg(31);
@@ -18,10 +18,12 @@ const SCRATCH: Arg = Arg::Reg(31);
 static REGISTERS: Registers = Registers {
     arguments: &[10, 11, 12, 13, 14, 15, 16, 17],
     fast_arguments: &[28, 29, 30, 31],
+    result_address: None,
     results: &[10, 11],
     temporaries: &[5, 6, 7, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29, 30],
     saved: &[8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27],
     cheap: &[10, 11, 12, 13, 14, 15],
+    pushed_together: 0,
     stack: 2,
     frame: 8,
     link: Some(1),
@@ -32,7 +34,7 @@ static REGISTERS: Registers = Registers {
 };
 
 const fn operator(mnemonic: &'static str, row: u16) -> MachineOp {
-    MachineOp { mnemonic, row, arity: 2, immediates: 0b11, has_result: false, accesses_memory: false }
+    MachineOp::new(mnemonic, row, Gives::Relocation, &[Takes::Immediate; 2])
 }
 
 const HI: MachineOp = operator("hi", FAR_JUMP - 1);
@@ -94,17 +96,15 @@ impl Backend for RiscV {
         let rows = ops
             .map(|&op| (op.into(), Row::at(op.into())))
             .filter(|(_, row)| row.is_in(everything) && row.sources().count() > 0);
-        let describe = |(number, row): (u16, &Row)| MachineOp {
-            mnemonic: row.name,
-            row: number,
-            arity: row.sources().count() as u8,
-            immediates: row
-                .sources()
-                .enumerate()
-                .map(|(position, field)| u8::from(field.kind().is_some()) << position)
-                .sum(),
-            has_result: row.format.writes,
-            accesses_memory: row.format.has_address,
+        let describe = |(number, row): (u16, &Row)| {
+            let takes = |field: super::Field| field.kind().map_or(Takes::RegisterOrZero, |_| Takes::Immediate);
+            let op = |gives| MachineOp::new(row.name, number, gives, &Vec::from_iter(row.sources().map(takes)));
+            match (row.format.writes, row.format.has_address) {
+                (true, true) => op(Gives::Register).loading(),
+                (true, false) => op(Gives::Register),
+                (false, true) => op(Gives::Nothing),
+                (false, false) => op(Gives::Branch),
+            }
         };
         rows.map(describe).chain([HI, LO]).collect()
     }
@@ -176,10 +176,6 @@ impl Backend for RiscV {
         position == 1 && Op::at(row).is_some_and(|op| op == Op::Addi || Row::at(row).format.has_address)
     }
 
-    fn opposite(&self, branch: u16) -> u16 {
-        Op::at(branch).and_then(Op::opposite).expect("a branch").into()
-    }
-
     fn expand(&self, chore: Chore, code: &mut Vec<Inst>) {
         let based = |op: Op, data, base, offset| Inst::new(op, &[data, base, Arg::Imm(offset)]);
         let mut inst = match chore {
@@ -187,7 +183,15 @@ impl Backend for RiscV {
             Chore::Reload { to, base, offset } => based(self.word_access(Op::Lw, Op::Ld), to, base, offset),
             Chore::Spill { from, base, offset } => based(self.word_access(Op::Sw, Op::Sd), from, base, offset),
             Chore::AddOffset { to, base, offset } => based(Op::Addi, to, base, offset),
-            Chore::Rebased(inst) => inst,
+            Chore::Selected(inst) => inst,
+            Chore::Branch { mut inst, is_opposite, label } => {
+                if is_opposite {
+                    inst.row = Op::at(inst.row).and_then(Op::opposite).expect("a branch").into();
+                }
+                inst.args.push(label);
+                inst
+            }
+            Chore::Push(_) | Chore::Pop(_) | Chore::SaveVectors { .. } => unreachable!("this ABI asks for none"),
             Chore::Call(callee @ Arg::Reg(_)) => based(Op::Jalr, RA, callee, 0),
             Chore::Call(callee) => Inst::new(FAR_JUMP, &[RA, RA, callee]),
             Chore::TailCall(target @ Arg::Reg(_)) | Chore::Jump(target @ Arg::Reg(_)) => {

@@ -53,6 +53,7 @@ impl<'g> Lifter<'_, 'g> {
                         .zip(homes)
                         .for_each(|(word, &home)| self.receive(home, word));
                 }
+                Placement::Copy(_) => unreachable!("`byval` has no model"),
                 &Placement::Reference(home) => {
                     let buffer = self.new_area(&argument.scalar.ty);
                     self.store_wide(buffer, 0, value);

@@ -30,7 +30,7 @@ impl<'g> Lifter<'_, 'g> {
 
     fn operands(&mut self, widths: &[u32]) -> Fallible<Vec<Datum<'g>>> {
         let passed =
-            widths.iter().map(|width| Passed { words: width.div_ceil(self.word_bits) as usize, is_variadic: false });
+            widths.iter().map(|width| Passed { words: width.div_ceil(self.word_bits) as usize, ..Passed::default() });
         let placements = self.job.program.backend().assign(&passed.collect::<Vec<_>>()).placements;
         let operand = |(placement, &width): (Placement, &u32)| {
             let Placement::Words(homes) = placement else { return Err("a helper whose operands are in memory".into()) };

@@ -11,7 +11,7 @@ use lockstep_ir::{
     Module, Opcode,
     semantics::{Domain, Fault, Lane, Machine},
 };
-use lockstep_rules::{Guard, Kind, MachineOp, NodeId, NodeOp, Operation, Rule, Typed};
+use lockstep_rules::{Gives, Guard, Kind, MachineOp, NodeId, NodeOp, Operation, Rule, Takes, Typed};
 use lockstep_smt::{Answer, Bias, Budget, Declaration, Graph, Level, Query, Solver, Strategy};
 use lockstep_targets::Target;
 use std::collections::BTreeMap;
@@ -100,32 +100,45 @@ fn is_choice(rule: &Rule, id: NodeId) -> bool {
     node_op(rule, id) == Some(NodeOp::AnyExtend) || rule[id].kind == Kind::Apply(Operation::Instruction(Opcode::Freeze))
 }
 
+/// Whether a variable of the pattern can only have matched what an instruction `takes`. Other nodes pass.
+fn is_held_as(rule: &Rule, variable: NodeId, takes: Takes) -> bool {
+    let plain = |takes| if matches!(takes, Takes::RegisterOrZero | Takes::Immediate) { Takes::Register } else { takes };
+    let matched = rule.ids().filter(|&id| rule.is_matched(id)).find_map(|id| {
+        let position = rule[id].operands.iter().position(|&operand| operand == variable)?;
+        Some(if let Some(NodeOp::Machine(op)) = node_op(rule, id) { op.takes()[position] } else { Takes::Register })
+    });
+    rule[variable].kind != Kind::Variable || matched.map(plain) == Some(plain(takes))
+}
+
 /// What values do not show: where accesses, branches, choices and immediates may stand.
 fn well_formed(rule: &Rule) -> Result<(), Verdict> {
-    let is_operator =
-        |id| matches!(node_op(rule, id), Some(NodeOp::Machine(op)) if !op.has_result && op.is_immediate(0));
+    let gives = |id| node_op(rule, id).map_or(Gives::Register, NodeOp::gives);
     let is_access = |id| match node_op(rule, id) {
         Some(NodeOp::Machine(op)) => op.accesses_memory,
         other => matches!(other, Some(NodeOp::Load { .. } | NodeOp::Store { .. })),
     };
-    let is_branch = |id| match node_op(rule, id) {
-        Some(NodeOp::Machine(op)) => !op.has_result && !op.accesses_memory && !is_operator(id),
-        other => other == Some(NodeOp::Branch),
-    };
     for id in rule.ids() {
         let is_misplaced = |(position, &operand): (usize, &NodeId)| match node_op(rule, id) {
-            Some(NodeOp::Machine(op)) if op.is_immediate(position) => {
-                !(rule[operand].is_constant || is_operator(operand) || is_operator(id))
-            }
-            _ => is_operator(operand) || is_branch(operand) || is_access(operand),
+            _ if is_access(operand) => true,
+            Some(NodeOp::Machine(op)) => match op.takes()[position] {
+                Takes::Immediate if op.gives == Gives::Relocation || rule[operand].is_constant => false,
+                // In a pattern a variable stands for whatever the instruction takes, and elsewhere for the same.
+                takes if rule[operand].kind == Kind::Variable => {
+                    takes == Takes::Immediate || !is_held_as(rule, operand, takes)
+                }
+                takes => !takes.accepts(gives(operand)),
+            },
+            _ => gives(operand) != Gives::Register || !is_held_as(rule, operand, Takes::Register),
         };
         let complaint = match rule[id].kind {
             Kind::Undef | Kind::Poison => "a node is never `undef` or `poison` itself",
             _ if id < rule.pattern && is_choice(rule, id) => "`freeze` and `anyext` are matched only at the root",
             _ if rule[id].operands.iter().enumerate().any(is_misplaced) => {
-                "an immediate must be a constant, and a register must not be"
+                "an immediate must be a constant, and a register must not be; flags, conditions and addresses stand only where they are taken"
             }
-            _ if is_branch(rule.pattern) != is_branch(rule.result) => "only a branch can replace a branch",
+            _ if gives(rule.pattern) != gives(rule.result) || !is_held_as(rule, rule.result, Takes::Register) => {
+                "only a branch can replace a branch, and likewise for flags, a condition, an address and a store"
+            }
             _ => continue,
         };
         return Err(Verdict::Error(format!("{complaint}: `{}`", rule.show(id))));
