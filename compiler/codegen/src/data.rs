@@ -59,7 +59,7 @@ fn symbol_name(global: &Global) -> Fallible<String> {
 impl Symbols {
     pub fn declare(module: &Module, unit: &mut Unit) -> Result<Self, Error> {
         let mut symbols = SecondaryMap::new();
-        for (id, global) in &module.globals {
+        for (id, global) in module.globals.iter().filter(|&(id, _)| module.contains(id)) {
             unit.origin = global.offset as usize;
             let symbol_id = unit.symbol(&symbol_name(global).map_err(|what| Error::unsupported(global.offset, &what))?);
             symbols[id] = Some(symbol_id);

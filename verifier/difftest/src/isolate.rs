@@ -1,8 +1,7 @@
 //! Cutting functions out of a module, with what they need.
 
 use lockstep_ir::{
-    Attachment, Constant, ConstantKind, Function, Global, GlobalId, GlobalKind, Linkage, Metadata, Module, Name,
-    Opcode, Operand, Piece, Type, display_name,
+    Attachment, Function, Global, GlobalId, GlobalKind, Mention, Mentions, Module, Name, Type, display_name,
 };
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
@@ -15,7 +14,8 @@ pub fn reread(module: &Module) -> Option<Module> {
 /// The named globals and all that they refer to. `None` if that is not well formed.
 pub fn isolate(module: &Module, names: &[Name]) -> Option<Module> {
     let mut needs = Needs::of(module, names.iter().filter_map(|name| module.global(name)));
-    module.named_metadata.iter().flat_map(|(_, nodes)| nodes).for_each(|node| needs.metadata(node));
+    let mut mentions = Mentions { module, found: |mention| needs.pending.push(mention) };
+    module.named_metadata.iter().flat_map(|(_, nodes)| nodes).for_each(|node| mentions.metadata(node));
     needs.close();
     // Constants hold ids, so what is left out keeps its slot until the text is read again.
     let keep = |(id, global): (GlobalId, &Global)| match needs.globals.contains(&id) {
@@ -54,10 +54,7 @@ pub fn reachable(module: &Module, function: GlobalId) -> BTreeSet<GlobalId> {
 
 /// Whether nothing that must stay in the module leads to this global.
 pub fn is_dead(module: &Module, id: GlobalId) -> bool {
-    use Linkage::*;
-    let must_stay = |id: &GlobalId| {
-        !matches!(module.globals[*id].linkage, Private | Internal | Linkonce | LinkonceOdr | AvailableExternally)
-    };
+    let must_stay = |id: &GlobalId| !module.globals[*id].linkage.is_discardable();
     let mut needs = Needs::of(module, module.order.iter().copied().filter(must_stay));
     needs.close();
     !needs.globals.contains(&id)
@@ -99,97 +96,26 @@ struct Needs<'a> {
     module: &'a Module,
     globals: BTreeSet<GlobalId>,
     nodes: FxHashSet<u32>,
-    new_globals: Vec<GlobalId>,
-    new_nodes: Vec<u32>,
+    pending: Vec<Mention>,
 }
 
 impl<'a> Needs<'a> {
     fn of(module: &'a Module, roots: impl IntoIterator<Item = GlobalId>) -> Self {
-        let (globals, nodes, new_nodes) = Default::default();
-        Self { module, globals, nodes, new_globals: roots.into_iter().collect(), new_nodes }
+        let (globals, nodes) = Default::default();
+        Self { module, globals, nodes, pending: roots.into_iter().map(Mention::Use).collect() }
     }
 
     fn close(&mut self) {
-        loop {
-            if let Some(id) = self.new_globals.pop() {
-                if self.globals.insert(id) {
-                    self.global(&self.module.globals[id]);
+        while let Some(mention) = self.pending.pop() {
+            let mut mentions = Mentions { module: self.module, found: |mention| self.pending.push(mention) };
+            match mention {
+                Mention::Use(id) | Mention::Note(id) if self.globals.insert(id) => {
+                    mentions.global(&self.module.globals[id])
                 }
-            } else if let Some(id) = self.new_nodes.pop() {
-                if let (true, Some(node)) = (self.nodes.insert(id), self.module.metadata.get(&id)) {
-                    self.metadata(node);
+                Mention::Node(id) if self.nodes.insert(id) => {
+                    self.module.metadata.get(&id).into_iter().for_each(|node| mentions.metadata(node))
                 }
-            } else {
-                return;
-            }
-        }
-    }
-
-    fn global(&mut self, global: &Global) {
-        global.metadata.iter().for_each(|attachment| self.metadata(&attachment.node));
-        global.details.constants.iter().for_each(|(_, constant)| self.constant(constant));
-        match &global.kind {
-            GlobalKind::Variable(variable) => variable.initializer.iter().for_each(|constant| self.constant(constant)),
-            GlobalKind::Alias { aliasee: constant, .. } | GlobalKind::IFunc { resolver: constant, .. } => {
-                self.constant(constant)
-            }
-            GlobalKind::Function(function) => {
-                for (_, instruction) in function.body.iter().flat_map(|body| body.instructions()) {
-                    instruction.metadata.iter().for_each(|attachment| self.metadata(&attachment.node));
-                    let pieces = if let Opcode::Other(other) = &instruction.opcode { &other.pieces[..] } else { &[] };
-                    self.template(pieces, &instruction.operands);
-                }
-            }
-        }
-    }
-
-    fn template(&mut self, pieces: &[Piece], operands: &[Operand]) {
-        for piece in pieces {
-            if let Piece::Text(text) = piece {
-                self.text(text);
-            }
-        }
-        for operand in operands {
-            match operand {
-                Operand::Constant(constant) => self.constant(constant),
-                Operand::Metadata(template) => self.template(&template.pieces, &template.operands),
-                Operand::Local(_) | Operand::InlineAsm(_) => {}
-            }
-        }
-    }
-
-    fn constant(&mut self, constant: &Constant) {
-        match &constant.kind {
-            ConstantKind::Global(id) => self.new_globals.push(*id),
-            ConstantKind::Aggregate(members) => members.iter().for_each(|member| self.constant(member)),
-            ConstantKind::Splat(lane) => self.constant(lane),
-            ConstantKind::Expr(expression) => expression.operands.iter().for_each(|operand| self.constant(operand)),
-            ConstantKind::Other(text) => self.text(text),
-            _ => {}
-        }
-    }
-
-    fn metadata(&mut self, node: &Metadata) {
-        match node {
-            Metadata::Reference(id) => self.new_nodes.push(*id),
-            Metadata::Constant(constant) => self.constant(constant),
-            Metadata::Tuple { items, .. } => items.iter().for_each(|item| self.metadata(item)),
-            Metadata::Specialised(text) => self.text(text),
-            Metadata::Null | Metadata::String(_) => {}
-        }
-    }
-
-    /// What has no model is kept as text, and names nodes and globals there.
-    fn text(&mut self, text: &str) {
-        for (start, sigil) in text.match_indices(['!', '@']) {
-            let rest = &text[start + 1..];
-            let name = match rest.strip_prefix('"') {
-                Some(quoted) => quoted.split('"').next(),
-                None => rest.split(|c: char| !c.is_ascii_alphanumeric() && !"-$._".contains(c)).next(),
-            };
-            match (sigil, name.unwrap_or_default()) {
-                ("!", number) => self.new_nodes.extend(number.parse::<u32>()),
-                (_, name) => self.new_globals.extend(self.module.global(name)),
+                _ => {}
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::{
     Attribute, AttributeValue, Attributes, Body, Call, Constant, ConstantKind, Function, FunctionType, Global,
-    GlobalId, GlobalKind, Instruction, Module, Opcode, Operand, Type, Value, VectorType,
+    GlobalId, GlobalKind, Instruction, Module, Opcode, Operand, Type, Value, Variable, VectorType,
 };
 use lockstep_bits::FloatFormat;
 use std::sync::Arc;
@@ -14,6 +14,23 @@ impl Module {
         let id = self.globals.push(global);
         self.order.push(id);
         id
+    }
+
+    /// Nothing may refer to it. It keeps an empty slot, so that other ids stay valid, and stays in the order until
+    /// [`Module::tidy_order`].
+    pub fn remove(&mut self, id: GlobalId) {
+        let name = self.globals[id].name.clone();
+        self.by_name.remove(&name);
+        self.globals[id] = Global::new(name, GlobalKind::Function(Function::new(Type::Void, [])));
+    }
+
+    /// False once it has been removed.
+    pub fn contains(&self, id: GlobalId) -> bool {
+        self.globals.get(id).is_some_and(|global| self.global(&global.name) == Some(id))
+    }
+
+    pub fn tidy_order(&mut self) {
+        self.order = self.order.iter().copied().filter(|&id| self.contains(id)).collect();
     }
 
     /// The global of this name, which is added if there is none.
@@ -42,6 +59,13 @@ impl Module {
 }
 
 impl Global {
+    pub fn variable_mut(&mut self) -> Option<&mut Variable> {
+        match &mut self.kind {
+            GlobalKind::Variable(variable) => Some(variable),
+            _ => None,
+        }
+    }
+
     pub fn function_mut(&mut self) -> Option<&mut Function> {
         match &mut self.kind {
             GlobalKind::Function(function) => Some(function),
@@ -89,6 +113,10 @@ impl From<Value> for Operand {
 }
 
 impl Type {
+    pub fn array(element: Type, len: u64) -> Type {
+        Type::Array(crate::ArrayType { element, len }.into())
+    }
+
     pub fn vector(element: Type, len: u32) -> Type {
         Type::Vector(VectorType { element, len, scalable: false }.into())
     }

@@ -163,6 +163,18 @@ impl DataLayout {
         end?.checked_next_multiple_of(field.field_align(structure.packed))
     }
 
+    /// The offsets of all fields, in one sweep.
+    pub fn field_offsets(&self, structure: &StructType) -> Option<Vec<u64>> {
+        let (mut measurer, mut end) = (self.measurer(), 0_u64);
+        let place = |field| {
+            let field = measurer.measure(field);
+            let offset = end.checked_next_multiple_of(field.field_align(structure.packed))?;
+            end = offset.checked_add(field.alloc_size()?)?;
+            Some(offset)
+        };
+        structure.fields.iter().map(place).collect()
+    }
+
     fn measurer(&self) -> Measurer<'_> {
         Measurer { rules: &self.rules, structs: FxHashMap::default() }
     }

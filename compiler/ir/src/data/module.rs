@@ -13,6 +13,7 @@ entity_impl!(GlobalId, "global");
 pub struct Module {
     pub layout: DataLayout,
     pub triple: Option<Name>,
+    /// It may have slots of globals that were removed; `order` has none.
     pub globals: PrimaryMap<GlobalId, Global>,
     /// The globals in the order of the text.
     pub order: Vec<GlobalId>,

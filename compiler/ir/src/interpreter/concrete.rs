@@ -17,8 +17,17 @@ pub struct Concrete {
 
 #[derive(Debug)]
 enum Origin {
-    Undef { choice: u32 },
-    Computed { op: Op, operands: SmallVec<[Concrete; 3]> },
+    Undef {
+        choice: u32,
+    },
+    /// An address in this object, before the object has one. It is never read again.
+    Address {
+        object: u64,
+    },
+    Computed {
+        op: Op,
+        operands: SmallVec<[Concrete; 3]>,
+    },
 }
 
 impl From<Bits> for Concrete {
@@ -37,6 +46,31 @@ impl Concrete {
     /// A read of `undef` that gave `value`; `choice` is the caller's name for it.
     pub fn undef(choice: u32, value: Bits) -> Self {
         Self { value, origin: Some(Rc::new(Origin::Undef { choice })) }
+    }
+
+    pub(super) fn address(object: u64, value: Bits) -> Self {
+        Self { value, origin: Some(Rc::new(Origin::Address { object })) }
+    }
+
+    pub(super) fn is_undef(&self) -> bool {
+        matches!(self.origin.as_deref(), Some(Origin::Undef { .. }))
+    }
+
+    /// The object, if the word is an [`address`](Self::address) in it plus a constant.
+    pub(super) fn address_of(&self) -> Option<u64> {
+        let mut word = self;
+        loop {
+            word = match word.origin.as_deref()? {
+                Origin::Address { object } => return Some(*object),
+                Origin::Computed { op: Op::Add | Op::Sub, operands } if operands[1].origin.is_none() => &operands[0],
+                Origin::Computed { op: Op::Add, operands } if operands[0].origin.is_none() => &operands[1],
+                _ => return None,
+            };
+        }
+    }
+
+    pub(super) fn depends_on_address(&self) -> bool {
+        self.leaves().iter().any(|leaf| matches!(leaf.origin.as_deref(), Some(Origin::Address { .. })))
     }
 
     /// Computes the words again, with `replace(choice, width)` in the place of each `undef`. Gives the work done.
@@ -75,17 +109,21 @@ impl Concrete {
 
     /// The operands in its computation that do not depend on `undef`.
     fn constants(&self) -> BTreeSet<Bits> {
-        let (mut constants, mut seen, mut stack) = (BTreeSet::new(), FxHashSet::default(), vec![self]);
+        self.leaves().into_iter().filter_map(Word::known).cloned().collect()
+    }
+
+    /// The operands in its computation that are not computed.
+    fn leaves(&self) -> Vec<&Self> {
+        let (mut leaves, mut seen, mut stack) = (Vec::new(), FxHashSet::default(), vec![self]);
         while let Some(word) = stack.pop() {
             match word.origin.as_deref() {
-                None => drop(constants.insert(word.value.clone())),
-                Some(origin @ Origin::Computed { operands, .. }) if seen.insert(std::ptr::from_ref(origin)) => {
-                    stack.extend(operands);
+                Some(origin @ Origin::Computed { operands, .. }) => {
+                    stack.extend(seen.insert(std::ptr::from_ref(origin)).then_some(operands).into_iter().flatten());
                 }
-                Some(_) => {}
+                _ => leaves.push(word),
             }
         }
-        constants
+        leaves
     }
 
     fn recompute(&self, done: &mut FxHashMap<*const Origin, Self>, replace: &mut impl FnMut(u32, u32) -> Self) -> Self {
@@ -95,6 +133,7 @@ impl Concrete {
         }
         let new = match &**origin {
             Origin::Undef { choice } => replace(*choice, self.width()),
+            Origin::Address { .. } => self.clone(),
             Origin::Computed { op, operands, .. } => crate::with_stack(|| {
                 let operands: SmallVec<[_; 3]> =
                     operands.iter().map(|operand| operand.recompute(done, replace)).collect();

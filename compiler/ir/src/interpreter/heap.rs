@@ -37,6 +37,15 @@ impl From<Byte<Concrete>> for Cell {
 }
 
 impl Cell {
+    pub fn byte(&self) -> Byte<Concrete> {
+        let plain = |bits: Concrete| Byte::new(bits, Bits::zero(1).into(), Bits::zero(OBJECT_WIDTH).into());
+        match self {
+            Cell::Undef => plain(Concrete::undef(0, Bits::zero(8))),
+            Cell::Plain(value) => plain(Bits::new(8, (*value).into()).into()),
+            Cell::Other(other) => (**other).clone(),
+        }
+    }
+
     pub fn plain(&self) -> Option<u8> {
         if let Cell::Plain(byte) = self { Some(*byte) } else { None }
     }
@@ -50,11 +59,17 @@ pub(super) struct Object {
     pub cells: Vec<Cell>,
 }
 
-#[derive(Default)]
 pub(super) struct Heap {
     objects: Vec<Object>,
     live_bytes: u64,
+    pub max_live_bytes: u64,
     pub min_align: u64,
+}
+
+impl Default for Heap {
+    fn default() -> Self {
+        Self { objects: Vec::new(), live_bytes: 0, max_live_bytes: MAX_LIVE_BYTES, min_align: 0 }
+    }
 }
 
 impl Heap {
@@ -67,8 +82,8 @@ impl Heap {
         region: Region,
     ) -> Result<Lane<Concrete>, Unsupported> {
         self.live_bytes = self.live_bytes.saturating_add(size);
-        if self.live_bytes > MAX_LIVE_BYTES {
-            return Err(Unsupported(format!("more than {MAX_LIVE_BYTES} bytes of live objects")));
+        if self.live_bytes > self.max_live_bytes {
+            return Err(Unsupported(format!("more than {} bytes of live objects", self.max_live_bytes)));
         }
         let start = self
             .objects

@@ -1,16 +1,17 @@
 //! The machine that runs a whole program.
 
 use super::{
-    Bench, Concrete,
+    Bench, Concrete, Effects,
     heap::{Cell, Heap, OBJECT_WIDTH, Region},
     show_value, step_through,
 };
 use crate::{
-    Constant, ConstantKind, GlobalId, Module, Type, Value,
+    Constant, ConstantKind, GlobalId, Module, Opcode, Type, Value,
     semantics::{
         Access, Byte, CallSite, Domain, Extent, Fault, Lane, Lanes, Machine, Place, Plan, Semantics, Unsupported,
     },
 };
+use cranelift_entity::EntitySet;
 use lockstep_bits::{Bits, Word};
 use rustc_hash::FxHashMap;
 use std::{io::Write, rc::Rc};
@@ -61,21 +62,27 @@ pub struct Interpreter<'a> {
     pub(super) heap: Heap,
     pub(super) output: &'a mut dyn Write,
     pub(super) bench: Option<Bench<'a>>,
+    /// Set while a constructor runs before linking.
+    pub(super) early: Option<Effects>,
+    /// The global that each object is, if it is one.
+    pub(super) owners: FxHashMap<u64, GlobalId>,
     limits: Limits,
     globals: FxHashMap<GlobalId, Lane<Concrete>>,
     plans: FxHashMap<GlobalId, Rc<Plan<'a>>>,
-    frames: Vec<Frame>,
+    pub(super) frames: Vec<Frame>,
     stop: Option<Stop>,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn new(module: &'a Module, output: &'a mut dyn Write, limits: Limits) -> Self {
-        let (globals, plans) = Default::default();
+        let (globals, owners, plans) = Default::default();
         Self {
             module,
             heap: Heap::default(),
             output,
             bench: None,
+            early: None,
+            owners,
             limits,
             globals,
             plans,
@@ -101,21 +108,7 @@ impl<'a> Interpreter<'a> {
 
     /// As [`Interpreter::run`], after the module's constructors.
     pub fn run_program(&mut self, function: GlobalId, arguments: &[Constant]) -> Result<Lanes<Concrete>, Stop> {
-        let list = self
-            .module
-            .global("llvm.global_ctors")
-            .and_then(|id| self.module.globals[id].variable()?.initializer.as_ref());
-        let entries =
-            if let Some(ConstantKind::Aggregate(entries)) = list.map(|list| &list.kind) { &entries[..] } else { &[] };
-        let constructor = |entry: &Constant| {
-            let ConstantKind::Aggregate(fields) = &entry.kind else { return None };
-            let priority =
-                if let ConstantKind::Bits(priority) = &fields.first()?.kind { priority.low_u64() } else { 0 };
-            if let ConstantKind::Global(id) = fields.get(1)?.kind { Some((priority, id)) } else { None }
-        };
-        let mut constructors: Vec<_> = entries.iter().filter_map(constructor).collect();
-        constructors.sort_by_key(|&(priority, _)| priority);
-        for (_, id) in constructors {
+        for id in self.module.constructors().iter().filter_map(|constructor| constructor.function) {
             self.run(id, &[])?;
         }
         self.run(function, arguments)
@@ -166,6 +159,9 @@ impl<'a> Interpreter<'a> {
         if self.frames.len() >= self.limits.call_depth {
             self.halt(Stop::Limit("call depth"));
         }
+        if self.early.is_some() {
+            self.watch_entry(id);
+        }
         self.frames.push(Frame { function: id, at: None, locals: Vec::new() });
         for ((argument, attributes), ty) in
             arguments.iter_mut().zip(&function.param_attributes).zip(&function.signature.params)
@@ -176,7 +172,14 @@ impl<'a> Interpreter<'a> {
                 argument[0] = semantics.copy_to_stack(plan.body.params[0], &argument[0], pointee, align, space)?;
             }
         }
-        let result = crate::with_stack(|| step_through(&plan, self, arguments, |_, _| true))?;
+        let mut visited = EntitySet::new();
+        let admit = |machine: &mut Self, block| {
+            if machine.early.is_some() {
+                machine.watch_block(visited.insert(block));
+            }
+            true
+        };
+        let result = crate::with_stack(|| step_through(&plan, self, arguments, admit))?;
         match result {
             Some(result) => {
                 self.frames.pop().iter().flat_map(|frame| &frame.locals).for_each(|local| self.heap.release(local));
@@ -193,7 +196,12 @@ impl<'a> Interpreter<'a> {
     }
 
     fn leaves_choices_open(&self) -> bool {
-        self.bench.as_ref().is_some_and(|bench| bench.leaves_choices_open)
+        self.early.is_some() || self.bench.as_ref().is_some_and(|bench| bench.leaves_choices_open)
+    }
+
+    fn register(&mut self, id: GlobalId, pointer: Lane<Concrete>) -> Lane<Concrete> {
+        self.owners.insert(pointer.provenance().value.low_u64(), id);
+        self.globals.entry(id).or_insert(pointer).clone()
     }
 
     fn can_change(&self, word: &Concrete) -> bool {
@@ -267,9 +275,14 @@ impl Machine for Interpreter<'_> {
         }
         let (global, layout) = (&self.module.globals[id], &self.module.layout);
         let width = layout.pointer_width(global.address_space);
-        let Some(variable) = global.variable() else {
-            let pointer = self.heap.allocate(0, global.align.unwrap_or(1), width, Region::ReadOnly)?;
-            return Ok(self.globals.entry(id).or_insert(pointer).clone());
+        if self.early.is_some() {
+            self.watch_global(id);
+        }
+        // Before linking, a variable that is only declared has an address but no contents.
+        let Some(variable) = global.variable().filter(|it| it.initializer.is_some() || self.early.is_none()) else {
+            let size = global.variable().and_then(|variable| layout.alloc_size(&variable.ty)).unwrap_or(0);
+            let pointer = self.heap.allocate(size, global.align.unwrap_or(1), width, Region::ReadOnly)?;
+            return Ok(self.register(id, pointer));
         };
         let (Some(initializer), Some(size)) = (&variable.initializer, layout.alloc_size(&variable.ty)) else {
             return Err(Unsupported(format!("@{} is declared but not defined", global.name)));
@@ -278,7 +291,7 @@ impl Machine for Interpreter<'_> {
         let pointer =
             self.heap.allocate(size, global.align.unwrap_or_else(|| layout.abi_align(&variable.ty)), width, region)?;
         // Registered first, since the initialiser may lead back to it.
-        self.globals.insert(id, pointer.clone());
+        let pointer = self.register(id, pointer);
         let cells = if initializer.kind == ConstantKind::Zero {
             vec![Cell::Plain(0); size as usize]
         } else {
@@ -331,17 +344,18 @@ impl Machine for Interpreter<'_> {
     }
 
     fn read(&mut self, place: &Place<Concrete>, len: u64) -> Result<Vec<Byte<Concrete>>, Unsupported> {
-        let byte = |bits: Concrete| Byte::new(bits, Bits::zero(1).into(), Bits::zero(OBJECT_WIDTH).into());
         let cells = self.heap.cells(&place.object, &place.address);
-        let read = |index| match cells.get(index) {
-            Some(Cell::Plain(value)) => byte(Bits::new(8, (*value).into()).into()),
-            Some(Cell::Other(other)) => (**other).clone(),
-            Some(Cell::Undef) | None => byte(Concrete::undef(0, Bits::zero(8))),
-        };
-        Ok((0..len as usize).map(read).collect())
+        let bytes: Vec<_> = (0..len as usize).map(|index| cells.get(index).unwrap_or(&Cell::Undef).byte()).collect();
+        if self.early.is_some() {
+            self.watch_read(place, &bytes);
+        }
+        Ok(bytes)
     }
 
     fn write(&mut self, place: &Place<Concrete>, bytes: Vec<Byte<Concrete>>) {
+        if self.early.is_some() {
+            self.watch_write(place, &bytes);
+        }
         if !self.halted() {
             self.heap
                 .cells(&place.object, &place.address)
@@ -352,10 +366,14 @@ impl Machine for Interpreter<'_> {
     }
 
     fn call(&mut self, site: CallSite<'_, Concrete>) -> Result<Lanes<Concrete>, Unsupported> {
-        let pointed_to = || self.globals.iter().find(|(_, pointer)| **pointer == site.callee).map(|(&id, _)| id);
+        let pointed_to = || {
+            let id = *self.owners.get(&site.callee.provenance().value.low_u64())?;
+            (self.globals[&id] == site.callee).then_some(id)
+        };
         let id = site.direct.map(|(id, _)| id).or_else(pointed_to);
         match id.and_then(|id| Some((id, self.module.globals[id].function()?))) {
             _ if self.halted() => {}
+            Some((_, function)) if function.body.is_none() && self.early.is_some() => return self.call_early(&site),
             Some((id, function)) if function.body.is_none() => {
                 let name = &self.module.globals[id].name;
                 let bench = self.bench.as_mut().filter(|_| !matches!(&**name, "malloc" | "calloc" | "free"));
@@ -372,9 +390,18 @@ impl Machine for Interpreter<'_> {
         self.placeholder(&site.call.signature.result)
     }
 
+    fn computed(&mut self, opcode: &Opcode, operands: &[Lanes<Concrete>], result: &mut [Lane<Concrete>]) {
+        if self.early.is_some() {
+            self.watch_result(opcode, operands, result);
+        }
+    }
+
     fn begin(&mut self, value: Value) {
         if let (Some(frame), None) = (self.frames.last_mut(), &self.stop) {
             frame.at = Some(value);
+        }
+        if self.early.is_some() {
+            self.watch_instruction();
         }
         match self.limits.steps.checked_sub(1) {
             Some(left) => self.limits.steps = left,

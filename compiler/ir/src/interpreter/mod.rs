@@ -9,10 +9,13 @@ mod heap;
 mod library;
 mod machine;
 mod show;
+mod startup;
 mod stepper;
+mod watch;
 
 pub use bench::{Bench, Callee};
 pub use concrete::Concrete;
 pub use machine::{Frame, Interpreter, Limits, Stop};
 pub use show::show_value;
+pub use startup::{Datum, Effects, Startup};
 pub use stepper::step_through;

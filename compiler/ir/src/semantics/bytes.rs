@@ -56,15 +56,21 @@ impl<W: Word> Byte<W> {
         }
     }
 
-    /// The word that bytes in address order spell.
-    pub fn join(bytes: &[Self], big_endian: bool) -> W {
+    /// Whether bytes in address order are all of one word, each in its place.
+    pub fn are_one_word(bytes: &[Self], big_endian: bool) -> bool {
         let (word, len) = (&bytes[0].word, bytes.len());
         let in_place = |(position, byte): (usize, &Self)| {
             byte.word == *word && byte.index == significance(position, len, big_endian)
         };
-        if word.width() as usize == len * 8 && bytes.iter().enumerate().all(in_place) {
-            return word.clone();
+        word.width() as usize == len * 8 && bytes.iter().enumerate().all(in_place)
+    }
+
+    /// The word that bytes in address order spell.
+    pub fn join(bytes: &[Self], big_endian: bool) -> W {
+        if Self::are_one_word(bytes, big_endian) {
+            return bytes[0].word.clone();
         }
+        let len = bytes.len();
         let part = |rank| bytes[significance(rank, len, big_endian) as usize].bits();
         W::join(&(0..len).map(part).collect::<Vec<_>>())
     }
@@ -192,7 +198,7 @@ impl<M: Machine> Semantics<'_, M> {
     }
 
     /// An integer takes a pointer's address. A pointer has provenance only if all its bytes agree on it.
-    pub(super) fn decode(&mut self, ty: &Type, bytes: &[Byte<M::Word>]) -> Result<Lanes<M::Word>, Unsupported> {
+    pub(crate) fn decode(&mut self, ty: &Type, bytes: &[Byte<M::Word>]) -> Result<Lanes<M::Word>, Unsupported> {
         let mut offsets = Vec::new();
         self.lane_offsets(ty, 0, &mut offsets)?;
         if self.module.layout.is_big_endian() {

@@ -157,7 +157,7 @@ impl<M: Machine> Semantics<'_, M> {
         let never_returns = site.has("noreturn") || matches!(intrinsic, Some("trap" | "ubsantrap"));
 
         let mut result = match intrinsic.filter(|_| !is_opaque) {
-            Some("trap" | "ubsantrap" | "debugtrap") | None => {
+            Some("trap" | "ubsantrap" | "debugtrap" | "invariant.start") | None => {
                 let result = self.machine.call(site)?;
                 returned.iter_mut().for_each(|lanes| self.machine.reread(lanes));
                 self.flagged_value(instruction.flags, &instruction.ty, returned.unwrap_or(result))?

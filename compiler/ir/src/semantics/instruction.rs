@@ -102,6 +102,19 @@ impl<M: Machine> Semantics<'_, M> {
         types: &[&Type],
         operands: &[Lanes<M::Word>],
     ) -> Result<Lanes<M::Word>, Unsupported> {
+        let mut result = self.operate(opcode, flags, ty, types, operands)?;
+        self.machine.computed(opcode, operands, &mut result);
+        Ok(result)
+    }
+
+    fn operate(
+        &mut self,
+        opcode: &Opcode,
+        flags: Flags,
+        ty: &Type,
+        types: &[&Type],
+        operands: &[Lanes<M::Word>],
+    ) -> Result<Lanes<M::Word>, Unsupported> {
         match opcode {
             _ if super::long_double::is_long_double_operation(opcode, ty, types) => {
                 self.long_double(opcode, flags, ty, types, operands)

@@ -1,7 +1,7 @@
 //! What the semantics asks of the world that it runs in.
 
 use super::{Byte, CallSite, Lane, Lanes};
-use crate::{GlobalId, Type, Value};
+use crate::{GlobalId, Opcode, Type, Value};
 use lockstep_bits::{Bits, Rounding, Word};
 
 /// A construct without a model, named for the user.
@@ -319,6 +319,9 @@ pub trait Machine: Domain {
 
     /// The next choices belong to `value`: an instruction, a parameter, or a phi whose operand is read.
     fn begin(&mut self, _value: Value) {}
+
+    /// An operation on values has given this result, in an instruction or in a constant.
+    fn computed(&mut self, _opcode: &Opcode, _operands: &[Lanes<Self::Word>], _result: &mut [Lane<Self::Word>]) {}
 
     /// The machine may put in its place a value that it refines.
     fn defined(&mut self, _value: Value, _lanes: &mut [Lane<Self::Word>]) {}

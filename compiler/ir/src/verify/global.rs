@@ -2,7 +2,7 @@
 
 use super::operation::check_type;
 use super::{Checked, Extent, Verifier, VerifyError, at, check_align, require};
-use crate::{Constant, ConstantKind, Function, Global, GlobalId, GlobalKind, Linkage, Module, Type, display_name};
+use crate::{Function, Global, GlobalKind, Linkage, Module, Type, display_name};
 use rustc_hash::FxHashMap;
 
 impl Verifier<'_> {
@@ -63,16 +63,6 @@ impl Verifier<'_> {
     }
 }
 
-fn collect_globals(constant: &Constant, found: &mut Vec<GlobalId>) {
-    match &constant.kind {
-        ConstantKind::Global(id) => found.push(*id),
-        ConstantKind::Expr(expr) => expr.operands.iter().for_each(|operand| collect_globals(operand, found)),
-        ConstantKind::Aggregate(members) => members.iter().for_each(|member| collect_globals(member, found)),
-        ConstantKind::Splat(lane) => collect_globals(lane, found),
-        _ => {}
-    }
-}
-
 /// So that following aliases always ends.
 pub(super) fn check_alias_cycles(module: &Module) -> Result<(), VerifyError> {
     let mut finished = FxHashMap::default();
@@ -89,10 +79,8 @@ pub(super) fn check_alias_cycles(module: &Module) -> Result<(), VerifyError> {
                 }
                 Some(_) => {}
                 None => {
-                    let mut targets = Vec::new();
-                    collect_globals(aliasee, &mut targets);
                     stack.push((id, true));
-                    stack.extend(targets.into_iter().map(|target| (target, false)));
+                    stack.extend(module.globals_in(aliasee).into_iter().map(|target| (target, false)));
                 }
             }
         }
