@@ -7,15 +7,23 @@ use lockstep_ir::{
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use std::sync::Arc;
+use std::{
+    ops::{Deref, DerefMut},
+    sync::Arc,
+};
 
-/// The body is out of the module until [`Editor::finish`], and its blocks' lists are out of date until then.
+/// The body is out of the module until [`Editor::finish`].
 pub struct Editor<'m> {
     pub module: &'m mut Module,
     pub id: GlobalId,
+    pub has_default_floats: bool,
+    pub code: Code,
+}
+
+/// A body that is being changed. Its blocks' lists are out of date until it is tidied.
+pub struct Code {
     pub body: Body,
     pub dominators: Dominators,
-    pub has_default_floats: bool,
     /// Instructions that an edit may have given a new chance. The user of the editor empties it.
     pub touched: Vec<Value>,
     /// `None` for a parameter, a draft, and what has been removed.
@@ -26,36 +34,66 @@ pub struct Editor<'m> {
     /// The debug records and calls that name a value in metadata.
     mentions: FxHashMap<Value, Vec<Value>>,
     inserted_before: FxHashMap<Value, SmallVec<[Value; 4]>>,
+    /// For the start of the entry block, the first one last.
+    prepended: Vec<Value>,
 }
 
 impl<'m> Editor<'m> {
     /// # Panics
     /// If the global is not a function with a body.
     pub fn new(module: &'m mut Module, id: GlobalId) -> Self {
-        let function = module.globals[id].function().expect("a function");
-        let has_default_floats = float_environment(function).is_none();
+        let code = Code::take(module, id);
+        Self::resume(module, id, code)
+    }
+
+    /// For a pass that has many bodies out at once.
+    pub fn resume(module: &'m mut Module, id: GlobalId, code: Code) -> Self {
+        let has_default_floats = float_environment(module.globals[id].function().expect("a function")).is_none();
+        Self { module, id, has_default_floats, code }
+    }
+
+    pub fn function(&self) -> &Function {
+        self.module.globals[self.id].function().expect("a function")
+    }
+
+    /// A call of an intrinsic that is overloaded on its result, which is declared if need be.
+    pub fn intrinsic_call(&mut self, name: &str, result: Type, operands: Vec<Operand>) -> Instruction {
+        self.module.call(&self.code.body, &format!("llvm.{name}.{}", result.suffix()), result, operands)
+    }
+
+    pub fn finish(mut self) {
+        self.tidy();
+        *body_slot(self.module, self.id) = Some(self.code.body);
+    }
+}
+
+impl Deref for Editor<'_> {
+    type Target = Code;
+
+    fn deref(&self) -> &Code {
+        &self.code
+    }
+}
+
+impl DerefMut for Editor<'_> {
+    fn deref_mut(&mut self) -> &mut Code {
+        &mut self.code
+    }
+}
+
+impl Code {
+    pub fn take(module: &mut Module, id: GlobalId) -> Self {
         let body = body_slot(module, id).take().expect("a definition");
-        let (touched, homes, use_counts, uses, mentions, inserted_before) = Default::default();
+        let (touched, homes, use_counts, uses, mentions, inserted_before, prepended) = Default::default();
         let dominators = Dominators::new(&body);
-        let mut editor = Self {
-            module,
-            id,
-            body,
-            dominators,
-            has_default_floats,
-            touched,
-            homes,
-            use_counts,
-            uses,
-            mentions,
-            inserted_before,
-        };
-        for block in editor.body.order.clone() {
-            for position in 0..editor.body.blocks[block].instructions.len() {
-                editor.register(editor.body.blocks[block].instructions[position], block);
+        let mut code =
+            Self { body, dominators, touched, homes, use_counts, uses, mentions, inserted_before, prepended };
+        for block in code.body.order.clone() {
+            for position in 0..code.body.blocks[block].instructions.len() {
+                code.register(code.body.blocks[block].instructions[position], block);
             }
         }
-        editor
+        code
     }
 
     fn register(&mut self, user: Value, block: Block) {
@@ -71,10 +109,6 @@ impl<'m> Editor<'m> {
                 _ => each_local(operand, &mut |value, _| self.mentions.entry(value).or_default().push(user)),
             }
         }
-    }
-
-    pub fn function(&self) -> &Function {
-        self.module.globals[self.id].function().expect("a function")
     }
 
     pub fn home(&self, value: Value) -> Option<Block> {
@@ -113,6 +147,11 @@ impl<'m> Editor<'m> {
         blocks.iter().flat_map(|&block| self.instructions(block)).collect()
     }
 
+    /// All instructions, in no order, whether or not the body is tidy.
+    pub fn live_values(&self) -> Vec<Value> {
+        self.body.values.keys().filter(|&value| self.home(value).is_some()).collect()
+    }
+
     pub fn phis(&self, block: Block) -> Vec<Value> {
         self.instructions(block).take_while(|&value| self.body.values[value].opcode == Opcode::Phi).collect()
     }
@@ -141,6 +180,14 @@ impl<'m> Editor<'m> {
         let draft = self.draft(instruction);
         self.place(draft, before);
         draft
+    }
+
+    /// Puts an instruction before all others of the function.
+    pub fn prepend(&mut self, instruction: Instruction) -> Value {
+        let (value, entry) = (self.draft(instruction), self.body.entry());
+        self.register(value, entry);
+        self.prepended.push(value);
+        value
     }
 
     /// Moves an instruction to the end of another block.
@@ -252,11 +299,6 @@ impl<'m> Editor<'m> {
         }
     }
 
-    /// A call of an intrinsic that is overloaded on its result, which is declared if need be.
-    pub fn intrinsic_call(&mut self, name: &str, result: Type, operands: Vec<Operand>) -> Instruction {
-        self.module.call(&self.body, &format!("llvm.{name}.{}", result.suffix()), result, operands)
-    }
-
     /// Brings the blocks' lists up to date.
     pub fn tidy(&mut self) {
         self.body.order.retain(|&block| !self.body.blocks[block].instructions.is_empty());
@@ -268,6 +310,9 @@ impl<'m> Editor<'m> {
     pub fn tidy_block(&mut self, block: Block) {
         let list = &mut self.body.blocks[block].instructions;
         let mut stack: Vec<_> = list.drain(..).rev().collect();
+        if self.body.order.first() == Some(&block) {
+            stack.append(&mut self.prepended);
+        }
         while let Some(value) = stack.pop() {
             match self.inserted_before.remove(&value) {
                 Some(earlier) => stack.extend([value].into_iter().chain(earlier.into_iter().rev())),
@@ -280,11 +325,6 @@ impl<'m> Editor<'m> {
     pub fn refresh(&mut self) {
         self.tidy();
         self.dominators = Dominators::new(&self.body);
-    }
-
-    pub fn finish(mut self) {
-        self.tidy();
-        *body_slot(self.module, self.id) = Some(self.body);
     }
 }
 

@@ -118,7 +118,7 @@ pub fn fold(editor: &Editor<'_>, instruction: &Instruction) -> Option<Constant> 
     if is_out_of_reach { None } else { fold_with(editor.module, instruction, &constants) }
 }
 
-fn assemble(module: &Module, ty: &Type, lanes: &mut impl Iterator<Item = Lane<Bits>>) -> Option<Constant> {
+pub fn assemble(module: &Module, ty: &Type, lanes: &mut impl Iterator<Item = Lane<Bits>>) -> Option<Constant> {
     let of_kind = |kind| Constant { ty: ty.clone(), kind };
     let Some(count) = ty.member_count() else {
         let lane = lanes.next()?;

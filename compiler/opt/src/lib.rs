@@ -18,6 +18,7 @@ mod dse;
 mod editor;
 mod excerpt;
 mod fold;
+mod globalopt;
 mod gvn;
 mod inline;
 mod licm;
@@ -32,5 +33,6 @@ mod tests;
 
 pub use analysis::transfer;
 pub use excerpt::Obligation;
+pub use globalopt::PASS as GLOBALOPT;
 pub use origin::{Form, Origin};
 pub use pass::{Outcome, PASSES, PIPELINES, PROFILES, Pass, PassError, Profile, Settings, Transform, Validator};

@@ -124,7 +124,7 @@ fn add_preheader(editor: &mut Editor<'_>, around: &Loop<'_>) -> Block {
         let mut initial = outside[0].0.clone();
         if outside.iter().any(|(input, _)| *input != initial) {
             let empty = Instruction::new(Opcode::Phi, editor.body.values[phi].ty.clone(), Vec::new());
-            let merged = editor.insert(empty, editor.terminator(preheader));
+            let merged = editor.code.insert(empty, editor.terminator(preheader));
             set_entries(editor, merged, outside);
             initial = merged.into();
         }

@@ -97,7 +97,7 @@ pub trait Transform: Send + Sync {
         self.run_up_to(usize::MAX, module, validator)
     }
 
-    /// Makes only the first `rewrites` changes to each function, so that a fault can be traced to one of them.
+    /// Makes only the first `rewrites` changes to each function (to the module, for a pass over its globals), so that a fault can be traced to one of them.
     fn run_up_to(
         &self,
         rewrites: usize,

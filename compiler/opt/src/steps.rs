@@ -10,6 +10,18 @@ pub struct Steps {
 }
 
 impl Steps {
+    pub fn new(left: usize) -> Self {
+        Self { left, firings: BTreeMap::new() }
+    }
+
+    pub fn left(&self) -> usize {
+        self.left
+    }
+
+    pub fn into_outcome(self, changed: Vec<GlobalId>) -> Outcome {
+        Outcome::new(changed, self.firings)
+    }
+
     /// Whether one more step may be made. The caller must then make it, and the function must be right after it.
     pub fn take(&mut self, name: &'static str) -> bool {
         let Some(left) = self.left.checked_sub(1) else { return false };
@@ -44,14 +56,16 @@ pub fn each_function(
     module: &mut Module,
     work: impl Fn(&mut Module, GlobalId, &mut Steps),
 ) -> Outcome {
-    let (mut steps, mut changed) = (Steps { left: 0, firings: BTreeMap::new() }, Vec::new());
-    let may_change =
-        |global: &Global| is_plain(global) && global.function().is_some_and(|it| !it.attributes.has("optnone"));
+    let (mut steps, mut changed) = (Steps::new(0), Vec::new());
     for id in module.definitions().filter(|&id| may_change(&module.globals[id])).collect::<Vec<_>>() {
         steps.left = rewrites;
         changed.extend(steps.any_in(|steps| work(module, id, steps)).then_some(id));
     }
-    Outcome::new(changed, steps.firings)
+    steps.into_outcome(changed)
+}
+
+pub fn may_change(global: &Global) -> bool {
+    is_plain(global) && global.function().is_some_and(|it| !it.attributes.has("optnone"))
 }
 
 /// Funclets, `callbr` and `blockaddress` restrict edits in ways that the IR keeps only as text. A coroutine may change

@@ -5,7 +5,8 @@ use crate::{
     fold::{evaluate, inputs},
 };
 use lockstep_ir::{
-    Attributes, BinaryOp, Call, ConstantKind, Effect, Flags, Function, Instruction, Module, Opcode, Operand, Type,
+    Attributes, BinaryOp, Body, Call, ConstantKind, Effect, Flags, Function, Instruction, Module, Opcode, Operand,
+    Type,
     semantics::{Folder, called_global},
 };
 use lockstep_rules::{Head, number};
@@ -21,8 +22,12 @@ pub enum MemoryOp<'a> {
 
 impl<'a> MemoryOp<'a> {
     pub fn of(editor: &Editor<'_>, instruction: &'a Instruction) -> Option<Self> {
+        Self::in_body(editor.module, &editor.body, instruction)
+    }
+
+    pub fn in_body(module: &Module, body: &Body, instruction: &'a Instruction) -> Option<Self> {
         let Instruction { opcode, operands, ty, flags, .. } = instruction;
-        let constant = |operand| number(editor.module, operand)?.to_u64();
+        let constant = |operand| number(module, operand)?.to_u64();
         match opcode {
             _ if flags.intersects(Flags::VOLATILE | Flags::MUSTTAIL) => None,
             Opcode::Load(access) if access.atomic.is_none() => Some(Self::Load { address: &operands[0], ty }),
@@ -30,18 +35,15 @@ impl<'a> MemoryOp<'a> {
                 Some(Self::Store { address: &operands[1], value: &operands[0] })
             }
             Opcode::Call(call) if call.bundles.is_empty() && *ty == Type::Void => {
-                match (editor.module.called_intrinsic(instruction)?, inputs(instruction)) {
-                    ("memset", [to, byte, len, volatile]) if constant(volatile) == Some(0) => (*editor
-                        .body
-                        .type_of(byte)
-                        == Type::Int(8))
-                    .then(|| Self::Fill { to, byte, len: constant(len) }),
+                match (module.called_intrinsic(instruction)?, inputs(instruction)) {
+                    ("memset", [to, byte, len, volatile]) if constant(volatile) == Some(0) => {
+                        (*body.type_of(byte) == Type::Int(8)).then(|| Self::Fill { to, byte, len: constant(len) })
+                    }
                     ("memcpy" | "memmove", [to, from, len, volatile]) if constant(volatile) == Some(0) => {
                         Some(Self::Copy { to, from, len: constant(len) })
                     }
-                    (name @ ("lifetime.start" | "lifetime.end"), [.., object]) => {
-                        let (_, definition) = editor.definition(object)?;
-                        matches!(definition.opcode, Opcode::Alloca { .. })
+                    (name @ ("lifetime.start" | "lifetime.end"), [.., object @ Operand::Local(value)]) => {
+                        matches!(body.values[*value].opcode, Opcode::Alloca { .. })
                             .then_some(Self::Lifetime { object, starts: name == "lifetime.start" })
                     }
                     _ => None,
@@ -73,7 +75,7 @@ impl<'a> Callee<'a> {
         [&self.call.attributes].into_iter().chain(self.declared.map(|function| &function.attributes))
     }
 
-    fn has(&self, name: &str) -> bool {
+    pub fn has(&self, name: &str) -> bool {
         self.attributes().any(|attributes| attributes.has(name))
     }
 

@@ -12,7 +12,8 @@ pub fn describe_stores(editor: &mut Editor<'_>, object: Value, accesses: &[Value
             let opening = Piece::Text(format!("({} ", editor.body.type_of(&operands[0])).into());
             let pieces = vec![opening, Piece::Operand(0), description.clone()];
             let record = Opcode::Other(OtherOp { mnemonic: "#dbg_value".into(), terminator: false, pieces }.into());
-            editor.insert(Instruction::new(record, Type::Void, vec![operands[0].clone()]), access);
+            let record = Instruction::new(record, Type::Void, vec![operands[0].clone()]);
+            editor.insert(record, access);
         }
         editor.remove(declaration);
     }

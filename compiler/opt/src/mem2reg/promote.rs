@@ -126,14 +126,14 @@ fn rename(editor: &mut Editor<'_>, order: &[Block], variables: &[Variable], phis
             let Some(index) = owners[access] else { continue };
             let instruction = &editor.body.values[access];
             match instruction.opcode {
-                Opcode::Load(_) => editor.replace(access, &current(&mut contents, editor, index)),
+                Opcode::Load(_) => editor.code.replace(access, &current(&mut contents, editor, index)),
                 Opcode::Store(_) => contents[index].push(&editor.dominators, block, instruction.operands[0].clone()),
                 _ => contents[index].push(&editor.dominators, block, variables[index].uninitialised()),
             }
         }
         for &(to, entry) in &edges[block] {
             for &(index, phi) in &phis[to] {
-                editor.set_operand(phi, entry, current(&mut contents, editor, index));
+                editor.code.set_operand(phi, entry, current(&mut contents, editor, index));
             }
         }
     }

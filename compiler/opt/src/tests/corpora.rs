@@ -24,7 +24,7 @@ fn run(pass: &Pass, input: &Module, steps: usize) -> (Module, Outcome) {
 fn a_pass_changes_every_function_but_its_traps() {
     each_file(|pass, input| {
         let (output, outcome) = run(pass, input, usize::MAX);
-        for id in input.definitions() {
+        for id in input.definitions().filter(|_| !outcome.changed_module) {
             let name = &input.globals[id].name;
             let expected = !name.starts_with("keep_");
             let found = (outcome.changed.contains(&id), input.globals[id] != output.globals[id]);
@@ -40,7 +40,8 @@ fn a_pass_can_stop_after_any_step() {
         for steps in 0.. {
             let (output, outcome) = run(pass, input, steps);
             module(&output.to_string());
-            assert!(outcome.firings.values().sum::<u64>() <= (steps * outcome.changed.len()) as u64, "{}", pass.name);
+            let places = if outcome.changed_module { 1 } else { outcome.changed.len() };
+            assert!(outcome.firings.values().sum::<u64>() <= (steps * places) as u64, "{}", pass.name);
             if outcome.firings == whole {
                 break;
             }

@@ -3,6 +3,7 @@
 mod combiner;
 mod corpora;
 mod facts;
+mod globalopt;
 mod matcher;
 
 use crate::{Profile, analysis::Analysis, editor::Editor};
