@@ -4,6 +4,7 @@ use crate::{Arg, Inst, Isa, rule_sets::RuleFile};
 use lockstep_ir::Type;
 use lockstep_rules::MachineOp;
 use smallvec::SmallVec;
+use std::ops::Range;
 
 pub trait Backend: Isa {
     fn data_layout(&self) -> &'static str;
@@ -58,7 +59,8 @@ pub struct Registers {
     pub saved: &'static [u8],
     /// The temporaries that give the shortest encodings.
     pub cheap: &'static [u8],
-    /// How many of `saved` one [`Chore::Push`] takes. With none they are stored in the frame.
+    /// How many of `saved` one [`Chore::Push`] takes. With none they are stored in the frame, and with
+    /// [`Registers::ALL_TOGETHER`] one push takes a word for each.
     pub pushed_together: usize,
     pub stack: u8,
     /// One of `saved`. It is set aside only if the stack pointer moves during the function.
@@ -74,6 +76,8 @@ pub struct Registers {
 }
 
 impl Registers {
+    pub const ALL_TOGETHER: usize = usize::MAX;
+
     /// The register of a [`Home::Register`].
     pub fn argument(&self, position: usize) -> u8 {
         let mut all = self.arguments.iter().chain(self.fast_arguments).chain(&self.result_address);
@@ -168,6 +172,8 @@ pub enum Placement {
     /// What a `byval` pointer points to lies so many bytes above the stack pointer at the call. With `Words` instead, the
     /// caller passes the address of a copy.
     Copy(u64),
+    /// Its first words are in the registers at these positions, and the rest lies at this offset.
+    Split(Range<usize>, u64),
 }
 
 #[derive(Clone, Debug, Default)]

@@ -85,10 +85,26 @@ pub trait Isa: Send + Sync {
     fn encode(&self, inst: &Inst, distance: Option<i64>, min_len: usize) -> Result<Encoded, String>;
     /// The first instruction of at least one byte, if it is in the table, and its length.
     fn decode(&self, bytes: &[u8]) -> (Option<Inst>, usize);
+    /// As [`Isa::decode`], for a listing, where earlier instructions may change how this one is written.
+    fn decode_in(&self, code: &[u8], offset: usize) -> (Option<Inst>, usize) {
+        self.decode(&code[offset..])
+    }
+    /// The `distance` of [`Isa::encode`] counts from the instruction's address, rounded down to a multiple of this.
+    fn distance_alignment(&self, _: &Inst) -> u64 {
+        1
+    }
+    /// The names of the symbols that mark where instructions start among data, and data among instructions.
+    fn mapping_symbols(&self) -> Option<[&'static str; 2]> {
+        None
+    }
     /// Bytes that do nothing when they are run.
     fn padding(&self, len: usize) -> Vec<u8>;
 
     fn data_relocations(&self, value: Expr, len: usize) -> Option<Vec<Relocation>>;
+    /// For an ABI that keeps addends in the `bytes` that they apply to. A datum is left as zeros.
+    fn take_addend(&self, _: elf::RelocationType, _bytes: &mut [u8]) -> Option<i64> {
+        None
+    }
     fn relocation_name(&self, ty: elf::RelocationType) -> String;
 }
 

@@ -21,7 +21,7 @@ pub use compiler::{Compiled, Compiler, adopt_layout};
 pub use conditions::Conditions;
 pub use isa::{Arg, Effect, Encoded, Inst, Isa, Syntax};
 pub use machine::{Hints, Location};
-pub use platform::Platform;
+pub use platform::{Platform, Routine};
 pub use processor::{Control, Fixup, Patch, Processor, Referent, Stop};
 
 /// An error says this if the rules are at fault, since they should cover all that is translated.

@@ -23,6 +23,24 @@ pub struct Platform {
     /// The offsets from the thread pointer of a copy of itself, and of the stack protector's guard.
     pub thread_self: Option<i64>,
     pub thread_guard: Option<i64>,
+    /// A pointer to code, and so each target in a [`Control`](crate::Control), is the code's address plus this.
+    pub code_tag: u64,
+    /// A register that says how the next instructions are to be read. It is zero on entry and after a call.
+    pub mode: Option<u8>,
+    /// Returns the thread pointer, where no instruction reads that. It keeps the other argument registers.
+    pub thread_function: Option<&'static str>,
+    /// The functions of the runtime library that only this ABI has.
+    pub routine: fn(name: &str) -> Option<Routine>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Routine {
+    /// Returns the result of each of these helpers, one after the other.
+    Like(&'static [&'static str]),
+    /// `memcpy` or `memmove` of pointers with this alignment, without a result.
+    Move { name: &'static str, align: u64 },
+    /// Likewise for `memset`. The byte comes last, and is zero if it is not taken.
+    Fill { takes_byte: bool, align: u64 },
 }
 
 impl Platform {
@@ -38,5 +56,9 @@ impl Platform {
         variadic_bound: None,
         thread_self: None,
         thread_guard: None,
+        code_tag: 0,
+        mode: None,
+        thread_function: None,
+        routine: |_| None,
     };
 }

@@ -1,5 +1,6 @@
 //! Running instructions on any kind of words: what an emulator or a validator gives a target, and gets back.
 
+use crate::Inst;
 use lockstep_bits::Word;
 use object::elf;
 
@@ -32,13 +33,18 @@ pub enum Control<W> {
     Call(W),
     /// A jump in the form that the ABI suggests for a return.
     Return(W),
+    /// If the condition holds, `inst` runs in its place, with its relocations, and is not guarded again.
+    Guarded {
+        condition: W,
+        inst: Inst,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stop {
     SystemCall,
     Trap,
-    /// The bytes are no instruction of this target, or its relocation is not meant for it.
+    /// The bytes are no instruction of this target, or are not meant for their relocation or their place.
     Illegal,
 }
 
@@ -53,6 +59,8 @@ pub enum Fixup {
     Paired(&'static [elf::RelocationType]),
     /// These bytes become the symbol's address.
     Datum { len: u8 },
+    /// A word that code loads becomes a value other than the symbol's address.
+    Literal { referent: Referent, is_relative: bool },
     /// The symbol's address is added to these bytes, or taken from them.
     Term { len: u8, is_subtracted: bool },
 }
@@ -79,9 +87,10 @@ pub struct Patch<W> {
 }
 
 impl<W: Word> Control<W> {
+    /// A guarded instruction is taken to be skipped.
     pub fn destination(self, next: W) -> W {
         match self {
-            Control::Next => next,
+            Control::Next | Control::Guarded { .. } => next,
             Control::Branch { condition, target } => condition.ite(&target, &next),
             Control::Jump(target) | Control::Call(target) | Control::Return(target) => target,
         }

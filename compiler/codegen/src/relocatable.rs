@@ -1,12 +1,13 @@
 //! Reading a relocatable ELF object, as plain data.
 
-use crate::Fallible;
+use crate::{Fallible, Isa};
 use object::{
     Architecture, File, FileFlags, Object as _, ObjectKind, ObjectSection, ObjectSymbol, RelocationFlags,
     RelocationTarget, SectionFlags, SymbolIndex, SymbolKind, SymbolSection, elf,
 };
 use std::collections::BTreeMap;
 
+#[derive(Clone)]
 pub struct Object {
     pub architecture: Architecture,
     pub flags: elf::FileFlags,
@@ -15,7 +16,7 @@ pub struct Object {
     pub symbols: Vec<Symbol>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Section {
     /// Empty if the section takes no space in the file.
     pub bytes: Vec<u8>,
@@ -26,6 +27,8 @@ pub struct Section {
     pub is_writable: bool,
     pub is_thread_local: bool,
     pub relocations: BTreeMap<u64, Vec<Relocation>>,
+    /// The addends are still in the bytes. See [`Object::with_addends`].
+    pub holds_addends: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -52,13 +55,15 @@ pub enum Definition {
     Other,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Symbol {
     pub name: String,
     pub definition: Definition,
     pub size: u64,
     pub is_section: bool,
     pub is_weak: bool,
+    /// Its value is its place plus this. It is one for a Thumb function.
+    pub tag: u64,
 }
 
 impl Symbol {
@@ -77,12 +82,14 @@ impl Object {
         let mut symbols = vec![Symbol::default()];
         let mut sections = vec![Section::default()];
         for symbol in file.symbols() {
+            let is_arm_code = file.architecture() == Architecture::Arm && symbol.kind() == SymbolKind::Text;
+            let tag = symbol.address() & u64::from(is_arm_code);
             let definition = match symbol.section() {
                 SymbolSection::Undefined => Definition::Elsewhere,
                 SymbolSection::Common => Definition::Common { align: common_alignment(&file, symbol.index()) },
                 SymbolSection::Section(index) => {
                     let len = file.section_by_index(index).map_err(damaged)?.size();
-                    let place = Place { section: index.0, offset: symbol.address() };
+                    let place = Place { section: index.0, offset: symbol.address() - tag };
                     if place.offset <= len { Definition::At(place) } else { Definition::Other }
                 }
                 _ => Definition::Other,
@@ -93,6 +100,7 @@ impl Object {
                 size: symbol.size(),
                 is_section: symbol.kind() == SymbolKind::Section,
                 is_weak: symbol.is_weak(),
+                tag,
             });
         }
         for section in file.sections() {
@@ -100,6 +108,22 @@ impl Object {
         }
         let FileFlags::Elf { e_flags: flags, .. } = file.flags() else { return Err("it is not an ELF file".into()) };
         Ok(Self { architecture: file.architecture(), flags, sections, symbols })
+    }
+
+    /// With each addend in its relocation.
+    pub fn with_addends(mut self, isa: &dyn Isa) -> Result<Self, String> {
+        for section in self.sections.iter_mut().filter(|section| section.holds_addends) {
+            section.holds_addends = false;
+            for (&offset, relocations) in &mut section.relocations {
+                for relocation in relocations {
+                    let bytes = section.bytes.get_mut(offset as usize..);
+                    let addend = bytes.and_then(|bytes| isa.take_addend(relocation.ty, bytes));
+                    relocation.addend =
+                        addend.ok_or_else(|| format!("its relocation at {offset:#x} lacks an addend"))?;
+                }
+            }
+        }
+        Ok(self)
     }
 
     /// The greatest power of two that the address of a place is sure to be a multiple of.
@@ -127,10 +151,13 @@ fn read_section(section: &object::Section<'_, '_>, symbol_count: usize) -> Falli
         return Ok(Section { align: 1, ..Section::default() });
     }
     let mut relocations = BTreeMap::<_, Vec<_>>::new();
+    let holds_addends = section.relocations().any(|(_, relocation)| relocation.has_implicit_addend());
     for (offset, relocation) in section.relocations() {
         let symbol = if let RelocationTarget::Symbol(index) = relocation.target() { index.0 } else { 0 };
         match relocation.flags() {
-            RelocationFlags::Elf { r_type } if symbol < symbol_count && !relocation.has_implicit_addend() => {
+            RelocationFlags::Elf { r_type }
+                if symbol < symbol_count && relocation.has_implicit_addend() == holds_addends =>
+            {
                 relocations.entry(offset).or_default().push(Relocation {
                     ty: r_type,
                     symbol,
@@ -149,5 +176,6 @@ fn read_section(section: &object::Section<'_, '_>, symbol_count: usize) -> Falli
         is_writable: has(elf::SHF_WRITE),
         is_thread_local: has(elf::SHF_TLS),
         relocations,
+        holds_addends,
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::InstructionSet;
 use lockstep_bits::{Bits, Word};
-use lockstep_codegen::{Processor, Stop};
+use lockstep_codegen::{Control, Processor, Stop};
 use rustc_hash::FxHashMap;
 
 /// No instruction of any target is longer.
@@ -51,11 +51,18 @@ impl<T: InstructionSet> Emulator<T> {
     pub fn step(&mut self) -> Result<(), Stop> {
         let (target, pc) = (self.target, self.word(self.pc));
         let (inst, len) = target.decode(&self.read(self.pc, MAX_INSTRUCTION_LEN));
-        let control = target.execute(self, &pc, &inst.ok_or(Stop::Illegal)?, None)?;
+        let mut control = target.execute(self, &pc, &inst.ok_or(Stop::Illegal)?, None)?;
+        if let Control::Guarded { condition, inst } = &control
+            && condition.is_one()
+        {
+            control = target.execute(self, &pc, inst, None)?;
+        }
         if std::mem::take(&mut self.has_faulted) {
             return Err(Stop::Trap);
         }
-        self.pc = control.destination(pc.add(&pc.number(len as i64))).low_u64();
+        let tag = target.platform().code_tag;
+        let pointer = control.destination(pc.add(&pc.number(len as i64 + tag as i64))).low_u64();
+        self.pc = (pointer & tag == tag).then(|| pointer - tag).ok_or(Stop::Trap)?;
         Ok(())
     }
 

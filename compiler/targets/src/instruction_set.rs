@@ -1,5 +1,6 @@
 //! What a target gives besides its [`Backend`]: its names and features, and all that is generic over the kind of words.
 
+use crate::{Claim, Fresh};
 use lockstep_bits::Word;
 use lockstep_codegen::{Backend, Control, Effect, Fixup, Inst, Patch, Processor, Stop};
 use lockstep_rules::MachineOp;
@@ -11,6 +12,11 @@ pub trait InstructionSet: Backend + Copy + 'static {
 
     /// What a triple may start with, the usual name first.
     fn names(&self) -> &'static [&'static str];
+
+    /// The base as one of its names stands for it.
+    fn named(self, _name: &str) -> Self {
+        self
+    }
 
     /// `features` is a list such as `+m,+c,-zba`.
     fn with(self, features: &str) -> Result<Self, String>;
@@ -31,6 +37,11 @@ pub trait InstructionSet: Backend + Copy + 'static {
 
     /// What an instruction of a rule does, and whether it can be encoded and linked with these operands.
     fn meaning<W: Word>(&self, op: MachineOp, operands: &[W]) -> (Effect<W>, W);
+
+    /// As [`Claims`](crate::Claims). `prove` and the gate prove them.
+    fn claims<W: Word>(&self, _: Fresh<'_, W>) -> Vec<Claim<W>> {
+        Vec::new()
+    }
 
     /// Runs the instruction at `pc`, on numbers or on terms. A `patch` takes the place of its immediate.
     fn execute<P: Processor>(

@@ -1,11 +1,13 @@
 //! The instruction sets, a folder for each. A new one implements [`InstructionSet`], and is registered below.
 
+mod claim;
 mod emulator;
 mod instruction_set;
 mod loader;
 pub mod riscv;
 pub mod runtime;
 
+pub use claim::{Claim, Claims, Fresh};
 pub use emulator::Emulator;
 pub use instruction_set::InstructionSet;
 
@@ -89,7 +91,7 @@ impl Target {
         if system.split('-').any(is_foreign) {
             return Err(format!("`{triple}` has another ABI; only ELF with that of Linux is supported"));
         }
-        each!(base, it => it.with(features).map(Self::from))
+        each!(base, it => it.named(name).with(features).map(Self::from))
     }
 
     /// With the features of the module's first function, as far as the target knows them, and then `features`.
@@ -174,6 +176,12 @@ impl Target {
 
     pub fn backend(&self) -> &dyn Backend {
         each!(self, it => it)
+    }
+}
+
+impl Claims for Target {
+    fn claims<W: Word>(&self, fresh: Fresh<'_, W>) -> Vec<Claim<W>> {
+        each!(self, it => it.claims(fresh))
     }
 }
 

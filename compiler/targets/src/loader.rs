@@ -27,10 +27,16 @@ impl<T: InstructionSet> Emulator<T> {
         buffer: &mut [u8],
         max_steps: u64,
     ) -> Result<(), Failure> {
+        if object.sections.iter().any(|section| section.holds_addends) {
+            let object = object.clone().with_addends(&self.target).map_err(Failure::Unresolved)?;
+            return self.run(&object, function, buffer, max_steps);
+        }
         let (addresses, registers) = (self.link(object)?, self.target.registers());
+        let tag = self.target.platform().code_tag;
         let entry = object.symbols.iter().position(|symbol| symbol.name == function);
-        self.pc = addresses[entry.ok_or_else(|| Failure::Unresolved(function.into()))?];
+        self.pc = addresses[entry.ok_or_else(|| Failure::Unresolved(function.into()))?] & !tag;
         self.spoil(0..=u8::MAX);
+        self.target.platform().mode.into_iter().for_each(|number| self.registers[usize::from(number)] = 0);
         self.write(BUFFER, buffer);
         // With a thread pointer of zero, a thread-local symbol's offset is its address.
         for (number, value) in [(registers.stack, STACK), (registers.thread, 0), (registers.arguments[0], BUFFER)] {
@@ -48,7 +54,7 @@ impl<T: InstructionSet> Emulator<T> {
                 let changed = || Failure::Fault("a saved register changed".into());
                 return (preserved(&self) == before).then_some(()).ok_or_else(changed);
             } else if self.pc < SECTIONS
-                && let Some(index) = addresses.iter().position(|&address| address == self.pc)
+                && let Some(index) = addresses.iter().position(|&address| address == self.pc + tag)
             {
                 self.call_library(&object.symbols[index].name)?;
             } else {
@@ -63,7 +69,8 @@ impl<T: InstructionSet> Emulator<T> {
     }
 
     fn give_return_address(&mut self) {
-        let (registers, address) = (self.target.registers(), self.word(RETURN_ADDRESS));
+        let (registers, address) =
+            (self.target.registers(), self.word(RETURN_ADDRESS + self.target.platform().code_tag));
         let Some(link) = registers.link else {
             let top = self.word(STACK - u64::from(self.word_len()));
             self.store(&top, &address);
@@ -94,9 +101,9 @@ impl<T: InstructionSet> Emulator<T> {
         let addresses: Vec<_> = (0..)
             .zip(&object.symbols)
             .map(|(index, symbol)| match symbol.definition {
-                Definition::At(place) => starts[place.section].wrapping_add(place.offset),
+                Definition::At(place) => starts[place.section].wrapping_add(place.offset + symbol.tag),
                 Definition::Common { align } => reserve(symbol.size, align),
-                Definition::Elsewhere | Definition::Other => UNDEFINED + 4 * index,
+                Definition::Elsewhere | Definition::Other => UNDEFINED + 4 * index + self.target.platform().code_tag,
             })
             .collect();
         if end > SLOTS {
@@ -119,6 +126,7 @@ impl<T: InstructionSet> Emulator<T> {
         match self.target.fixup(it.ty) {
             Some(Fixup::Hint) => {}
             Some(Fixup::Datum { len }) => self.store(&at, &Bits::new(64, value).resize(8 * u32::from(len))),
+            Some(Fixup::Literal { .. }) => self.store(&at, &self.word(value)),
             Some(Fixup::Term { len, is_subtracted }) => {
                 let (old, term) = (self.load(&at, len), Bits::new(64, value).resize(8 * u32::from(len)));
                 self.store(&at, &if is_subtracted { old.sub(&term) } else { old.add(&term) });
@@ -136,7 +144,9 @@ impl<T: InstructionSet> Emulator<T> {
     fn value(&mut self, addresses: &[u64], home: (&Section, u64), place: u64, it: &Relocation) -> Option<u64> {
         let address = addresses[it.symbol];
         let (referent, is_relative) = match self.target.fixup(it.ty) {
-            Some(Fixup::Operand { referent, is_relative, .. }) => (referent, is_relative),
+            Some(Fixup::Operand { referent, is_relative, .. } | Fixup::Literal { referent, is_relative }) => {
+                (referent, is_relative)
+            }
             Some(Fixup::Paired(types)) => {
                 let at_label = home.0.relocations.get(&address.wrapping_sub(home.1))?;
                 return self.value(addresses, home, address, at_label.iter().find(|it| types.contains(&it.ty))?);
@@ -167,6 +177,11 @@ impl<T: InstructionSet> Emulator<T> {
         let arguments: Vec<_> = registers.arguments.iter().map(|&number| self.register(number)).collect();
         let ([to, from, len], mut result) = ([0, 1, 2].map(|at| arguments[at].low_u64()), arguments[0].clone());
         match name {
+            _ if self.target.platform().thread_function == Some(name) => {
+                self.registers[usize::from(registers.results[0])] = self.registers[usize::from(registers.thread)];
+                self.pc = self.take_return_address().low_u64() & !self.target.platform().code_tag;
+                return Ok(());
+            }
             "memcpy" | "memmove" if len <= MAX_LIBRARY_LEN => self.write(to, &self.read(from, len as usize)),
             "memset" if len <= MAX_LIBRARY_LEN => self.write(to, &vec![from as u8; len as usize]),
             _ => {
@@ -180,7 +195,7 @@ impl<T: InstructionSet> Emulator<T> {
                 result = result.resize_signed(result.width().next_multiple_of(word_bits));
             }
         }
-        self.pc = self.take_return_address().low_u64();
+        self.pc = self.take_return_address().low_u64() & !self.target.platform().code_tag;
         self.spoil(registers.temporaries.iter().copied());
         for (low, &number) in (0..result.width()).step_by(word_bits as usize).zip(registers.results) {
             self.set_register(number, result.extract(low, word_bits));

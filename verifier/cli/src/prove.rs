@@ -10,7 +10,7 @@ use crate::{
 use anyhow::{Result, bail};
 use clap::Args;
 use lockstep_codegen::rule_sets::{RuleSet, Stage};
-use lockstep_refine::{RuleProof, Verdict};
+use lockstep_refine::{RuleProof, Verdict, claim_names};
 use lockstep_rules::Rule;
 use lockstep_targets::Target;
 use std::{
@@ -153,9 +153,15 @@ impl Proved<'_> {
     }
 }
 
-fn chosen_files(arguments: &Prove) -> Result<Vec<RuleFile>> {
-    let target =
-        arguments.mtriple.as_deref().map(|triple| Target::new(triple, "")).transpose().map_err(anyhow::Error::msg)?;
+/// What the targets claim besides their rules, unless the user gave files.
+fn chosen_claims(arguments: &Prove, target: Option<Target>) -> Vec<(Target, &'static str)> {
+    let targets = target.map_or_else(|| Target::all().map(|(_, target)| target).collect(), |target| vec![target]);
+    let targets = targets.into_iter().filter(|_| arguments.files.is_empty());
+    let all = targets.flat_map(|target| claim_names(&target).into_iter().map(move |name| (target, name)));
+    all.filter(|(_, name)| arguments.rules.is_empty() || arguments.rules.iter().any(|it| it == name)).collect()
+}
+
+fn chosen_files(arguments: &Prove, target: Option<Target>) -> Result<Vec<RuleFile>> {
     if !arguments.files.is_empty() {
         let open = |path: &PathBuf| {
             target.map_or_else(|| RuleFile::open(path), |target| RuleFile::open_lowering(path, target))
@@ -173,10 +179,11 @@ fn chosen_files(arguments: &Prove) -> Result<Vec<RuleFile>> {
 }
 
 pub fn prove(arguments: &Prove) -> Result<Status> {
-    let mut files = chosen_files(arguments)?;
-    if let Some(name) =
-        arguments.rules.iter().find(|name| files.iter().flat_map(|file| &file.rules).all(|rule| *rule.name != ***name))
-    {
+    let target =
+        arguments.mtriple.as_deref().map(|triple| Target::new(triple, "")).transpose().map_err(anyhow::Error::msg)?;
+    let (mut files, claims) = (chosen_files(arguments, target)?, chosen_claims(arguments, target));
+    let names = files.iter().flat_map(|file| &file.rules).map(|rule| &*rule.name).chain(claims.iter().map(|it| it.1));
+    if let Some(name) = arguments.rules.iter().find(|name| names.clone().all(|known| known != *name)) {
         bail!("there is no rule named {name}");
     }
     for file in files.iter_mut().filter(|_| !arguments.rules.is_empty()) {
@@ -206,6 +213,17 @@ pub fn prove(arguments: &Prove) -> Result<Status> {
             output().print(&proved.render())?;
         }
         tally.add(verdict);
+    }
+    let prove_claim = |&(target, name): &(Target, &str)| {
+        let (start, verdict) = (Instant::now(), workers.checker().prove_claims(&target, name));
+        (verdict, seconds(start.elapsed()))
+    };
+    for ((target, name), (verdict, time)) in claims.iter().zip(workers.map(&claims, prove_claim)) {
+        output().record(&[name, verdict.name(), &verdict.reason(), &time, target.name(), "", ""])?;
+        if !(arguments.quiet && matches!(verdict, Verdict::Proved)) {
+            output().print(&render::verdict(&format!("{name} in {}", target.name()), &verdict, false))?;
+        }
+        tally.add(&verdict);
     }
     output().finish(&tally.to_string())?;
     Ok(tally.status(false))

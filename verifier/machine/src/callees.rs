@@ -174,7 +174,7 @@ fn parts(sites: &[(Value, Interface)], word_bits: u32) -> Vec<Part> {
     let (mut ends, mut parts) = (BTreeMap::<Home, BTreeSet<u32>>::new(), BTreeSet::new());
     for argument in sites.iter().flat_map(|(_, interface)| &interface.arguments) {
         match &argument.placement {
-            Placement::Copy(_) => unreachable!("`byval` has no model"),
+            Placement::Copy(_) | Placement::Split(..) => unreachable!("`byval` has no model"),
             &Placement::Reference(home) => drop(parts.insert(Part::Copy { home, width: argument.scalar.width })),
             Placement::Words(homes) => {
                 for (&home, low) in homes.iter().zip((0..).step_by(word_bits as usize)) {

@@ -39,6 +39,7 @@ impl<'a> Program<'a> {
         if !target.has_abi_of(object.flags) {
             return Err("it is marked with an ABI that has no model".into());
         }
+        let object = object.with_addends(target.backend())?;
         let symbols = Symbols::new(module, &object);
         let mut outline = module.clone();
         let code_alignment = target.with_all_features().backend().code_alignment();
@@ -47,7 +48,8 @@ impl<'a> Program<'a> {
             match &mut global.kind {
                 GlobalKind::Function(function) => {
                     function.body = None;
-                    global.align = global.align.max(Some(code_alignment));
+                    let is_tagged = target.backend().platform().code_tag > 0;
+                    global.align = if is_tagged { Some(1) } else { global.align.max(Some(code_alignment)) };
                 }
                 GlobalKind::Variable(_) if !global.linkage.is_interposable() => {
                     global.align = place.map(|place| object.alignment(place).min(1 << 16)).or(global.align);
@@ -93,7 +95,7 @@ impl<'a> Program<'a> {
     /// With its distance from `start`, and its length.
     pub(crate) fn disassemble(&self, place: Place, start: u64) -> (String, u64) {
         let section = &self.object.sections[place.section];
-        let (inst, len) = self.backend().decode(&section.bytes[place.offset as usize..]);
+        let (inst, len) = self.backend().decode_in(&section.bytes, place.offset as usize);
         let text = inst.map_or("<unknown>".into(), |inst| self.backend().print(&inst, &Unit::default()));
         let is_its = |(offset, relocation): &(u64, Relocation)| match self.target.fixup(relocation.ty) {
             Some(Fixup::Operand { also_at: Some(distance), .. }) if offset + distance == place.offset => true,
@@ -116,9 +118,13 @@ impl<'a> Program<'a> {
         self.backend().word_bits()
     }
 
+    pub(crate) fn code_tag(&self) -> u64 {
+        self.backend().platform().code_tag
+    }
+
     /// The section and the bytes of a function. One without a size goes on to the next.
     pub(crate) fn code(&self, id: GlobalId) -> Option<(usize, Range<u64>)> {
-        let symbol = self.symbols.of(&self.object, id)?;
+        let symbol = self.symbols.of(&self.object, id).filter(|symbol| symbol.tag == self.code_tag())?;
         let start = symbol.place()?;
         let section = Some(&self.object.sections[start.section]).filter(|section| section.is_code)?;
         let next = self.symbols.within(Place { offset: start.offset + 1, ..start }, u64::MAX).next();
@@ -159,6 +165,7 @@ impl<'a> Program<'a> {
         all.filter(move |(offset, relocation)| {
             let covered = match self.target.fixup(relocation.ty) {
                 Some(Fixup::Datum { len } | Fixup::Term { len, .. }) => len.into(),
+                Some(Fixup::Literal { .. }) => (self.word_bits() / 8).into(),
                 _ => MAX_RELOCATION_LEN,
             };
             len > 0 && start.offset < offset.saturating_add(covered)
@@ -166,16 +173,27 @@ impl<'a> Program<'a> {
     }
 
     pub(crate) fn resolve(&self, relocation: &Relocation) -> Fallible<(Origin, i64)> {
-        self.symbols.resolve(self.module, &self.object, relocation.symbol, relocation.addend)
+        let (origin, addend) = self.symbols.resolve(self.module, &self.object, relocation.symbol, relocation.addend)?;
+        let symbol = &self.object.symbols[relocation.symbol];
+        let is_function = matches!(origin, Origin::Global(id) if self.module.globals[id].function().is_some());
+        // Linkers differ on whether they add the tag or only set it.
+        if (is_function && relocation.addend as u64 & self.code_tag() != 0)
+            || (is_function && symbol.place().is_some() && symbol.tag != self.code_tag())
+            || relocation.addend as u64 & symbol.tag != 0
+        {
+            return Err(format!("an address in `{}` that is not seen to be of Thumb code", symbol.name));
+        }
+        Ok((origin, addend))
     }
 
     /// Names an address by the function that starts there, or by the variable that it is in if several share a symbol.
     pub(crate) fn as_global(&self, address: (Origin, i64)) -> (Origin, i64) {
         let is_bound = |id: GlobalId| !self.module.globals[id].linkage.is_interposable();
         let found = match address {
-            (Origin::Code(section), offset) => {
-                self.symbols.at(Place { section, offset: offset as u64 }).map(|id| (id, 0))
-            }
+            (Origin::Code(section), offset) => self
+                .symbols
+                .at(Place { section, offset: (offset as u64).wrapping_sub(self.code_tag()) })
+                .map(|id| (id, 0)),
             (Origin::Global(id), offset @ 0..) if is_bound(id) && self.module.globals[id].variable().is_some() => {
                 let start = self.symbols.of(&self.object, id).and_then(|symbol| symbol.place());
                 start.and_then(|start| {

@@ -108,7 +108,7 @@ impl Symbols {
             _ => return Err(unknown()),
         };
         if section.is_code {
-            return Ok((Origin::Code(label.section), addend.wrapping_add_unsigned(label.offset)));
+            return Ok((Origin::Code(label.section), addend.wrapping_add_unsigned(label.offset + symbol.tag)));
         }
         let moved = label.offset.checked_add_signed(addend).filter(|&offset| symbol.is_section && offset < section.len);
         let (place, addend) = moved.map_or((label, addend), |offset| (Place { offset, ..label }, 0));

@@ -46,7 +46,7 @@ pub use globals::check_globals;
 pub use library::is_library_function;
 pub use lifted::{Anchor, Anchored, Breach, Lifted};
 pub use lockstep_smt::Strategy;
-pub use rules::RuleProof;
+pub use rules::{RuleProof, claim_names};
 pub use transfer::Claim;
 pub use verdict::{Difference, Verdict};
 

@@ -25,7 +25,7 @@ pub fn disassemble(bytes: &[u8], isa: &dyn Isa) -> object::Result<String> {
         for symbol in file.symbols().filter(|symbol| symbol.section_index() == Some(section.index())) {
             let name = String::from_utf8_lossy(symbol.name_bytes()?);
             if symbol.kind() != SymbolKind::Section && !name.starts_with('$') && !name.starts_with(PRIVATE_PREFIX) {
-                *labels.entry(symbol.address()).or_default() += &format!("{name}:\n");
+                *labels.entry(symbol.address() & !isa.platform().code_tag).or_default() += &format!("{name}:\n");
             }
         }
         for (offset, relocation) in section.relocations() {
@@ -45,10 +45,10 @@ pub fn disassemble(bytes: &[u8], isa: &dyn Isa) -> object::Result<String> {
     Ok(text)
 }
 
-fn list(mut bytes: &[u8], mut address: u64, labels: &Notes, relocations: &Notes, isa: &dyn Isa) -> String {
-    let (mut text, unit) = (String::new(), Unit::default());
+fn list(code: &[u8], mut address: u64, labels: &Notes, relocations: &Notes, isa: &dyn Isa) -> String {
+    let (mut text, unit, mut bytes) = (String::new(), Unit::default(), code);
     while !bytes.is_empty() {
-        let (inst, len) = isa.decode(bytes);
+        let (inst, len) = isa.decode_in(code, code.len() - bytes.len());
         let (encoding, rest) = bytes.split_at(len.min(bytes.len()));
         let encoding: String = encoding.iter().map(|byte| format!("{byte:02x} ")).collect();
         let inst = inst.map_or("<unknown>".into(), |inst| isa.print(&inst, &unit));

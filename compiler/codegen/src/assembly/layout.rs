@@ -24,6 +24,8 @@ pub struct Contents {
     pub len: u64,
     pub align: u64,
     pub relocations: Vec<Relocation>,
+    /// In a section of code: where each run of instructions or of data starts, and whether it is data.
+    pub runs: Vec<(u64, bool)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -94,7 +96,8 @@ impl<'a> Image<'a> {
         let distance =
             inst.symbol().filter(|(symbol, _)| self.unit.symbols[*symbol].is_local()).and_then(|(symbol, addend)| {
                 let (_, offset) = self.place(symbol).filter(|(section, _)| *section == place.0)?;
-                Some((offset.wrapping_sub(place.1) as i64).wrapping_add(addend))
+                let origin = place.1 - place.1 % isa.distance_alignment(inst);
+                Some((offset.wrapping_sub(origin) as i64).wrapping_add(addend))
             });
         isa.encode(inst, distance, min_len)
     }
@@ -106,8 +109,14 @@ impl<'a> Image<'a> {
         for ((item, origin), range) in section.items.iter().zip(starts.windows(2)) {
             let (start, len) = (range[0], (range[1] - range[0]) as usize);
             let fail = |message| Error { offset: *origin, message };
-            if let Item::Align(bytes) = item {
-                contents.align = contents.align.max(*bytes);
+            match item {
+                Item::Align(bytes) => contents.align = contents.align.max(*bytes),
+                Item::Inst(inst) => contents.align = contents.align.max(isa.distance_alignment(inst)),
+                _ => {}
+            }
+            let is_data = matches!(item, Item::Bytes(_) | Item::Fill { .. } | Item::Value { .. });
+            if section.is_code() && len > 0 && contents.runs.last().is_none_or(|run| run.1 != is_data) {
+                contents.runs.push((start, is_data));
             }
             let encoded = match item {
                 Item::Label(_) => continue,

@@ -8,6 +8,19 @@ use object::{
     write::{self, Object, SectionId, SymbolSection},
 };
 
+fn mapping_symbol(name: &str, section: SectionId, value: u64) -> write::Symbol {
+    write::Symbol {
+        name: name.into(),
+        value,
+        size: 0,
+        kind: object::SymbolKind::Label,
+        scope: SymbolScope::Compilation,
+        weak: false,
+        section: SymbolSection::Section(section),
+        flags: SymbolFlags::None,
+    }
+}
+
 impl Image<'_> {
     pub fn elf(&self, isa: &dyn Isa) -> Result<Vec<u8>, Error> {
         let (architecture, e_flags) = isa.elf_header();
@@ -29,6 +42,9 @@ impl Image<'_> {
             } else {
                 file.set_section_data(id, &contents.bytes[..], contents.align);
             }
+            for (&(value, is_data), names) in contents.runs.iter().zip(isa.mapping_symbols().iter().cycle()) {
+                file.add_symbol(mapping_symbol(names[usize::from(is_data)], id, value));
+            }
             needed.extend(contents.relocations.iter().map(|relocation| relocation.symbol));
             sections.push(id);
         }
@@ -39,7 +55,8 @@ impl Image<'_> {
                 _ => !(symbol.is_local() && symbol.name.starts_with(PRIVATE_PREFIX)),
             };
             if is_listed || needed.contains(id) {
-                let entry = self.symbol(id, &sections).map_err(|message| Error { offset: symbol.origin, message })?;
+                let entry = self.symbol(id, &sections, isa.platform().code_tag);
+                let entry = entry.map_err(|message| Error { offset: symbol.origin, message })?;
                 symbols[id] = Some(file.add_symbol(entry));
             }
         }
@@ -53,7 +70,7 @@ impl Image<'_> {
         file.write().map_err(fail)
     }
 
-    fn symbol(&self, id: SymbolId, sections: &[SectionId]) -> Result<write::Symbol, String> {
+    fn symbol(&self, id: SymbolId, sections: &[SectionId], code_tag: u64) -> Result<write::Symbol, String> {
         let symbol = &self.unit.symbols[id];
         if symbol.name.contains('\0') {
             return Err("the name of a symbol cannot hold a zero byte".into());
@@ -72,7 +89,12 @@ impl Image<'_> {
             _ if symbol.is_local() => elf::STB_LOCAL,
             _ => elf::STB_GLOBAL,
         };
-        let ty = match symbol.kind {
+        let named = self.expand(Expr::symbol(id))?.plus.map(|named| self.unit.symbols[named].kind);
+        // An alias of a function is one too.
+        let kind = if named == Some(SymbolKind::Function) { SymbolKind::Function } else { symbol.kind };
+        let is_function = kind == SymbolKind::Function && matches!(section, SymbolSection::Section(_));
+        let value = value | if is_function { code_tag } else { 0 };
+        let ty = match kind {
             _ if self.place(id).is_some_and(|(section, _)| self.unit.sections[section].flags.contains('T')) => {
                 elf::STT_TLS
             }

@@ -45,10 +45,13 @@ impl Frame {
         };
         let saved = registers.saved.iter().copied().filter(|&number| used.contains(physical(number)));
         let saved = registers.link.filter(|_| code.has_calls()).into_iter().chain(saved);
-        let (pushed, stored): (Vec<_>, Vec<_>) = saved.map(Arg::Reg).partition(|_| registers.pushed_together > 0);
-        let pushes: Vec<_> = pushed.chunks(registers.pushed_together.max(1)).map(SmallVec::from).collect();
-        let pushed_len =
-            word_len * (pushes.len() * registers.pushed_together + usize::from(registers.link.is_none())) as u64;
+        // The argument registers of a variadic function may need the place that pushes would take.
+        let is_pushed = registers.pushed_together > 0 && outline.variadic_len == 0;
+        let (pushed, stored): (Vec<_>, Vec<_>) = saved.map(Arg::Reg).partition(|_| is_pushed);
+        let together =
+            if registers.pushed_together == Registers::ALL_TOGETHER { pushed.len() } else { registers.pushed_together };
+        let pushes: Vec<_> = pushed.chunks(together.max(1)).map(SmallVec::from).collect();
+        let pushed_len = word_len * (pushes.len() * together + usize::from(registers.link.is_none())) as u64;
         let saved = stored.into_iter().map(|register| (register, take(word_len, word_len))).collect();
         let spills = take(allocation.num_spillslots as u64 * word_len, word_len);
         let (mut objects, mut order): (_, Vec<_>) =

@@ -118,6 +118,7 @@ impl<'a> Translator<'a> {
         let assignment =
             self.context.backend.assign(&Vec::from_iter(scalars.iter().map(|(_, (passed, _), _)| *passed)));
         check_convention(function.convention.as_ref(), is_private, &assignment)?;
+        let mut rests = Vec::new();
         for ((param, (passed, width), extension), placement) in scalars.into_iter().zip(&assignment.placements) {
             let extension = self.trusted(extension, width, false);
             let leaf = match placement {
@@ -130,6 +131,18 @@ impl<'a> Translator<'a> {
                     self.load(&copy, width, false)
                 }
                 &Placement::Copy(offset) => self.stack_argument(Slot::Incoming, offset as i64).address,
+                Placement::Split(positions, offset) => {
+                    let (size, align) = passed.copy.expect("only a copy is split");
+                    let copy = self.new_copy(size, align);
+                    for (index, position) in (0..).zip(positions.clone()) {
+                        let word = self.receive(Home::Register(position), Extension::Any);
+                        let pointer = self.advanced(&copy, index * self.word_len());
+                        self.store(&pointer, &word);
+                    }
+                    let (rest, len) = self.rest_of_copy(&copy, size, positions.len());
+                    rests.push((rest, self.stack_argument(Slot::Incoming, *offset as i64), len));
+                    copy.address
+                }
             };
             if passed.is_result_address && self.context.backend.platform().returns_result_address {
                 self.returned_address = Some(leaf.clone());
@@ -143,7 +156,18 @@ impl<'a> Translator<'a> {
         if function.signature.variadic {
             self.save_variadic_registers();
         }
-        Ok(())
+        rests.iter().try_for_each(|(to, from, len)| self.copy_memory("memcpy", to, from, len))
+    }
+
+    /// An object of whole words, for a `byval` argument that is split.
+    fn new_copy(&mut self, size: u64, align: u64) -> Pointer {
+        self.new_object(size.next_multiple_of(self.word_len()), align.max(self.word_len()), None)
+    }
+
+    /// What follows its first words, and how long that is.
+    fn rest_of_copy(&mut self, copy: &Pointer, size: u64, words: usize) -> (Pointer, Operand) {
+        let start = words as u64 * self.word_len();
+        (self.advanced(copy, start), number(self.word_bits, size.saturating_sub(start) as i64))
     }
 
     pub(super) fn receive(&mut self, home: Home, extension: Extension) -> Operand {
@@ -248,6 +272,7 @@ impl<'a> Translator<'a> {
             let mut value = value;
             let copy = passed.copy.map(|(size, needed)| match *placement {
                 Placement::Copy(offset) => (self.stack_argument(Slot::Outgoing, offset as i64), size),
+                Placement::Split(..) => (self.new_copy(size, needed), size),
                 _ => (self.new_object(size, needed, None), size),
             });
             if let Some((copy, size)) = &copy {
@@ -258,6 +283,17 @@ impl<'a> Translator<'a> {
             let (words, homes) = match placement {
                 Placement::Words(homes) => (self.split(value, *extension), &homes[..]),
                 Placement::Copy(_) => continue,
+                Placement::Split(positions, offset) => {
+                    let (copy, size) = copy.as_ref().expect("only a copy is split");
+                    let (rest, len) = self.rest_of_copy(copy, *size, positions.len());
+                    let outgoing = self.stack_argument(Slot::Outgoing, *offset as i64);
+                    self.copy_memory("memcpy", &outgoing, &rest, &len)?;
+                    for (index, position) in (0..).zip(positions.clone()) {
+                        let pointer = self.advanced(copy, index * self.word_len());
+                        registers[position] = self.load(&pointer, self.word_bits, false);
+                    }
+                    continue;
+                }
                 Placement::Reference(home) => {
                     let size = u64::from(self.dag.promoted(self.dag.width(value)) / 8);
                     let copy = self.new_object(size, size, None);

@@ -93,8 +93,11 @@ impl Translator<'_> {
         if self.context.module.globals[id].details.thread_local.is_none() {
             return Ok(address);
         }
-        let thread = self.dag.word(Kind::ReadRegister(self.context.backend.registers().thread), []);
-        Ok(self.binary(Add, &thread.into(), &address))
+        let thread = match self.context.backend.platform().thread_function {
+            Some(name) => self.call_named(name, &[], &Type::Ptr(0))?.remove(0),
+            None => self.dag.word(Kind::ReadRegister(self.context.backend.registers().thread), []).into(),
+        };
+        Ok(self.binary(Add, &thread, &address))
     }
 
     pub(super) fn symbol(&mut self, global: Kind) -> Operand {

@@ -10,7 +10,7 @@ use lockstep_difftest::{
     emulated::{Trial, try_module},
 };
 use lockstep_ir::{Module, Name};
-use lockstep_refine::{Counterexample, Difference, Verdict};
+use lockstep_refine::{Counterexample, Difference, Verdict, claim_names};
 use lockstep_targets::Target;
 use std::{collections::BTreeSet, time::Instant};
 
@@ -18,13 +18,16 @@ static CORPUS: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST
 const SHARED: &str = "legalise";
 const MACHINE_PASSES: [(&str, Stage); 2] = [("lower", Stage::Lower), ("merge-offsets", Stage::Merge)];
 const ENCODED: &str = "code";
+const CLAIMS: &str = "claims";
 const RANDOM_FUNCTIONS: u64 = 200;
 const RUNS: usize = 12;
 
 pub(super) fn lines() -> Vec<String> {
     let kinds = || MACHINE_PASSES.iter().map(|(pass, _)| *pass).chain([ENCODED]);
     let of_targets = Target::all().flat_map(|(triple, _)| kinds().map(move |kind| format!("{triple}-{kind}")));
-    [SHARED.into()].into_iter().chain(of_targets).collect()
+    let with_claims = Target::all().filter(|(_, target)| !claim_names(target).is_empty());
+    let of_claims = with_claims.map(|(triple, _)| format!("{triple}-{CLAIMS}"));
+    [SHARED.into()].into_iter().chain(of_targets).chain(of_claims).collect()
 }
 
 pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
@@ -51,6 +54,14 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
                     if fired.contains(name) { Verdict::Proved } else { unused() }
                 }));
             }
+            session.conclude(&line, &findings)?;
+        }
+        let line = format!("{triple}-{CLAIMS}");
+        let names = Vec::from_iter(arguments.wants(&line).then(|| claim_names(&target)).into_iter().flatten());
+        if !names.is_empty() {
+            let findings = session.map(&names, |name| {
+                Finding::timed("claim", triple, name, || session.workers.checker().prove_claims(&target, name))
+            });
             session.conclude(&line, &findings)?;
         }
         let line = format!("{triple}-{ENCODED}");

@@ -30,6 +30,7 @@ impl<'g> Lifter<'_, 'g> {
         self.preserved = kept.map(junk).chain([(registers.stack, stack)]).collect();
         self.state.extend(self.preserved.iter().map(|&(number, datum)| (Location::Register(number), datum)));
         self.state.insert(Location::Released, stack.truth(false));
+        self.reset_mode();
         let (return_address, pushed) = (self.base(Base::Return), -self.word_len());
         if let Some(link) = registers.link {
             self.state.insert(Location::Register(link), return_address);
@@ -53,7 +54,7 @@ impl<'g> Lifter<'_, 'g> {
                         .zip(homes)
                         .for_each(|(word, &home)| self.receive(home, word));
                 }
-                Placement::Copy(_) => unreachable!("`byval` has no model"),
+                Placement::Copy(_) | Placement::Split(..) => unreachable!("`byval` has no model"),
                 &Placement::Reference(home) => {
                     let buffer = self.new_area(&argument.scalar.ty);
                     self.store_wide(buffer, 0, value);
@@ -62,6 +63,10 @@ impl<'g> Lifter<'_, 'g> {
             }
         }
         self.result_address = job.interface.returned_address.map(|home| self.read(self.location_on_entry(home)));
+    }
+
+    pub(super) fn reset_mode(&mut self) {
+        self.state.extend(self.platform.mode.map(|number| (Location::Register(number), self.number(0))));
     }
 
     /// An empty object marks where the stack pointer is, and the regions lie at their distances from it.

@@ -211,6 +211,7 @@ impl<'g> Lifter<'_, 'g> {
             Location::Cell(area, offset) => area != 0 || offset >= arguments.end,
             Location::Released => true,
         });
+        self.reset_mode();
         Ok(())
     }
 

@@ -1,15 +1,19 @@
 //! The functions of the runtime library that a compiler calls in the place of an operation, by their meaning.
 
-use super::{Lifter, emitter::Datum};
+use super::{Lifter, emitter::Datum, state::Location};
 use crate::Fallible;
 use lockstep_bits::{Bits, Op, Word};
-use lockstep_codegen::{Passed, Placement};
+use lockstep_codegen::{Passed, Placement, Routine};
 use lockstep_targets::runtime::Helper;
 
 impl<'g> Lifter<'_, 'g> {
     /// Gives whether it may return, or `None` if the name is no helper's.
     pub(super) fn call_helper(&mut self, name: &str) -> Fallible<Option<bool>> {
         let result = match (name, Helper::named(name)) {
+            _ if self.platform.thread_function == Some(name) => return self.give_thread_pointer().map(|()| Some(true)),
+            _ if let Some(routine) = (self.platform.routine)(name) => {
+                return self.call_routine(routine).map(|()| Some(true));
+            }
             ("__stack_chk_fail", _) => {
                 if self.canary.is_none() {
                     return Err("a stack protector with another guard than `__stack_chk_guard`".into());
@@ -17,7 +21,10 @@ impl<'g> Lifter<'_, 'g> {
                 self.require(self.number(0).truth(false), "the stack protector fails", true);
                 return Ok(Some(false));
             }
-            ("memcpy" | "memmove" | "memset", _) => self.move_bytes(name)?,
+            ("memcpy" | "memmove" | "memset", _) => {
+                let operands = self.operands(&[self.word_bits; 3])?;
+                self.move_bytes(name, &operands, 1)?
+            }
             (_, Some(helper)) => self.calculate(helper)?,
             (_, None) => return Ok(None),
         };
@@ -26,6 +33,35 @@ impl<'g> Lifter<'_, 'g> {
         let specified = result.resize_signed(self.job.program.extended_bits(result.width(), true));
         self.set_results(self.split(specified));
         Ok(Some(true))
+    }
+
+    fn give_thread_pointer(&mut self) -> Fallible<()> {
+        let others = self.job.program.backend().registers().arguments[1..].iter().map(|&it| Location::Register(it));
+        let kept: Vec<_> = others.filter_map(|location| Some((location, *self.state.get(&location)?))).collect();
+        self.clobber(0)?;
+        self.state.extend(kept);
+        self.set_results(vec![self.thread_pointer()]);
+        Ok(())
+    }
+
+    fn call_routine(&mut self, routine: Routine) -> Fallible<()> {
+        let (words, mut results) = (self.operands(&[self.word_bits; 3])?, Vec::new());
+        match routine {
+            Routine::Like(names) => {
+                for helper in names.iter().map(|name| Helper::named(name).expect("a helper")) {
+                    let result = self.calculate(helper)?;
+                    results.extend(self.split(result));
+                }
+            }
+            Routine::Move { name, align } => drop(self.move_bytes(name, &words, align)?),
+            Routine::Fill { takes_byte, align } => {
+                let byte = if takes_byte { words[2] } else { self.number(0) };
+                self.move_bytes("memset", &[words[0], byte, words[1]], align)?;
+            }
+        }
+        self.clobber(0)?;
+        self.set_results(results);
+        Ok(())
     }
 
     fn operands(&mut self, widths: &[u32]) -> Fallible<Vec<Datum<'g>>> {
@@ -40,9 +76,13 @@ impl<'g> Lifter<'_, 'g> {
         placements.into_iter().zip(widths).map(operand).collect()
     }
 
-    fn move_bytes(&mut self, name: &str) -> Fallible<Datum<'g>> {
+    fn move_bytes(&mut self, name: &str, operands: &[Datum<'g>], align: u64) -> Fallible<Datum<'g>> {
         self.require_frame(true)?;
-        let [to, from, len] = self.operands(&[self.word_bits; 3])?[..] else { unreachable!("three operands") };
+        let &[to, from, len] = operands else { unreachable!("three operands") };
+        for pointer in if name == "memset" { &operands[..1] } else { &operands[..2] } {
+            let is_aligned = pointer.and(&self.number(-(align as i64))).equals(pointer).or(&len.equals_zero());
+            self.require(is_aligned, "a helper is given a pointer that is not aligned as it asks", false);
+        }
         let (second, suffix) =
             if name == "memset" { (from.resize(8).operand(), "p0") } else { (self.pointer(from), "p0.p0") };
         let operands = vec![self.pointer(to), second, len.operand(), to.truth(false).operand()];

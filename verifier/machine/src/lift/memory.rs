@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{Fallible, placement::Use, symbols::Origin};
 use lockstep_bits::Word;
-use lockstep_codegen::Referent;
+use lockstep_codegen::{Referent, relocatable::Place};
 use lockstep_ir::{Access, CastOp, Flags, Instruction, Opcode, Operand, Type, Value};
 
 /// The variable that LLVM's stack protector reads. It does not change.
@@ -85,6 +85,11 @@ impl<'g> Lifter<'_, 'g> {
                 if is_word && self.job.program.object.symbols[symbol].name == STACK_GUARD =>
             {
                 return self.stack_guard();
+            }
+            Some(Located { base: Base::Symbol(Origin::Code(section)), offset, index: None })
+                if let Some(value) = self.load_literal(Place { section, offset: offset as u64 }, len) =>
+            {
+                return value;
             }
             Some(Located { base: Base::Symbol(Origin::Pool(start)), .. })
                 if let Some(value) = self.load_from_pool(start, address, len) =>

@@ -25,7 +25,7 @@ use crate::{
 };
 use emitter::{Base, Datum, Emitter};
 use lockstep_bits::{Bits, Word};
-use lockstep_codegen::Platform;
+use lockstep_codegen::{Inst, Platform};
 use lockstep_ir::{Block, Body, Function, GlobalId, Instruction, Module, Opcode, Operand, Type, Value};
 use lockstep_refine::{Anchor, Breach};
 use lockstep_smt::{Budget, Graph, Term};
@@ -110,6 +110,8 @@ struct Lifter<'l, 'g> {
     canary: Option<Datum<'g>>,
     /// Each entry that was read from a jump table, with the offsets that it may be.
     choices: FxHashMap<Term<'g>, (Datum<'g>, Vec<u64>)>,
+    /// What runs at an offset if its guard holds.
+    guarded: FxHashMap<u64, Inst>,
     /// The register that the current instruction has written.
     written: Option<Datum<'g>>,
     /// The first thing without a model. A later round may not meet it.
@@ -143,6 +145,7 @@ pub(crate) fn lift(job: &Job<'_>, module: &mut Module, regions: &[Region]) -> Fa
             result_address: None,
             canary: None,
             choices,
+            guarded: FxHashMap::default(),
             written: None,
             obstacle: None,
             notes,

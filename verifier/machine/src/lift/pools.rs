@@ -55,12 +55,34 @@ impl<'g> Lifter<'_, 'g> {
             .known()?
             .to_u64()
             .filter(|offset| offset.is_multiple_of(len) && program.object.alignment(start) >= len)?;
-        let mut parts: Vec<_> =
-            bytes.get(offset as usize..)?.get(..len as usize)?.iter().map(|&it| Bits::new(8, it.into())).collect();
-        if program.backend().is_big_endian() {
+        Some(self.joined(bytes.get(offset as usize..)?.get(..len as usize)?))
+    }
+
+    /// A constant or an address that lies among the instructions.
+    pub(super) fn load_literal(&mut self, place: Place, len: u64) -> Option<Datum<'g>> {
+        let (program, is_word) = (self.job.program, len == self.word_len() as u64);
+        let section = Some(&program.object.sections[place.section]).filter(|section| !section.is_writable)?;
+        let bytes = section.bytes.get(usize::try_from(place.offset).ok()?..)?.get(..len as usize)?;
+        let is_whole = |ty| match program.target.fixup(ty) {
+            Some(Fixup::Datum { len: covered }) => u64::from(covered) == len,
+            other => matches!(other, Some(Fixup::Literal { .. })),
+        };
+        match Vec::from_iter(program.relocations_over(place, len))[..] {
+            [] if self.platform.allows_misaligned || program.object.alignment(place) >= len => Some(self.joined(bytes)),
+            [(at, relocation)] if at == place.offset && is_word && is_whole(relocation.ty) => {
+                let value = self.value(place, relocation).map(|patch| patch.base.add(&self.number(patch.addend)));
+                Some(value.unwrap_or_else(|obstacle| self.give_up(obstacle, self.word_bits)))
+            }
+            _ => None,
+        }
+    }
+
+    fn joined(&self, bytes: &[u8]) -> Datum<'g> {
+        let mut parts: Vec<_> = bytes.iter().map(|&it| Bits::new(8, it.into())).collect();
+        if self.job.program.backend().is_big_endian() {
             parts.reverse();
         }
-        Some(self.emitter.constant(Bits::join(&parts)))
+        self.emitter.constant(Bits::join(&parts))
     }
 
     fn load_from_table(&mut self, table: Place, offset: Datum<'g>, len: u64) -> Option<Datum<'g>> {
@@ -110,7 +132,8 @@ impl<'g> Lifter<'_, 'g> {
             }
             _ => return None,
         };
-        let address = self.base(Base::Symbol(origin)).add(&self.number(addend));
+        let address =
+            self.base(Base::Symbol(origin)).add(&self.number(addend.wrapping_add_unsigned(self.platform.code_tag)));
         Some((kind, self.label(address)?))
     }
 }

@@ -40,6 +40,8 @@ impl<'g> Lifter<'_, 'g> {
         let program = self.job.program;
         match base {
             Base::Area(_) | Base::Slot(..) => self.word_len() as u64,
+            Base::Symbol(Origin::Code(section)) if program.code_tag() > 0 => program.object.sections[section].align,
+            Base::Return | Base::Symbol(Origin::Foreign(_)) if program.code_tag() > 0 => 1,
             Base::Return | Base::Symbol(Origin::Code(_) | Origin::Foreign(_)) => {
                 program.target.with_all_features().backend().code_alignment()
             }
@@ -80,6 +82,7 @@ impl<'g> Lifter<'_, 'g> {
                     Some(Fixup::Operand { .. } | Fixup::Paired(_)) if offset == place.offset => false,
                     Some(Fixup::Operand { also_at, .. }) if offset + also_at.unwrap_or(0) < place.offset => continue,
                     Some(Fixup::Paired(_)) if offset < place.offset => continue,
+                    Some(Fixup::Literal { .. }) if offset + self.word_len() as u64 <= place.offset => continue,
                     Some(Fixup::Datum { len } | Fixup::Term { len, .. }) if offset + u64::from(len) <= place.offset => {
                         continue;
                     }
@@ -94,11 +97,14 @@ impl<'g> Lifter<'_, 'g> {
         Ok(found)
     }
 
-    fn value(&mut self, at: Place, relocation: Relocation) -> Fallible<Patch<Datum<'g>>> {
+    pub(super) fn value(&mut self, at: Place, relocation: Relocation) -> Fallible<Patch<Datum<'g>>> {
         let program = self.job.program;
         let (origin, addend) = program.resolve(&relocation)?;
         let (referent, is_relative) = match (program.target.fixup(relocation.ty), origin) {
-            (Some(Fixup::Operand { referent, is_relative, .. }), _) => (referent, is_relative),
+            (Some(Fixup::Operand { referent, is_relative, .. } | Fixup::Literal { referent, is_relative }), _) => {
+                (referent, is_relative)
+            }
+            (Some(Fixup::Datum { .. }), _) => (Referent::Symbol, false),
             (Some(Fixup::Paired(types)), _) => {
                 let label = program.object.symbols[relocation.symbol]
                     .place()

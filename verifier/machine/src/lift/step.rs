@@ -11,6 +11,9 @@ use lockstep_codegen::{Control, Processor, Stop, relocatable::Place};
 use lockstep_ir::{ConstantKind, Instruction, Opcode, Type, Value};
 use lockstep_refine::Breach;
 
+/// Added to an offset, it names the block that starts after the guard of the instruction there has held.
+const PASSED: u64 = 1 << 63;
+
 impl<'g> Processor for Lifter<'_, 'g> {
     type Word = Datum<'g>;
 
@@ -47,11 +50,12 @@ impl<'g> Processor for Lifter<'_, 'g> {
 impl<'g> Lifter<'_, 'g> {
     /// Gives the successors.
     pub(super) fn run_block(&mut self, leader: u64) -> Fallible<Vec<u64>> {
-        let (job, program, mut offset) = (self.job, self.job.program, leader);
+        let (job, program, mut offset) = (self.job, self.job.program, leader & !PASSED);
+        let mut passed = self.guarded.get(&offset).filter(|_| offset != leader).cloned();
         loop {
             if !job.code.contains(&offset) && !program.is_outlined(Place { section: job.section, offset }) {
                 return Ok(self.dead_end("the code runs past its end", false));
-            } else if offset != leader && self.shape.leaders.contains(&offset) {
+            } else if offset != leader & !PASSED && self.shape.leaders.contains(&offset) {
                 return Ok(self.end_block(Opcode::Br, Vec::new(), &[offset]));
             }
             job.budget.check();
@@ -59,7 +63,7 @@ impl<'g> Lifter<'_, 'g> {
             let place = Place { section: job.section, offset };
             let located = |what: &str| format!("{what} at `{}`", program.disassemble(place, job.code.start).0);
             let (inst, len) = program.backend().decode(&program.object.sections[job.section].bytes[offset as usize..]);
-            let inst = inst.ok_or_else(|| located("an instruction without a model"))?;
+            let inst = passed.take().or(inst).ok_or_else(|| located("an instruction without a model"))?;
             let (pc, next) = (self.code_address(offset), offset + len as u64);
             let patch = self.patch(place, len as u64).map_err(|what| located(&what))?;
             self.written = None;
@@ -71,9 +75,11 @@ impl<'g> Lifter<'_, 'g> {
                     return Ok(self.dead_end("the code goes on after a trap", false));
                 }
                 Err(Stop::SystemCall) => return Err(located("a system call")),
-                Err(Stop::Illegal) => return Err(located("a relocation that does not suit its instruction")),
+                Err(Stop::Illegal) => {
+                    return Err(located("an instruction that does not suit its relocation or its place"));
+                }
             };
-            match self.follow(control, next).map_err(|what| located(&what))? {
+            match self.follow(control, offset, next).map_err(|what| located(&what))? {
                 Some(successors) => return Ok(successors),
                 None => offset = next,
             }
@@ -81,7 +87,7 @@ impl<'g> Lifter<'_, 'g> {
     }
 
     /// Gives the successors, if the block ends.
-    fn follow(&mut self, control: Control<Datum<'g>>, next: u64) -> Fallible<Option<Vec<u64>>> {
+    fn follow(&mut self, control: Control<Datum<'g>>, offset: u64, next: u64) -> Fallible<Option<Vec<u64>>> {
         Ok(Some(match control {
             Control::Next => {
                 self.show(self.written);
@@ -100,6 +106,13 @@ impl<'g> Lifter<'_, 'g> {
                 self.show(Some(condition));
                 self.end_block(Opcode::Br, vec![condition.operand()], &[taken, next])
             }
+            Control::Guarded { condition, inst } => {
+                if self.guarded.insert(offset, inst.clone()).is_some_and(|other| other != inst) {
+                    return Err("an instruction that is guarded in two ways".into());
+                }
+                self.show(Some(condition));
+                self.end_block(Opcode::Br, vec![condition.operand()], &[offset | PASSED, next])
+            }
             Control::Jump(target) | Control::Return(target) if let Some(successors) = self.jump_within(target) => {
                 successors
             }
@@ -112,16 +125,17 @@ impl<'g> Lifter<'_, 'g> {
     fn jump_within(&mut self, target: Datum<'g>) -> Option<Vec<u64>> {
         let Located { base, offset, index } = self.emitter.locate(target.term)?;
         // What starts where this function ends may be a callee, or the label of a block that is never reached.
-        let is_callee = |offset: u64| match self.job.program.as_global((Origin::Code(self.job.section), offset as i64))
-        {
-            (Origin::Global(id), _) => offset == self.job.code.end && self.job.callees.contains_key(&Some(id)),
-            _ => false,
-        };
+        let tag = self.platform.code_tag as i64;
+        let is_callee =
+            |offset: u64| match self.job.program.as_global((Origin::Code(self.job.section), offset as i64 + tag)) {
+                (Origin::Global(id), _) => offset == self.job.code.end && self.job.callees.contains_key(&Some(id)),
+                _ => false,
+            };
         if let Some(label) = self.label(target).filter(|&label| !is_callee(label)) {
             self.show(None);
             return Some(self.end_block(Opcode::Br, Vec::new(), &[label]));
         }
-        let is_table_entry = base == Base::Symbol(Origin::Code(self.job.section)) && offset == 0;
+        let is_table_entry = base == Base::Symbol(Origin::Code(self.job.section)) && offset == tag;
         let (choice, labels) = self.choices.get(&index.filter(|_| is_table_entry)?)?.clone();
         let cases = labels[1..].iter().map(|&label| self.number(label as i64).operand());
         let operands = [choice.operand()].into_iter().chain(cases).collect();
@@ -129,10 +143,10 @@ impl<'g> Lifter<'_, 'g> {
         Some(self.end_block(Opcode::Switch, operands, &labels))
     }
 
-    /// The offset that an address has in the section, if it is in this function, just past it, or outlined.
+    /// The offset that a pointer to code has in the section, if it is in this function, just past it, or outlined.
     pub(super) fn label(&self, address: Datum<'g>) -> Option<u64> {
         let Located { base, offset, index: None } = self.emitter.locate(address.term)? else { return None };
-        let (code, offset) = (&self.job.code, u64::try_from(offset).ok()?);
+        let (code, offset) = (&self.job.code, u64::try_from(offset).ok()?.checked_sub(self.platform.code_tag)?);
         let is_aligned = offset.is_multiple_of(self.job.program.backend().code_alignment());
         (base == Base::Symbol(Origin::Code(self.job.section))
             && ((code.start..=code.end).contains(&offset)

@@ -2,11 +2,14 @@
 
 mod algebra;
 mod back_end;
+mod claims;
 mod describe;
 mod instance;
 mod repair;
 mod ring;
 mod widened;
+
+pub use claims::claim_names;
 
 use crate::{Checker, Counterexample, Verdict, checker::fenced};
 use instance::{Instance, Quantifiers};
