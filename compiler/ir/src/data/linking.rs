@@ -9,6 +9,7 @@ pub const CONSTRUCTORS: &str = "llvm.global_ctors";
 pub struct Constructor {
     /// Its place in the list.
     pub position: usize,
+    pub priority: u64,
     /// `None` where the entry names no global outright.
     pub function: Option<GlobalId>,
     /// It runs only if the linker keeps some other global.
@@ -36,11 +37,11 @@ impl Module {
                 _ => None,
             };
             let is_conditional = fields.get(2).is_some_and(|data| data.kind != ConstantKind::Zero);
-            Some((priority, Constructor { position, function, is_conditional }))
+            Some(Constructor { position, priority, function, is_conditional })
         };
         let mut constructors: Vec<_> = entries.iter().enumerate().filter_map(constructor).collect();
-        constructors.sort_by_key(|&(priority, _)| priority);
-        constructors.into_iter().map(|(_, constructor)| constructor).collect()
+        constructors.sort_by_key(|constructor| constructor.priority);
+        constructors
     }
 
     /// Whether linking or loading may put a definition that means something else in this one's place.
