@@ -32,6 +32,18 @@ pub trait Backend: Isa {
         None
     }
 
+    /// For a result whose scalars have these widths.
+    fn returns_in_memory(&self, widths: &[u32], words: usize) -> bool {
+        let has_wide = widths.iter().any(|&width| width > self.word_bits());
+        words > self.registers().results.len() || (has_wide && self.platform().wide_in_memory)
+    }
+
+    /// Where the bytes of a scalar start in the copy of a [`Placement::Reference`], which is of whole words.
+    fn offset_in_copy(&self, width: u32) -> u64 {
+        let padding = width.next_multiple_of(self.word_bits()) / 8 - width.div_ceil(8);
+        if self.is_big_endian() { padding.into() } else { 0 }
+    }
+
     /// The `operator` of an [`Arg::Symbol`] for a relocation operator of the rules.
     fn operator(&self, op: MachineOp, is_thread_local: bool) -> u8;
     /// Whether a relocation can hold any address, even one outside every object.
@@ -54,7 +66,7 @@ pub struct Registers {
     /// Takes the address of a result in memory, if that is not an argument like others.
     pub result_address: Option<u8>,
     pub results: &'static [u8],
-    /// Not saved by a callee. The argument registers are among them.
+    /// Not saved by a callee. Each argument register is among these or `saved`.
     pub temporaries: &'static [u8],
     pub saved: &'static [u8],
     /// The temporaries that give the shortest encodings.
@@ -219,6 +231,7 @@ pub enum Chore {
         label: Arg,
     },
     /// Lowers the stack pointer by [`Registers::pushed_together`] words, and stores up to so many registers from there up.
+    /// With a [save area](crate::Platform::save_area), it stores them there and leaves the stack pointer.
     Push(SmallVec<[Arg; 2]>),
     Pop(SmallVec<[Arg; 2]>),
     /// For a [`VaList`].

@@ -207,6 +207,9 @@ impl Writer<'_> {
             ConstantKind::Bits(bits) if bits.width() > 64 || !len.is_power_of_two() => {
                 let mut bytes = bits.to_unsigned().to_bytes_le();
                 bytes.resize(len as usize, 0);
+                if layout.is_big_endian() {
+                    bytes.reverse();
+                }
                 self.unit.push(Item::Bytes(bytes));
                 written = len;
             }

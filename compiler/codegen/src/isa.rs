@@ -43,6 +43,13 @@ pub enum Effect<W> {
         len: u8,
         signed: bool,
     },
+    /// If the condition holds, these bytes of memory replace the low ones of `old`. They may be read even if it does not.
+    LoadIf {
+        condition: W,
+        address: W,
+        len: u8,
+        old: W,
+    },
     /// The value is as wide as the access.
     Store {
         address: W,

@@ -8,6 +8,11 @@ pub struct Platform {
     pub also_saved: &'static [u8],
     /// So many bytes below the stack pointer change only at a call.
     pub red_zone: u64,
+    /// So many bytes above the stack pointer at a call are the callee's, which saves registers there. The target counts
+    /// them in each [`Assignment`](crate::Assignment).
+    pub save_area: u64,
+    /// A result that is wider than a register is returned in memory, by the runtime library too.
+    pub wide_in_memory: bool,
     /// Otherwise each access must be aligned to its size.
     pub allows_misaligned: bool,
     /// How many bits `signext` and `zeroext` specify of an integer of this width, if that is not whole registers.
@@ -48,6 +53,8 @@ impl Platform {
         register_bits: |_| None,
         also_saved: &[],
         red_zone: 0,
+        save_area: 0,
+        wide_in_memory: false,
         allows_misaligned: false,
         extended_bits: |_, _| None,
         extends_booleans: false,

@@ -15,6 +15,11 @@ pub trait Processor {
     fn load(&mut self, address: &Self::Word, len: u8) -> Self::Word;
     fn store(&mut self, address: &Self::Word, value: &Self::Word);
 
+    /// A load that may fault whatever the condition, but is sure to reach memory only if that holds.
+    fn load_if(&mut self, _condition: &Self::Word, address: &Self::Word, len: u8) -> Self::Word {
+        self.load(address, len)
+    }
+
     /// Bits that the manual leaves undefined.
     fn arbitrary(&mut self, width: u32) -> Self::Word;
     /// The instruction raises an exception if the condition holds. `what` names it, as in "a division overflows".

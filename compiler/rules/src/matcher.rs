@@ -42,6 +42,11 @@ pub trait Site {
         false
     }
 
+    /// For two nodes of one block.
+    fn is_movable(&self, _load: Value, _to: Value) -> bool {
+        false
+    }
+
     fn is_accessed_at_one_offset(&self, _base: Value) -> bool {
         false
     }
@@ -231,6 +236,10 @@ impl<'a, 'r, S: Site> Search<'a, 'r, S> {
             Guard::NotUndef(x) => site.is_not_undef(self.operand(x)),
             Guard::PoisonImplies(x, y) => site.poison_implies(self.operand(x), self.operand(y)),
             Guard::Linkable(symbol, offset) => site.is_linkable(self.operand(symbol), &self.evaluate(typed, offset)?),
+            Guard::Movable(load) => {
+                self.is_private(load)
+                    && matches!(self.operand(load), &Operand::Local(value) if site.is_movable(value, self.root))
+            }
             Guard::SoleUse(instruction) => self.is_private(instruction),
         })
     }
@@ -243,6 +252,11 @@ impl<'a, 'r, S: Site> Search<'a, 'r, S> {
                 Some(!matches!(bound(id), Some(&Operand::Local(value)) if !self.site.has_one_use(value)))
             }
             CostCondition::IsConstant(id) => Some(matches!(bound(id), Some(Operand::Constant(_)))),
+            CostCondition::IsLoaded(id) => {
+                let is_load =
+                    |(head, ..): (Head, Flags, &[Operand])| matches!(head, Head::Node(op) if op.accesses_memory());
+                Some(matches!(bound(id), Some(&Operand::Local(it)) if self.site.operation(it).is_some_and(is_load)))
+            }
             CostCondition::SameOffset(id) => {
                 Some(matches!(bound(id), Some(&Operand::Local(value)) if self.site.is_accessed_at_one_offset(value)))
             }

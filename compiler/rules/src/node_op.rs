@@ -89,6 +89,10 @@ impl NodeOp {
         }
     }
 
+    pub fn accesses_memory(self) -> bool {
+        matches!(self, Self::Load { .. } | Self::Store { .. } | Self::Machine(MachineOp { accesses_memory: true, .. }))
+    }
+
     pub(crate) fn shape(self) -> Shape {
         match self {
             Self::AnyExtend | Self::High | Self::Branch | Self::Test => Shape::Cast,

@@ -365,6 +365,7 @@ impl<'a> Parser<'a> {
             "notundef" => Guard::NotUndef(self.fact("v")?[0]),
             "poisonimplies" => self.fact("vv").map(|x| Guard::PoisonImplies(x[0], x[1]))?,
             "linkable" if self.form.dialect.is_some() => self.fact("vc").map(|x| Guard::Linkable(x[0], x[1]))?,
+            "movable" if self.form.dialect.is_some() => Guard::Movable(self.fact("i")?[0]),
             "soleuse" => Guard::SoleUse(self.fact("i")?[0]),
             "oneuse" | "has" | "const" | "scalar" => {
                 return Err(self.unexpected("a guard (a condition on profit goes after `cost`)"));
@@ -380,6 +381,7 @@ impl<'a> Parser<'a> {
         let condition = match self.peek(0) {
             "oneuse" => CostCondition::OneUse(self.fact("m")?[0]),
             "sameoffset" if self.form.dialect.is_some() => CostCondition::SameOffset(self.fact("i")?[0]),
+            "loaded" if self.form.dialect.is_some() => CostCondition::IsLoaded(self.fact("v")?[0]),
             "const" => CostCondition::IsConstant(self.fact("v")?[0]),
             _ if self.eat("scalar") => CostCondition::Scalar,
             _ if self.eat("has") => {

@@ -53,6 +53,7 @@ impl Rule {
             Guard::Linkable(a, b) => ("linkable", vec![a, b]),
             Guard::NotPoison(a) => ("notpoison", vec![a]),
             Guard::NotUndef(a) => ("notundef", vec![a]),
+            Guard::Movable(a) => ("movable", vec![a]),
             Guard::SoleUse(a) => ("soleuse", vec![a]),
         };
         format!("{name}({})", operands.iter().map(|&id| self.show(id)).collect::<Vec<_>>().join(", "))

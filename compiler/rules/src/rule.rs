@@ -95,6 +95,8 @@ pub enum Guard {
     SoleUse(NodeId),
     /// A relocation can hold the address of this symbol plus this constant.
     Linkable(NodeId, NodeId),
+    /// The root may make this load instead: it is not volatile, nothing else uses it, and no effect lies between the two.
+    Movable(NodeId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -108,6 +110,7 @@ pub enum CostCondition {
     Holds(NodeId),
     OneUse(NodeId),
     IsConstant(NodeId),
+    IsLoaded(NodeId),
     /// Each use is the base of an access, and all have one offset.
     SameOffset(NodeId),
     /// The values are not vectors.

@@ -184,6 +184,12 @@ impl<T: InstructionSet> Emulator<T> {
             }
             "memcpy" | "memmove" if len <= MAX_LIBRARY_LEN => self.write(to, &self.read(from, len as usize)),
             "memset" if len <= MAX_LIBRARY_LEN => self.write(to, &vec![from as u8; len as usize]),
+            _ if let Some(helper) = Helper::named(name).filter(|it| it.width > word_bits && it.divides())
+                && self.target.platform().wide_in_memory =>
+            {
+                let operands = [1, 2].map(|at| self.load(&arguments[at], (helper.width / 8) as u8));
+                self.store(&arguments[0], &helper.apply(&operands));
+            }
             _ => {
                 let helper = Helper::named(name).filter(|helper| helper.width <= 2 * word_bits);
                 let (helper, mut words) =

@@ -38,6 +38,10 @@ impl Helper {
         matches!(self.op, Op::Shl | Op::LShr | Op::AShr)
     }
 
+    pub fn divides(self) -> bool {
+        matches!(self.op, Op::SDiv | Op::UDiv | Op::SRem | Op::URem)
+    }
+
     pub fn operand_widths(self) -> Vec<u32> {
         match self.op {
             Op::LeadingZeros | Op::TrailingZeros | Op::CountOnes => vec![self.width],

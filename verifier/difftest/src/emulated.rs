@@ -106,7 +106,8 @@ impl Driven {
                 choices.by_ref().take(driver.widths.len().div_ceil(SCALARS_PER_DRAW)).flatten().collect();
             let mut dice = Dice::new(&bytes);
             let scalar = |&width: &u32| {
-                (dice.integer(width).low_u128() | dice.uniform(128).low_u128().unbounded_shl(width)).to_le_bytes()
+                let number = dice.integer(width).low_u128() | dice.uniform(128).low_u128().unbounded_shl(width);
+                in_byte_order(&self.module, number).to_le_bytes()
             };
             match compare(&self.module, runner, driver, driver.widths.iter().flat_map(scalar).collect()) {
                 wrong @ Trial::Wrong(_) => return wrong,
@@ -116,6 +117,11 @@ impl Driven {
         }
         best
     }
+}
+
+/// Between a number and the one that its bytes in memory are in little-endian order.
+fn in_byte_order(module: &Module, number: u128) -> u128 {
+    if module.layout.is_big_endian() { number.swap_bytes() } else { number }
 }
 
 fn converts_address(opcode: &Opcode) -> bool {
@@ -218,8 +224,8 @@ fn compare(module: &Module, runner: Runner<'_>, driver: &Driver, input: Vec<u8>)
     };
     let mut actual = input.clone();
     let wrong = |what: String| {
-        let words: Vec<_> =
-            input.as_chunks().0.iter().take(8).map(|&bytes| format!("{:#x}", u128::from_le_bytes(bytes))).collect();
+        let word = |&bytes| format!("{:#x}", in_byte_order(module, u128::from_le_bytes(bytes)));
+        let words: Vec<_> = input.as_chunks().0.iter().take(8).map(word).collect();
         Trial::Wrong(format!("{what}, with a buffer that starts {}", words.join(" ")))
     };
     match runner(&driver.name, &mut actual) {

@@ -88,7 +88,8 @@ impl Program<'_> {
     ) -> Fallible<Interface> {
         let words = |scalar: &Scalar| scalar.width.div_ceil(self.word_bits()) as usize;
         let results = scalars(self, &result, true)?;
-        let is_in_memory = results.iter().map(words).sum::<usize>() > self.backend().registers().results.len();
+        let widths: Vec<_> = results.iter().map(|it| it.width).collect();
+        let is_in_memory = self.backend().returns_in_memory(&widths, results.iter().map(words).sum());
         let hidden = is_in_memory.then_some(Passed::RESULT_ADDRESS);
         let (mut all, mut passed) = (Vec::new(), Vec::from_iter(hidden));
         for (position, argument) in arguments.iter().enumerate() {

@@ -84,7 +84,8 @@ pub(crate) fn place(
             regions.push(Region { bytes, object });
         }
     }
-    let own = lowest..frame.saves.first().copied().unwrap_or(0);
+    let save_area = if frame.has_calls { program.backend().platform().save_area as i64 } else { 0 };
+    let own = lowest + save_area..frame.saves.first().map_or(0, |&first| first.min(0));
     if regions.is_empty() && !own.is_empty() && frame.uses.keys().any(|(_, it)| *it == Use::Taken) {
         regions.push(Region { bytes: own, object: None });
     }

@@ -87,7 +87,7 @@ impl Oracle<'_> {
             }),
             Guard::NotPoison(x) => set(x) != POISON,
             Guard::NotUndef(x) => set(x).is_power_of_two(),
-            Guard::Linkable(..) => unreachable!("only a back end's rules have symbols"),
+            Guard::Linkable(..) | Guard::Movable(_) => unreachable!("only a back end's rules have symbols and loads"),
             Guard::PoisonImplies(x, y) => set(x) != POISON || set(y) == POISON,
             Guard::SoleUse(_) => true,
         })

@@ -122,6 +122,11 @@ impl Site for Dag {
         self.profile.reaches_everywhere || offset.low_u64() < size.max(1)
     }
 
+    /// Only a volatile load is a root.
+    fn is_movable(&self, load: Value, to: Value) -> bool {
+        !self[load].is_root && self[load].place.effects == self[to].place.effects
+    }
+
     fn is_accessed_at_one_offset(&self, base: Value) -> bool {
         let offset = |&user: &Value| match (self[user].kind, &self[user].operands[..]) {
             (Kind::Op(Head::Node(NodeOp::Machine(op))), [data @ .., address, offset])

@@ -31,6 +31,8 @@ pub struct Place {
     pub region: u32,
     /// Accesses and calls run in this order.
     pub position: u32,
+    /// How many stores, calls and volatile loads come before it in its block.
+    pub effects: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -111,8 +113,7 @@ impl Kind {
     /// Whether two nodes with the same operands have the same result and no effect.
     pub fn is_shareable(self) -> bool {
         match self {
-            Self::Op(Head::Node(NodeOp::Load { .. } | NodeOp::Store { .. })) => false,
-            Self::Op(Head::Node(NodeOp::Machine(op))) => !op.accesses_memory,
+            Self::Op(Head::Node(op)) => !op.accesses_memory(),
             Self::Op(_) | Self::Global { .. } | Self::Slot(_) | Self::Choose => true,
             _ => false,
         }

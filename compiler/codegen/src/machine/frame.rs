@@ -36,7 +36,9 @@ impl Frame {
         if outline.moves_stack {
             used.add(physical(registers.frame));
         }
-        let outgoing_len = outline.outgoing_len.next_multiple_of(if outline.moves_stack { align } else { word_len });
+        let save_area = backend.platform().save_area;
+        let outgoing_len = outline.outgoing_len.max(if code.has_calls() { save_area } else { 0 });
+        let outgoing_len = outgoing_len.next_multiple_of(if outline.moves_stack { align } else { word_len });
         let mut end = outgoing_len;
         let mut take = |size: u64, align: u64| {
             let start = end.next_multiple_of(align);
@@ -51,7 +53,8 @@ impl Frame {
         let together =
             if registers.pushed_together == Registers::ALL_TOGETHER { pushed.len() } else { registers.pushed_together };
         let pushes: Vec<_> = pushed.chunks(together.max(1)).map(SmallVec::from).collect();
-        let pushed_len = word_len * (pushes.len() * together + usize::from(registers.link.is_none())) as u64;
+        let pushed_words = if save_area > 0 { 0 } else { pushes.len() * together };
+        let pushed_len = word_len * (pushed_words + usize::from(registers.link.is_none())) as u64;
         let saved = stored.into_iter().map(|register| (register, take(word_len, word_len))).collect();
         let spills = take(allocation.num_spillslots as u64 * word_len, word_len);
         let (mut objects, mut order): (_, Vec<_>) =

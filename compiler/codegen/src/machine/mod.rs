@@ -5,6 +5,8 @@ mod emit;
 mod frame;
 mod schedule;
 
+pub(crate) use schedule::runtime_name;
+
 use crate::{
     Arg, Backend, Fallible,
     assembly::{Expr, Item, SymbolId, Unit},

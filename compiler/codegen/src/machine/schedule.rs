@@ -86,7 +86,7 @@ fn is_part_of_its_user(dag: &Dag, value: Value) -> bool {
     machine_op(dag, value).is_some_and(|op| !matches!(op.gives, Gives::Register | Gives::Nothing))
 }
 
-fn runtime_name(op: BinaryOp, width: u32) -> String {
+pub(crate) fn runtime_name(op: BinaryOp, width: u32) -> String {
     let mode = [(32, "si"), (64, "di")].iter().find(|(bits, _)| *bits == width).map_or("ti", |(_, mode)| mode);
     let names = [(BinaryOp::SDiv, "div"), (BinaryOp::SRem, "mod"), (BinaryOp::URem, "umod")];
     format!("__{}{mode}3", names.iter().find(|(known, _)| *known == op).map_or(op.keyword(), |(_, name)| name))

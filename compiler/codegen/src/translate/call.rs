@@ -4,6 +4,7 @@ use super::{Leaves, Translator, memory::Pointer};
 use crate::{
     Assignment, Fallible, Home, Passed, Placement,
     dag::{Callee, Exit, Extension, Kind, Operands, Slot, number},
+    machine::runtime_name,
     rule_sets::MAX_WIDTH,
 };
 use lockstep_ir::{
@@ -45,10 +46,15 @@ fn check_attributes(attributes: &Attributes) -> Fallible<()> {
 /// `fastcc` is taken as C's convention. LLVM's differs once the argument registers run out, which matters only if code of
 /// LLVM's can be on the other side.
 fn check_convention(convention: Option<&Name>, is_private: bool, assignment: &Assignment) -> Fallible<()> {
+    let is_on_stack = |placement: &Placement| match placement {
+        Placement::Words(homes) => homes.iter().any(|home| matches!(home, Home::Stack(_))),
+        Placement::Reference(home) => matches!(home, Home::Stack(_)),
+        Placement::Copy(_) | Placement::Split(..) => true,
+    };
     match convention.map(|name| &**name) {
         _ if let Some(obstacle) = assignment.obstacle => Err(obstacle.into()),
         None | Some("ccc" | "coldcc") => Ok(()),
-        Some("fastcc") if is_private || assignment.stack_len == 0 => Ok(()),
+        Some("fastcc") if is_private || !assignment.placements.iter().any(is_on_stack) => Ok(()),
         Some(other) => Err(format!("the calling convention `{other}`")),
     }
 }
@@ -91,8 +97,8 @@ impl<'a> Translator<'a> {
     }
 
     fn returns_in_memory(&self, ty: &Type) -> Fallible<bool> {
-        let words: usize = self.scalars(ty)?.iter().map(|scalar| self.word_count(scalar.width)).sum();
-        Ok(words > self.context.backend.registers().results.len())
+        let widths: Vec<_> = self.scalars(ty)?.iter().map(|scalar| scalar.width).collect();
+        Ok(self.context.backend.returns_in_memory(&widths, widths.iter().map(|&width| self.word_count(width)).sum()))
     }
 
     pub(super) fn stack_argument(&mut self, area: Slot, offset: i64) -> Pointer {
@@ -128,7 +134,8 @@ impl<'a> Translator<'a> {
                 }
                 &Placement::Reference(home) => {
                     let copy = Pointer::plain(self.receive(home, Extension::Any), self.word_len());
-                    self.load(&copy, width, false)
+                    let bytes = self.advanced(&copy, self.context.backend.offset_in_copy(width));
+                    self.load(&bytes, width, false)
                 }
                 &Placement::Copy(offset) => self.stack_argument(Slot::Incoming, offset as i64).address,
                 Placement::Split(positions, offset) => {
@@ -297,7 +304,8 @@ impl<'a> Translator<'a> {
                 Placement::Reference(home) => {
                     let size = u64::from(self.dag.promoted(self.dag.width(value)) / 8);
                     let copy = self.new_object(size, size, None);
-                    self.store(&copy, value);
+                    let bytes = self.advanced(&copy, backend.offset_in_copy(self.dag.width(value)));
+                    self.store(&bytes, value);
                     (Operands::from_elem(copy.address, 1), std::slice::from_ref(home))
                 }
             };
@@ -365,10 +373,18 @@ impl<'a> Translator<'a> {
         self.call((callee, None, arguments), (ty, Extension::Any), false)
     }
 
+    /// Otherwise rules divide it, or call the runtime library with registers.
+    pub(super) fn needs_wide_division(&self, width: u32) -> bool {
+        width > if self.context.backend.platform().wide_in_memory { self.word_bits } else { 2 * self.word_bits }
+    }
+
     pub(super) fn wide_division(&mut self, op: BinaryOp, a: &Operand, b: &Operand) -> Fallible<Operand> {
         let how = if matches!(op, BinaryOp::SDiv | BinaryOp::SRem) { Extension::Sign(0) } else { Extension::Zero(0) };
         let [wide_a, wide_b] = [a, b].map(|operand| self.resize(operand, MAX_WIDTH, how));
-        let name = format!("{WIDE_DIVISION_PREFIX}{}", op.keyword());
+        let name = match 2 * self.word_bits {
+            MAX_WIDTH => runtime_name(op, MAX_WIDTH),
+            _ => format!("{WIDE_DIVISION_PREFIX}{}", op.keyword()),
+        };
         let result = self.call_named(&name, &[&wide_a, &wide_b], &Type::Int(MAX_WIDTH))?;
         Ok(self.resize(&result[0], self.dag.width(a), how))
     }
@@ -400,8 +416,9 @@ impl<'a> Translator<'a> {
             return Ok(false);
         }
         let (callee, address, arguments) = self.call_parts(instruction, call)?;
-        let assignment = self.assign_arguments(&arguments);
-        if assignment.stack_len > 0
+        let (assignment, registers) = (self.assign_arguments(&arguments), self.context.backend.registers());
+        if assignment.stack_len > self.context.backend.platform().save_area
+            || registers.arguments.iter().take(assignment.registers).any(|number| registers.saved.contains(number))
             || assignment.placements.iter().any(|placement| matches!(placement, Placement::Reference(_)))
         {
             return Ok(false);

@@ -133,7 +133,7 @@ impl Translator<'_> {
         let (symbol, len) = (self.context.unit.fresh_label(), self.context.backend.jump_table_entry_len());
         self.outline.tables.push((symbol, entries.collect()));
         let (table, index) = (
-            self.symbol(Kind::Global { symbol, size: 0, aligned_bits: 0, is_thread_local: false }),
+            self.symbol(Kind::Global { symbol, size: 0, aligned_bits: len.ilog2() as u8, is_thread_local: false }),
             self.resize(&index, self.word_bits, Extension::Any),
         );
         let offset = self.with_number(Mul, &index, len.into());

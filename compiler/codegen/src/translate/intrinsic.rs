@@ -121,7 +121,9 @@ impl Translator<'_> {
         match head {
             Head::Intrinsic("bswap") if !width.is_multiple_of(16) => Err(format!("`llvm.bswap` of i{width}")),
             // The rule for an odd width divides, and no rule divides a value this wide.
-            Head::Intrinsic(name @ ("fshl" | "fshr")) if width > 2 * self.word_bits && !width.is_power_of_two() => {
+            Head::Intrinsic(name @ ("fshl" | "fshr"))
+                if self.needs_wide_division(width) && !width.is_power_of_two() =>
+            {
                 let whole = number(width, width.into());
                 let amount = self.wide_division(URem, &arguments[2], &whole)?;
                 let rest = self.binary(Sub, &whole, &amount);

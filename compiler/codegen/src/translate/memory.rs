@@ -66,11 +66,21 @@ impl Translator<'_> {
         })
     }
 
+    /// The pieces of an integer, each with how many less significant bytes there are. None lies in two registers.
+    fn integer_pieces(&self, len: u64, align: u64) -> Vec<((u64, u8), u64)> {
+        if !self.context.backend.is_big_endian() {
+            return self.pieces(len, align).map(|piece| (piece, piece.0)).collect();
+        }
+        let pieces = self.pieces(len, alignment_at(align, len));
+        pieces.map(|(below, piece_len)| ((len - below - u64::from(piece_len), piece_len), below)).collect()
+    }
+
     /// A node that runs after all earlier ones with effects.
     pub(super) fn effect(&mut self, kind: Kind, operands: impl IntoIterator<Item = Operand>) -> Value {
         self.dag.place.position += 1;
         let value = self.dag.word(kind, operands);
         self.dag.place.position += 1;
+        self.dag.place.effects += 1;
         self.dag.keep(value)
     }
 
@@ -89,10 +99,10 @@ impl Translator<'_> {
     pub(super) fn load(&mut self, pointer: &Pointer, width: u32, signed: bool) -> Operand {
         let (len, word_len) = (u64::from(width.div_ceil(8)), self.word_len());
         let mut words = vec![number(self.word_bits, 0); self.word_count(width)];
-        for piece @ (offset, piece_len) in self.pieces(len, pointer.align) {
-            let loaded = self.load_piece(pointer, piece, signed && offset + u64::from(piece_len) == len);
-            let word = &mut words[(offset / word_len) as usize];
-            *word = match offset % word_len {
+        for (piece @ (_, piece_len), below) in self.integer_pieces(len, pointer.align) {
+            let loaded = self.load_piece(pointer, piece, signed && below + u64::from(piece_len) == len);
+            let word = &mut words[(below / word_len) as usize];
+            *word = match below % word_len {
                 0 => loaded,
                 within => {
                     let shifted = self.with_number(Shl, &loaded, 8 * within as i64);
@@ -106,8 +116,8 @@ impl Translator<'_> {
     pub(super) fn store(&mut self, pointer: &Pointer, value: &Operand) {
         let (width, word_len) = (self.dag.width(value), self.word_len());
         let words = self.split(value, if width.is_multiple_of(8) { Extension::Any } else { Extension::Zero(width) });
-        for piece @ (offset, _) in self.pieces(width.div_ceil(8).into(), pointer.align) {
-            let word = self.with_number(LShr, &words[(offset / word_len) as usize], 8 * (offset % word_len) as i64);
+        for (piece, below) in self.integer_pieces(width.div_ceil(8).into(), pointer.align) {
+            let word = self.with_number(LShr, &words[(below / word_len) as usize], 8 * (below % word_len) as i64);
             self.store_piece(pointer, piece, word);
         }
     }

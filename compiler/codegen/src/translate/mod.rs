@@ -147,7 +147,7 @@ impl Translator<'_> {
 
     fn enter(&mut self, block: usize) {
         let Place { region, position, .. } = self.dag.place;
-        self.dag.place = Place { block, region: region + 1, position: position + 1 };
+        self.dag.place = Place { block, region: region + 1, position: position + 1, effects: 0 };
         self.outline.order.push(block);
     }
 

@@ -121,7 +121,7 @@ impl Translator<'_> {
             Opcode::Binary(Shl | LShr | AShr) if width > MAX_WIDTH && as_number(&values[1][0]).is_none() => {
                 return Err(format!("a shift of i{width} by a variable"));
             }
-            &Opcode::Binary(op @ (UDiv | SDiv | URem | SRem)) if width > 2 * self.word_bits => {
+            &Opcode::Binary(op @ (UDiv | SDiv | URem | SRem)) if self.needs_wide_division(width) => {
                 smallvec![self.wide_division(op, &values[0][0], &values[1][0])?]
             }
             Opcode::Binary(_) | Opcode::ICmp(_) | Opcode::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt) => {

@@ -38,6 +38,7 @@ impl RiscV {
                 return Ok(Control::Next);
             }
             Effect::Branch { condition, target } => return Ok(Control::Branch { condition, target }),
+            Effect::LoadIf { .. } => unreachable!("no row has this effect"),
             Effect::Nothing => return Ok(Control::Next),
             Effect::SystemCall => return Err(Stop::SystemCall),
             Effect::Trap => return Err(Stop::Trap),

@@ -57,7 +57,7 @@ impl<'g> Lifter<'_, 'g> {
                 Placement::Copy(_) | Placement::Split(..) => unreachable!("`byval` has no model"),
                 &Placement::Reference(home) => {
                     let buffer = self.new_area(&argument.scalar.ty);
-                    self.store_wide(buffer, 0, value);
+                    self.store_wide(buffer, job.program.backend().offset_in_copy(value.width()), value);
                     self.receive(home, buffer);
                 }
             }
@@ -103,7 +103,11 @@ impl<'g> Lifter<'_, 'g> {
     }
 
     fn receive(&mut self, home: Home, word: Datum<'g>) {
-        self.state.insert(self.location_on_entry(home), word);
+        let location = self.location_on_entry(home);
+        self.state.insert(location, word);
+        if let Some(saved) = self.preserved.iter_mut().find(|it| Location::Register(it.0) == location) {
+            saved.1 = word;
+        }
         let step = self.show(Some(word));
         self.notes.instructions.insert(step, self.name_of(home).into());
         self.inputs += 1;

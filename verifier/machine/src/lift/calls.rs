@@ -105,9 +105,9 @@ impl<'g> Lifter<'_, 'g> {
                     )
                 }
                 Part::Copy { home, width } => {
-                    let buffer = self.buffer_in(home)?;
-                    copies.push((buffer, width));
-                    (self.load_wide(buffer, 0, width), format!("*{}", self.name_of(home)))
+                    let (buffer, offset) = (self.buffer_in(home)?, self.job.program.backend().offset_in_copy(width));
+                    copies.push((buffer, 8 * offset as u32 + width));
+                    (self.load_wide(buffer, offset, width), format!("*{}", self.name_of(home)))
                 }
             };
             operands.push(bits.operand());
@@ -174,7 +174,7 @@ impl<'g> Lifter<'_, 'g> {
         })
     }
 
-    fn buffer_in(&mut self, home: Home) -> Fallible<Datum<'g>> {
+    pub(super) fn buffer_in(&mut self, home: Home) -> Fallible<Datum<'g>> {
         let address = self.argument_word(home)?;
         let is_own =
             matches!(self.emitter.locate(address.term), Some(Located { base: Base::Area(_), index: None, .. }));
@@ -182,7 +182,7 @@ impl<'g> Lifter<'_, 'g> {
     }
 
     /// The callee may write each of these buffers, of so many bits, while it reads another.
-    fn require_apart(&mut self, buffers: &[(Datum<'g>, u32)]) {
+    pub(super) fn require_apart(&mut self, buffers: &[(Datum<'g>, u32)]) {
         for (index, &(start, width)) in buffers.iter().enumerate() {
             let starts_in_it = |(other, (inner, _)): (usize, &(Datum<'g>, u32))| {
                 other != index
@@ -195,7 +195,7 @@ impl<'g> Lifter<'_, 'g> {
 
     /// The callee may change the registers that it need not save, its arguments on the stack, and all below them.
     pub(super) fn clobber(&mut self, stack_len: u64) -> Fallible<()> {
-        let start = self.stack_offset()?;
+        let (start, stack_len) = (self.stack_offset()?, stack_len.max(self.platform.save_area));
         let arguments = start..start + stack_len as i64;
         let is_apart = |region: &crate::placement::Region| {
             region.bytes.end <= arguments.start || arguments.end <= region.bytes.start

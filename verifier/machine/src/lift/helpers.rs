@@ -3,7 +3,7 @@
 use super::{Lifter, emitter::Datum, state::Location};
 use crate::Fallible;
 use lockstep_bits::{Bits, Op, Word};
-use lockstep_codegen::{Passed, Placement, Routine};
+use lockstep_codegen::{Home, Passed, Placement, Routine};
 use lockstep_targets::runtime::Helper;
 
 impl<'g> Lifter<'_, 'g> {
@@ -25,7 +25,8 @@ impl<'g> Lifter<'_, 'g> {
                 let operands = self.operands(&[self.word_bits; 3])?;
                 self.move_bytes(name, &operands, 1)?
             }
-            (_, Some(helper)) => self.calculate(helper)?,
+            (_, Some(helper)) if self.returns_in_memory(helper) => return self.calculate_in_memory(helper),
+            (_, Some(helper)) => self.calculate_in_registers(helper)?,
             (_, None) => return Ok(None),
         };
         self.clobber(0)?;
@@ -49,7 +50,7 @@ impl<'g> Lifter<'_, 'g> {
         match routine {
             Routine::Like(names) => {
                 for helper in names.iter().map(|name| Helper::named(name).expect("a helper")) {
-                    let result = self.calculate(helper)?;
+                    let result = self.calculate_in_registers(helper)?;
                     results.extend(self.split(result));
                 }
             }
@@ -90,11 +91,44 @@ impl<'g> Lifter<'_, 'g> {
         Ok(to)
     }
 
-    fn calculate(&mut self, helper: Helper) -> Fallible<Datum<'g>> {
-        let widths = helper.operand_widths();
-        let whole: Vec<_> = widths.iter().map(|&width| self.job.program.extended_bits(width, false)).collect();
+    /// Such a helper takes the address of its result, and then that of a copy of each wide operand.
+    fn returns_in_memory(&self, helper: Helper) -> bool {
+        helper.width > self.word_bits && self.platform.wide_in_memory
+    }
+
+    fn calculate_in_memory(&mut self, helper: Helper) -> Fallible<Option<bool>> {
+        if helper.operand_widths().len() == 1 {
+            return Err("a helper whose operands are in memory".into());
+        }
+        let (mut buffers, mut operands) = (vec![(self.buffer_in(Home::Register(0))?, helper.width)], Vec::new());
+        for (home, width) in (1..).map(Home::Register).zip(self.given_widths(helper)) {
+            operands.push(if width > self.word_bits {
+                buffers.push((self.buffer_in(home)?, width));
+                self.load_wide(buffers[buffers.len() - 1].0, 0, width)
+            } else {
+                self.argument_word(home)?.resize(width)
+            });
+        }
+        self.require_apart(&buffers);
+        let result = self.calculate(helper, operands);
+        self.clobber(0)?;
+        buffers[1..].iter().for_each(|&(copy, width)| self.store_wide(copy, 0, self.emitter.junk(width)));
+        self.store_wide(buffers[0].0, 0, result);
+        Ok(Some(true))
+    }
+
+    fn calculate_in_registers(&mut self, helper: Helper) -> Fallible<Datum<'g>> {
+        let operands = self.operands(&self.given_widths(helper))?;
+        Ok(self.calculate(helper, operands))
+    }
+
+    fn given_widths(&self, helper: Helper) -> Vec<u32> {
+        helper.operand_widths().iter().map(|&width| self.job.program.extended_bits(width, false)).collect()
+    }
+
+    fn calculate(&mut self, helper: Helper, given: Vec<Datum<'g>>) -> Datum<'g> {
         let mut operands = Vec::new();
-        for (given, width) in self.operands(&whole)?.into_iter().zip(widths) {
+        for (given, width) in given.into_iter().zip(helper.operand_widths()) {
             let (operand, is_amount) = (given.resize(width), helper.is_shift() && !operands.is_empty());
             // LLVM leaves the upper bits of a shift's amount as they are.
             let is_extended = given.truth(is_amount).or(&operand.resize_signed(given.width()).equals(&given));
@@ -118,6 +152,6 @@ impl<'g> Lifter<'_, 'g> {
         let result = helper.apply(&operands);
         // A shift that is too long does not trap, but gives anything.
         let is_too_long = a.truth(helper.is_shift()).and(&b.number(a.width().into()).ule(&b));
-        Ok(is_too_long.ite(&self.emitter.junk(result.width()), &result))
+        is_too_long.ite(&self.emitter.junk(result.width()), &result)
     }
 }

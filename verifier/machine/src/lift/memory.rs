@@ -147,7 +147,7 @@ impl<'g> Lifter<'_, 'g> {
     }
 
     /// The pointer and the type of the source's volatile accesses of these bytes.
-    fn volatile_place(&mut self, address: Datum<'g>, len: u64) -> Option<(Operand, Type)> {
+    pub(super) fn volatile_place(&mut self, address: Datum<'g>, len: u64) -> Option<(Operand, Type)> {
         let Located { base: Base::Symbol(origin), offset, index: None } = self.emitter.locate(address.term)? else {
             return None;
         };

@@ -34,6 +34,13 @@ impl<'g> Processor for Lifter<'_, 'g> {
         self.load_from(*address, len.into())
     }
 
+    fn load_if(&mut self, condition: &Datum<'g>, address: &Datum<'g>, len: u8) -> Datum<'g> {
+        if self.volatile_place(*address, len.into()).is_some() {
+            self.require(*condition, "a volatile load depends on a condition", true);
+        }
+        self.load(address, len)
+    }
+
     fn store(&mut self, address: &Datum<'g>, value: &Datum<'g>) {
         self.store_to(*address, *value);
     }

@@ -14,7 +14,7 @@ use lockstep_ir::{
 use lockstep_rules::{Gives, Guard, Kind, MachineOp, NodeId, NodeOp, Operation, Rule, Takes, Typed};
 use lockstep_smt::{Answer, Bias, Budget, Declaration, Graph, Level, Query, Solver, Strategy};
 use lockstep_targets::Target;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Where a rule runs.
 #[derive(Clone, Copy)]
@@ -113,13 +113,15 @@ fn is_held_as(rule: &Rule, variable: NodeId, takes: Takes) -> bool {
 /// What values do not show: where accesses, branches, choices and immediates may stand.
 fn well_formed(rule: &Rule) -> Result<(), Verdict> {
     let gives = |id| node_op(rule, id).map_or(Gives::Register, NodeOp::gives);
-    let is_access = |id| match node_op(rule, id) {
-        Some(NodeOp::Machine(op)) => op.accesses_memory,
-        other => matches!(other, Some(NodeOp::Load { .. } | NodeOp::Store { .. })),
-    };
+    let is_access = |id| node_op(rule, id).is_some_and(NodeOp::accesses_memory);
+    let accesses = |root| rule.reads(root).into_iter().filter(|&id| is_access(id)).collect::<BTreeSet<_>>();
+    // One plain load may stand anywhere on each side. Any other access is the root.
+    let moves_load = matches!(
+        (&Vec::from_iter(accesses(rule.pattern))[..], accesses(rule.result).len()),
+        (&[load], ..=1) if rule.guards.contains(&Guard::Movable(load))
+    );
     for id in rule.ids() {
         let is_misplaced = |(position, &operand): (usize, &NodeId)| match node_op(rule, id) {
-            _ if is_access(operand) => true,
             Some(NodeOp::Machine(op)) => match op.takes()[position] {
                 Takes::Immediate if op.gives == Gives::Relocation || rule[operand].is_constant => false,
                 // In a pattern a variable stands for whatever the instruction takes, and elsewhere for the same.
@@ -133,6 +135,9 @@ fn well_formed(rule: &Rule) -> Result<(), Verdict> {
         let complaint = match rule[id].kind {
             Kind::Undef | Kind::Poison => "a node is never `undef` or `poison` itself",
             _ if id < rule.pattern && is_choice(rule, id) => "`freeze` and `anyext` are matched only at the root",
+            _ if !moves_load && rule[id].operands.iter().any(|&operand| is_access(operand)) => {
+                "an access stands only at the root, unless it is the rule's one load and is `movable`"
+            }
             _ if rule[id].operands.iter().enumerate().any(is_misplaced) => {
                 "an immediate must be a constant, and a register must not be; flags, conditions and addresses stand only where they are taken"
             }
@@ -258,6 +263,11 @@ impl<W: Word> Evaluator<'_, W> {
             Effect::Write(value) => Lane::plain(value),
             Effect::Branch { condition, .. } => Lane::plain(condition.resize(operands[0].width())),
             Effect::Load { address, len, signed } => self.access(&Lane::plain(address), len, signed, None),
+            Effect::LoadIf { condition, address, len, old } => {
+                let loaded = self.access(&Lane::plain(address), len, false, None).bits;
+                let kept = old.and(&old.number(-1).shl(&old.number(8 * i64::from(len))));
+                Lane::plain(condition.ite(&kept.or(&loaded), &old))
+            }
             Effect::Store { address, value } => {
                 self.access(&Lane::plain(address), (value.width() / 8) as u8, false, Some(Lane::plain(value)))
             }
@@ -302,7 +312,7 @@ impl<W: Word> Evaluator<'_, W> {
                 let (symbol, offset) = (self.value(symbol), self.value(offset));
                 target.is_linkable(&symbol.bits.add(&offset.bits)).and(&symbol.poison.not())
             }
-            Guard::Linkable(..) | Guard::NotUndef(_) | Guard::SoleUse(_) => return,
+            Guard::Linkable(..) | Guard::Movable(_) | Guard::NotUndef(_) | Guard::SoleUse(_) => return,
         };
         self.given = self.given.and(&holds);
     }

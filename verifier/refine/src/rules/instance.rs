@@ -327,7 +327,8 @@ impl<W: Word> Builder<'_, W> {
                 Guard::Disjoint(x, y) => of_each(x, &|a| of_each(y, &|b| a.and(b).equals_zero())),
                 Guard::SignBits(x, count) => of_each(x, &|bits| constants[count].ule(&sign_bits(bits))),
                 Guard::PoisonImplies(x, y) => variables[x].poison.implies(&variables[y].poison),
-                Guard::NotPoison(_) | Guard::NotUndef(_) | Guard::SoleUse(_) | Guard::Linkable(..) => continue,
+                Guard::NotPoison(_) | Guard::NotUndef(_) | Guard::SoleUse(_) => continue,
+                Guard::Linkable(..) | Guard::Movable(_) => continue,
             };
             self.require(&holds);
         }
