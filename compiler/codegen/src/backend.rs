@@ -198,6 +198,18 @@ pub struct Assignment {
     pub obstacle: Option<&'static str>,
 }
 
+impl Assignment {
+    /// The next of so many argument registers, or else the next word of the stack.
+    pub fn take_word(&mut self, register_count: usize, word_len: u64) -> Home {
+        if self.registers < register_count {
+            self.registers += 1;
+            return Home::Register(self.registers - 1);
+        }
+        self.stack_len += word_len;
+        Home::Stack(self.stack_len - word_len)
+    }
+}
+
 /// What a target turns into instructions. An offset is any number of 32 bits.
 #[derive(Clone, Debug)]
 pub enum Chore {

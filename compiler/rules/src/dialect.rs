@@ -30,7 +30,8 @@ pub(crate) fn result_type(operation: &str) -> Option<&'static str> {
 
 impl Dialect {
     /// What `has(...)` may name besides [`FEATURES`](crate::FEATURES).
-    pub const FEATURES: &[&str] = &["addc", "offsets", "multiply", "words", "double", "bswap", "bitreverse"];
+    pub const FEATURES: &[&str] =
+        &["addc", "offsets", "multiply", "words", "halves", "quotients", "double", "bswap", "bitreverse"];
 
     pub(crate) fn operations(&self) -> FxHashMap<String, Operation> {
         let nodes = NodeOp::shared().chain(self.instructions.iter().copied().map(NodeOp::Machine));

@@ -24,7 +24,7 @@ pub use index::RuleIndex;
 pub use machine_op::{Gives, MachineOp, Takes};
 pub use matcher::{Match, Site};
 pub use matcher_view::{Head, has_known_layout, number, splat};
-pub use node_op::NodeOp;
+pub use node_op::{NodeOp, is_repeated_run};
 pub use operation::{Helper, Operation};
 pub use print::flag_suffix;
 pub use rule::*;

@@ -19,6 +19,8 @@ pub enum NodeOp {
     Extend,
     /// Whether a constant is a signed number of this many bits.
     Fits,
+    /// Whether a constant is a rotated run of ones, repeated every 2, 4, 8 or more bits.
+    IsRun,
     MulHigh {
         signed: bool,
     },
@@ -50,12 +52,24 @@ pub enum NodeOp {
     Machine(MachineOp),
 }
 
+/// The meaning of [`NodeOp::IsRun`]. The width is a power of two.
+pub fn is_repeated_run<W: Word>(value: &W) -> W {
+    let rotated = |value: &W, by: u32| value.resize(by).concat(&value.extract(by, value.width() - by));
+    value.truth(false).or_any((1..=value.width().ilog2()).map(|exponent| {
+        let (size, element) = (1 << exponent, value.resize(1 << exponent));
+        let ends = element.and(&rotated(&element, 1).not());
+        let has_one_end = ends.equals_zero().not().and(&ends.and(&ends.sub(&ends.number(1))).equals_zero());
+        if size == value.width() { has_one_end } else { has_one_end.and(&rotated(value, size).equals(value)) }
+    }))
+}
+
 impl NodeOp {
     pub(crate) fn shared() -> impl Iterator<Item = Self> {
         use NodeOp::*;
         let by_sign = |signed| [MulHigh { signed }, Overflows(BinaryOp::Add, signed), Overflows(BinaryOp::Sub, signed)];
         let by_len = |len| [Load { len, signed: true }, Load { len, signed: false }, Store { len }];
-        let plain = [AnyExtend, High, Pair, Extend, Fits, WideMul, AddCarry, Symbol, Constant, Branch, Test, Address];
+        let plain =
+            [AnyExtend, High, Pair, Extend, Fits, IsRun, WideMul, AddCarry, Symbol, Constant, Branch, Test, Address];
         plain
             .into_iter()
             .chain([true, false].into_iter().flat_map(by_sign))
@@ -98,6 +112,7 @@ impl NodeOp {
             Self::AnyExtend | Self::High | Self::Branch | Self::Test => Shape::Cast,
             Self::Pair | Self::WideMul => Shape::Halves,
             Self::Fits | Self::Overflows(..) => Shape::Test(2),
+            Self::IsRun => Shape::Test(1),
             Self::AddCarry => Shape::Carry,
             Self::Constant | Self::Address | Self::Load { .. } => Shape::Uniform(1),
             Self::Extend | Self::MulHigh { .. } | Self::Symbol | Self::Store { .. } => Shape::Uniform(2),
@@ -111,6 +126,7 @@ impl NodeOp {
             Self::AnyExtend => from < to,
             Self::High => from == 2 * to,
             Self::Pair | Self::WideMul => 2 * from == to,
+            Self::IsRun => from.is_power_of_two(),
             Self::Branch | Self::Test => from == 1,
             Self::Load { len, .. } | Self::Store { len } => 8 * u32::from(len) <= to,
             _ => true,
@@ -136,6 +152,7 @@ impl NodeOp {
             Self::Pair => b.concat(a),
             Self::Extend => extended(),
             Self::Fits => extended().equals(a),
+            Self::IsRun => is_repeated_run(a),
             Self::MulHigh { signed: true } => {
                 a.resize_signed(2 * width).mul(&b.resize_signed(2 * width)).extract(width, width)
             }

@@ -1,5 +1,6 @@
 //! The instruction sets, a folder for each. A new one implements [`InstructionSet`], and is registered below.
 
+pub mod aarch64;
 mod claim;
 mod emulator;
 mod instruction_set;
@@ -50,6 +51,7 @@ macro_rules! targets {
 
 targets! {
     RiscV(riscv::RiscV),
+    AArch64(aarch64::AArch64),
 }
 
 /// Why a function did not return as the ABI says.

@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 #[derive(Default)]
 pub struct Reader {
     pub unit: Unit,
+    /// Where the text lies in memory, so that a part of it tells its own offset.
+    addresses: std::ops::Range<usize>,
     /// For each number, its last label and the one that is to come.
     numbered: FxHashMap<u64, [Option<SymbolId>; 2]>,
 }
@@ -18,6 +20,7 @@ pub fn read(text: &str, isa: &dyn Isa) -> Result<Unit, Error> {
     let (mut reader, mut syntax) = (Reader::default(), isa.syntax());
     reader.unit.enter(".text");
     let code = without_comments(text, syntax.comment());
+    reader.addresses = code.as_ptr().addr()..code.as_ptr().addr() + code.len();
     let ends = unquoted(&code).filter(|(_, character)| matches!(character, '\n' | ';')).map(|(position, _)| position);
     let mut start = 0;
     for end in ends.chain([code.len()]) {
@@ -44,6 +47,14 @@ fn without_comments(text: &str, marker: &str) -> String {
 }
 
 impl Reader {
+    /// Has the error with this message point at an operand, if that is a part of the text.
+    pub fn blame(&mut self, operand: &str, message: &str) -> String {
+        if self.addresses.contains(&operand.as_ptr().addr()) {
+            self.unit.origin = operand.as_ptr().addr() - self.addresses.start;
+        }
+        message.into()
+    }
+
     /// `end` is where `text` ends in the file.
     fn statement(&mut self, mut text: &str, end: usize, syntax: &mut dyn Syntax) -> Result<(), String> {
         loop {

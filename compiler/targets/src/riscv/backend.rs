@@ -8,7 +8,7 @@ use super::{
 };
 use lockstep_bits::{Bits, Word};
 use lockstep_codegen::{
-    Arg, Assignment, Backend, Chore, Effect, Home, Inst, Passed, Placement, Registers, rule_file, rule_sets::RuleFile,
+    Arg, Assignment, Backend, Chore, Effect, Inst, Passed, Placement, Registers, rule_file, rule_sets::RuleFile,
 };
 use lockstep_rules::{Gives, MachineOp, Takes};
 
@@ -131,14 +131,7 @@ impl Backend for RiscV {
 
     fn assign(&self, arguments: &[Passed]) -> Assignment {
         let (mut all, word_len, count) = (Assignment::default(), u64::from(self.xlen / 8), REGISTERS.arguments.len());
-        let next = |all: &mut Assignment| {
-            if all.registers < count {
-                all.registers += 1;
-                return Home::Register(all.registers - 1);
-            }
-            all.stack_len += word_len;
-            Home::Stack(all.stack_len - word_len)
-        };
+        let next = |all: &mut Assignment| all.take_word(count, word_len);
         for argument in arguments {
             if argument.words == 2 && argument.is_variadic {
                 all.registers = all.registers.next_multiple_of(2);

@@ -57,7 +57,10 @@ impl Checker {
         };
         let shifts =
             rule.nodes.iter().any(|node| node.kind == Kind::Apply(Operation::Instruction(Opcode::Binary(LShr))));
-        let [given, applies, wrong] = match divides(rule.pattern) && !shifts {
+        // Only a division that changes its width needs widening.
+        let keeps_width = setting.stage == Stage::Legalise
+            && rule.ids().all(|id| setting.typed.width_of(id) == setting.typed.width_of(rule.pattern));
+        let [given, applies, wrong] = match divides(rule.pattern) && !shifts && !keeps_width {
             true => conditions(setting, Widened(graph.truth(true)), &mut |name, width| Widened(fresh(name, width)))
                 .map(|word| word.0),
             false => conditions(setting, graph.truth(true), &mut fresh),

@@ -11,9 +11,36 @@ pub(super) fn ring<'g>(op: Op, args: &[Term<'g>]) -> Term<'g> {
         Op::Add => {
             args[1..].iter().fold(Polynomial::of(first), |sum, &arg| sum.plus(&Polynomial::of(arg))).to_term(first)
         }
+        Op::Sub if let Some(remainder) = as_remainder(first, args[1]) => remainder,
         Op::Sub => Polynomial::of(first).minus(Polynomial::of(args[1])).to_term(first),
-        _ => args[1..].iter().fold(first, |product, &arg| Polynomial::product(product, arg).to_term(first)),
+        _ => args[1..].iter().fold(first, |product, &arg| {
+            Polynomial::product(unless_zero(product, arg), unless_zero(arg, product)).to_term(first)
+        }),
     }
+}
+
+/// What a factor is while the other is not zero. Some processors define a quotient apart for a divisor of zero.
+fn unless_zero<'g>(factor: Term<'g>, other: Term<'g>) -> Term<'g> {
+    let Some((Op::Ite, &[condition, then, otherwise])) = factor.as_op() else { return factor };
+    let is_quotient = |term: Term<'_>| matches!(term.as_op(), Some((Op::UDiv | Op::SDiv, _)));
+    if is_quotient(otherwise) && condition == other.equals_zero() {
+        otherwise
+    } else if is_quotient(then) && condition == other.equals_zero().not() {
+        then
+    } else {
+        factor
+    }
+}
+
+/// `x - x / y * y`, which holds even for a divisor of zero.
+fn as_remainder<'g>(dividend: Term<'g>, product: Term<'g>) -> Option<Term<'g>> {
+    let factors = |term: Term<'g>| term.args_of(Op::Mul).into_iter().flatten().copied();
+    let last = product.args_of(Op::Add).and_then(<[_]>::last).map_or(product, |&part| part);
+    factors(last).flat_map(|factor| factors(factor).chain([factor])).find_map(|quotient| {
+        let (op @ (Op::UDiv | Op::SDiv), &[x, y]) = quotient.as_op()? else { return None };
+        let remainder = || if op == Op::UDiv { x.urem(&y) } else { x.srem(&y) };
+        (x == dividend && quotient.mul(&y) == product).then(remainder)
+    })
 }
 
 pub(super) fn divide<'g>(op: Op, dividend: Term<'g>, divisor: Term<'g>) -> Option<Term<'g>> {
