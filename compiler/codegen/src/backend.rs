@@ -24,6 +24,10 @@ pub trait Backend: Isa {
     fn merging(&self) -> RuleFile;
 
     fn registers(&self) -> &'static Registers;
+    /// If there are any, flags are values that are allocated to these registers, copied and spilled. No callee saves one.
+    fn predicates(&self) -> &'static [u8] {
+        &[]
+    }
     fn stack_alignment(&self) -> u64;
     fn assign(&self, arguments: &[Passed]) -> Assignment;
     /// For a function with these named arguments. `None` if a `va_list` is one pointer, which walks from the argument
@@ -56,6 +60,18 @@ pub trait Backend: Isa {
     fn is_base(&self, row: u16, position: usize) -> bool;
     /// Only a selected instruction, a call or the frame's set-up may change the flags.
     fn expand(&self, chore: Chore, code: &mut Vec<Inst>);
+    /// One instruction that does what these two do, one after the other.
+    fn join(&self, _: &Inst, _: &Inst) -> Option<Inst> {
+        None
+    }
+    /// For an intrinsic of the target's own, by what follows `llvm.`.
+    fn pseudo(&self, _intrinsic: &str) -> Option<Pseudo> {
+        None
+    }
+    /// What the name of a function of the runtime library starts with.
+    fn runtime_prefix(&self) -> &'static str {
+        "__"
+    }
 }
 
 /// By their numbers in [`Arg::Reg`]. A target keeps a register out of these lists if its chores need one.
@@ -121,6 +137,21 @@ pub enum Need {
     Tied,
     /// A result is in none of the operands' registers. An operand is neither in the result's nor in a clobbered one.
     Apart,
+}
+
+/// An access that also moves its pointer, which is the intrinsic's first argument and last result. It is a
+/// [`Chore::Selected`] of the words that it loads, the new pointer, and the words of its arguments. Both pointers are in one
+/// register.
+pub struct Pseudo {
+    pub row: u16,
+    /// The width of each.
+    pub arguments: Vec<u32>,
+    /// The position of an argument that must be a constant, its range, and what it is a multiple of.
+    pub immediate: Option<(usize, Range<i64>, i64)>,
+    /// The width of what it loads.
+    pub loaded: Option<u32>,
+    /// So many bits of that are stored where the argument at this position points, and are neither a result nor an operand.
+    pub copy: Option<(usize, u32)>,
 }
 
 /// A `va_list` that is a structure. The function saves each argument register in an area, by its position, and after

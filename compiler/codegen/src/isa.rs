@@ -25,6 +25,8 @@ pub enum Arg {
     },
 }
 
+pub type Distances<'a> = &'a dyn Fn(SymbolId, i64) -> Option<i64>;
+
 #[derive(Default)]
 pub struct Encoded {
     pub bytes: SmallVec<[u8; 16]>,
@@ -90,6 +92,10 @@ pub trait Isa: Send + Sync {
     /// The shortest form that has at least `min_len` bytes. If linking cannot change how far the instruction's symbol is
     /// from it, that is the `distance`.
     fn encode(&self, inst: &Inst, distance: Option<i64>, min_len: usize) -> Result<Encoded, String>;
+    /// As [`Isa::encode`], for an instruction that may have several symbols. `distances` takes one with its addend.
+    fn encode_with(&self, inst: &Inst, distances: Distances<'_>, min_len: usize) -> Result<Encoded, String> {
+        self.encode(inst, inst.symbol().and_then(|(symbol, addend)| distances(symbol, addend)), min_len)
+    }
     /// The first instruction of at least one byte, if it is in the table, and its length.
     fn decode(&self, bytes: &[u8]) -> (Option<Inst>, usize);
     /// As [`Isa::decode`], for a listing, where earlier instructions may change how this one is written.
@@ -121,6 +127,14 @@ pub trait Syntax {
     fn comment(&self) -> &'static str;
     /// Each feature that was on at some point, such as `+m,+c`.
     fn features(&self) -> String;
+    /// Sees each statement first, for a syntax without mnemonics. `None` leaves it to the shared reader.
+    fn statement(&mut self, _text: &str, _: &mut Reader) -> Option<Result<(), String>> {
+        None
+    }
+    /// At the end of the text.
+    fn finish(&mut self, _: &mut Reader) -> Result<(), String> {
+        Ok(())
+    }
     fn instruction(&mut self, mnemonic: &str, operands: &[&str], reader: &mut Reader) -> Result<(), String>;
     /// `None` leaves it to the shared reader.
     fn directive(&mut self, name: &str, operands: &[&str], reader: &mut Reader) -> Option<Result<(), String>>;

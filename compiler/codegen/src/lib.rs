@@ -16,10 +16,12 @@ pub mod rule_sets;
 mod translate;
 
 pub use assembly::Error;
-pub use backend::{Assignment, Backend, Chore, Constraints, Home, Need, Passed, Placement, Registers, VaField, VaList};
+pub use backend::{
+    Assignment, Backend, Chore, Constraints, Home, Need, Passed, Placement, Pseudo, Registers, VaField, VaList,
+};
 pub use compiler::{Compiled, Compiler, adopt_layout};
 pub use conditions::Conditions;
-pub use isa::{Arg, Effect, Encoded, Inst, Isa, Syntax};
+pub use isa::{Arg, Distances, Effect, Encoded, Inst, Isa, Syntax};
 pub use machine::{Hints, Location};
 pub use platform::{Platform, Routine};
 pub use processor::{Control, Fixup, Patch, Processor, Referent, Stop};

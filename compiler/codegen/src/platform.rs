@@ -34,6 +34,8 @@ pub struct Platform {
     pub mode: Option<u8>,
     /// Returns the thread pointer, where no instruction reads that. It keeps the other argument registers.
     pub thread_function: Option<&'static str>,
+    /// A symbol whose name starts so holds a constant of the compiler's, which nothing writes though its section allows it.
+    pub literal_prefix: Option<&'static str>,
     /// The functions of the runtime library that only this ABI has.
     pub routine: fn(name: &str) -> Option<Routine>,
 }
@@ -66,6 +68,7 @@ impl Platform {
         code_tag: 0,
         mode: None,
         thread_function: None,
+        literal_prefix: None,
         routine: |_| None,
     };
 }

@@ -33,6 +33,11 @@ pub enum Control<W> {
         condition: W,
         target: W,
     },
+    /// The first of `insts` runs in its place if the condition holds, and else the second. Each may choose again.
+    Either {
+        condition: W,
+        insts: Box<[Inst; 2]>,
+    },
     Jump(W),
     /// The address of the next instruction is where the ABI has a callee find it.
     Call(W),
@@ -95,7 +100,7 @@ impl<W: Word> Control<W> {
     /// A guarded instruction is taken to be skipped.
     pub fn destination(self, next: W) -> W {
         match self {
-            Control::Next | Control::Guarded { .. } => next,
+            Control::Next | Control::Guarded { .. } | Control::Either { .. } => next,
             Control::Branch { condition, target } => condition.ite(&target, &next),
             Control::Jump(target) | Control::Call(target) | Control::Return(target) => target,
         }

@@ -52,6 +52,9 @@ impl<T: InstructionSet> Emulator<T> {
         let (target, pc) = (self.target, self.word(self.pc));
         let (inst, len) = target.decode(&self.read(self.pc, MAX_INSTRUCTION_LEN));
         let mut control = target.execute(self, &pc, &inst.ok_or(Stop::Illegal)?, None)?;
+        while let Control::Either { condition, insts } = &control {
+            control = target.execute(self, &pc, &insts[usize::from(condition.is_zero())], None)?;
+        }
         if let Control::Guarded { condition, inst } = &control
             && condition.is_one()
         {

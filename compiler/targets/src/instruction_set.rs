@@ -18,6 +18,11 @@ pub trait InstructionSet: Backend + Copy + 'static {
         self
     }
 
+    /// For what follows the name in a triple.
+    fn on_system(self, _system: &str) -> Self {
+        self
+    }
+
     /// `features` is a list such as `+m,+c,-zba`.
     fn with(self, features: &str) -> Result<Self, String>;
 

@@ -93,7 +93,7 @@ impl Target {
         if system.split('-').any(is_foreign) {
             return Err(format!("`{triple}` has another ABI; only ELF with that of Linux is supported"));
         }
-        each!(base, it => it.named(name).with(features).map(Self::from))
+        each!(base, it => it.named(name).on_system(system).with(features).map(Self::from))
     }
 
     /// With the features of the module's first function, as far as the target knows them, and then `features`.

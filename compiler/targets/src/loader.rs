@@ -191,7 +191,8 @@ impl<T: InstructionSet> Emulator<T> {
                 self.store(&arguments[0], &helper.apply(&operands));
             }
             _ => {
-                let helper = Helper::named(name).filter(|helper| helper.width <= 2 * word_bits);
+                let helper = Helper::named(&name.replacen(self.target.runtime_prefix(), "__", 1));
+                let helper = helper.filter(|helper| helper.width <= 2 * word_bits);
                 let (helper, mut words) =
                     (helper.ok_or_else(|| Failure::Unresolved(name.into()))?, arguments.into_iter());
                 let mut take =

@@ -40,7 +40,7 @@ impl<'a> Program<'a> {
             return Err("it is marked with an ABI that has no model".into());
         }
         let object = object.with_addends(target.backend())?;
-        let symbols = Symbols::new(module, &object);
+        let symbols = Symbols::new(module, &object, target.backend().platform().literal_prefix);
         let mut outline = module.clone();
         let code_alignment = target.with_all_features().backend().code_alignment();
         for (id, global) in outline.globals.iter_mut() {

@@ -27,10 +27,11 @@ pub(crate) struct Symbols {
     /// The globals that the object defines. Of two at one place, one that is no alias.
     placed: BTreeMap<Place, GlobalId>,
     labels: BTreeSet<Place>,
+    literal_prefix: Option<&'static str>,
 }
 
 impl Symbols {
-    pub fn new(module: &Module, object: &Object) -> Self {
+    pub fn new(module: &Module, object: &Object, literal_prefix: Option<&'static str>) -> Self {
         let named = object.symbols.iter().enumerate().filter(|(_, symbol)| !symbol.is_section);
         let by_name: FxHashMap<_, _> = named.map(|(index, symbol)| (&*symbol.name, index)).collect();
         let matches = |(scheme, prefix): (usize, &str)| {
@@ -57,6 +58,7 @@ impl Symbols {
             globals: pairs.iter().map(|&(id, symbol)| (symbol, id)).collect(),
             symbols: pairs.into_iter().collect(),
             placed,
+            literal_prefix,
             labels: object.symbols.iter().filter_map(Symbol::place).collect(),
         }
     }
@@ -112,11 +114,12 @@ impl Symbols {
         }
         let moved = label.offset.checked_add_signed(addend).filter(|&offset| symbol.is_section && offset < section.len);
         let (place, addend) = moved.map_or((label, addend), |offset| (Place { offset, ..label }, 0));
+        let is_literal = self.literal_prefix.is_some_and(|prefix| symbol.name.starts_with(prefix));
         match self.holder(object, place) {
             // A label is bound here, where linking may bind the global's own name to another definition.
             Some((id, _)) if module.globals[id].linkage.is_interposable() => Err(unknown()),
             Some((id, distance)) => Ok((Origin::Global(id), addend.wrapping_add_unsigned(distance))),
-            None if section.is_writable || place.offset > section.len => Err(unknown()),
+            None if (section.is_writable && !is_literal) || place.offset > section.len => Err(unknown()),
             None => Ok((Origin::Pool(place), addend)),
         }
     }

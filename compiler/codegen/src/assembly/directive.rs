@@ -16,7 +16,7 @@ pub(super) const SECTION_TYPES: [(&str, elf::SectionType); 5] = [
 ];
 
 impl Reader {
-    pub(super) fn directive(&mut self, name: &str, operands: &[&str]) -> Result<(), String> {
+    pub fn directive(&mut self, name: &str, operands: &[&str]) -> Result<(), String> {
         match (name, operands) {
             (".text" | ".data" | ".bss" | ".rodata", []) => drop(self.unit.enter(name)),
             (".section", [section, rest @ ..]) => self.section(section, rest)?,

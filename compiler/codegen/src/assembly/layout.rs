@@ -93,13 +93,13 @@ impl<'a> Image<'a> {
     }
 
     fn encode(&self, inst: &Inst, place: (usize, u64), min_len: usize, isa: &dyn Isa) -> Result<Encoded, String> {
-        let distance =
-            inst.symbol().filter(|(symbol, _)| self.unit.symbols[*symbol].is_local()).and_then(|(symbol, addend)| {
-                let (_, offset) = self.place(symbol).filter(|(section, _)| *section == place.0)?;
-                let origin = place.1 - place.1 % isa.distance_alignment(inst);
-                Some((offset.wrapping_sub(origin) as i64).wrapping_add(addend))
-            });
-        isa.encode(inst, distance, min_len)
+        let distance = |symbol: SymbolId, addend: i64| {
+            let is_local = self.unit.symbols[symbol].is_local();
+            let (_, offset) = self.place(symbol).filter(|(section, _)| is_local && *section == place.0)?;
+            let origin = place.1 - place.1 % isa.distance_alignment(inst);
+            Some((offset.wrapping_sub(origin) as i64).wrapping_add(addend))
+        };
+        isa.encode_with(inst, &distance, min_len)
     }
 
     fn fill(&self, index: usize, starts: &[u64], isa: &dyn Isa) -> Result<Contents, Error> {

@@ -188,6 +188,15 @@ impl Unit {
         self.sections[self.current].items.push((item, self.origin));
     }
 
+    /// The last item, if that is an instruction.
+    pub fn last_instruction(&mut self) -> Option<&mut Inst> {
+        if let (Item::Inst(inst), _) = self.sections.get_mut(self.current)?.items.last_mut()? {
+            Some(inst)
+        } else {
+            None
+        }
+    }
+
     /// A new label at the current place.
     pub fn here(&mut self) -> SymbolId {
         let label = self.fresh_label();

@@ -28,6 +28,7 @@ pub fn read(text: &str, isa: &dyn Isa) -> Result<Unit, Error> {
         outcome.map_err(|message| Error { offset: reader.unit.origin, message })?;
         start = end + 1;
     }
+    syntax.finish(&mut reader).map_err(|message| Error { offset: reader.unit.origin, message })?;
     Ok(Unit { features: syntax.features(), ..reader.unit })
 }
 
@@ -63,6 +64,9 @@ impl Reader {
                 return Ok(());
             }
             self.unit.origin = end - text.len();
+            if let Some(outcome) = syntax.statement(text, self) {
+                return outcome;
+            }
             let name = take_name(&mut text)?;
             if let Some(rest) = text.trim_start().strip_prefix(':') {
                 self.label(&name)?;

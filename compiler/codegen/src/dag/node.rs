@@ -58,7 +58,13 @@ pub enum Kind {
     /// An operand for each argument register, one for this other register if there is one, and then the callee if it is
     /// indirect.
     Call(Callee, Option<u8>),
-    /// One of the result registers of a call.
+    /// A [`Pseudo`](crate::Pseudo) with so many results. The operand at the position `immediate` stays a number.
+    Pseudo {
+        row: u16,
+        results: u8,
+        immediate: Option<u8>,
+    },
+    /// One of the result registers of a call or of a pseudo-instruction.
     Result(u8, Extension),
     /// A branch, the value if it is taken, and the value if it is not.
     Choose,

@@ -51,6 +51,7 @@ impl Selector<'_> {
                     Takes::RegisterOrZero => is_free,
                     takes => takes == Takes::Immediate,
                 },
+                Kind::Pseudo { immediate, .. } => immediate == Some(position as u8),
                 Kind::Choose => is_free && position == 2,
                 _ => false,
             };

@@ -1,14 +1,15 @@
 //! Register allocation, by `regalloc2`.
 
-use super::{Action, Code, physical};
-use crate::{Fallible, Registers};
+use super::{Action, Code, physical, predicates};
+use crate::{Backend, Fallible};
 use regalloc2::{
     Block, Function, Inst, InstRange, MachineEnv, Operand, Output, PRegSet, RegClass, RegallocOptions, VReg,
 };
 
 /// The allocator knows two ranks of registers, and there are three: cheap ones, other temporaries, and those that must be
 /// saved. So it first gets the cheap ones with one other rank, and all registers only if it then spills.
-pub(super) fn allocate(code: &Code, registers: &Registers, has_frame_pointer: bool) -> Fallible<Output> {
+pub(super) fn allocate(code: &Code, backend: &dyn Backend, has_frame_pointer: bool) -> Fallible<Output> {
+    let registers = backend.registers();
     let set = |numbers: &[u8]| {
         numbers
             .iter()
@@ -18,10 +19,9 @@ pub(super) fn allocate(code: &Code, registers: &Registers, has_frame_pointer: bo
             .collect::<PRegSet>()
     };
     let attempt = |preferred: PRegSet, others: PRegSet| {
-        let only_integers = |set| [set, PRegSet::empty(), PRegSet::empty()];
         let environment = MachineEnv {
-            preferred_regs_by_class: only_integers(preferred),
-            non_preferred_regs_by_class: only_integers(others & preferred.invert()),
+            preferred_regs_by_class: [preferred, predicates(backend), PRegSet::empty()],
+            non_preferred_regs_by_class: [others & preferred.invert(), PRegSet::empty(), PRegSet::empty()],
             scratch_by_class: [None; 3],
             fixed_stack_slots: Vec::new(),
         };

@@ -75,7 +75,12 @@ impl Emitter<'_> {
             Chore::Copy { to, from } | Chore::AddOffset { to, base: from, offset: 0 } if to == from => {}
             _ => self.backend.expand(chore, &mut code),
         }
-        code.into_iter().for_each(|inst| self.unit.push(Item::Inst(inst)));
+        for inst in code {
+            match self.unit.last_instruction() {
+                Some(last) if let Some(both) = self.backend.join(last, &inst) => *last = both,
+                _ => self.unit.push(Item::Inst(inst)),
+            }
+        }
     }
 
     fn transfer(&mut self, from: Allocation, to: Allocation) {

@@ -99,6 +99,13 @@ fn physical(number: u8) -> PReg {
     PReg::new(number.into(), RegClass::Int)
 }
 
+/// Predicates take the allocator's second class.
+const PREDICATES: RegClass = RegClass::Float;
+
+fn predicates(backend: &dyn Backend) -> PRegSet {
+    backend.predicates().iter().map(|&number| PReg::new(number.into(), PREDICATES)).collect()
+}
+
 pub(crate) fn finish(
     backend: &dyn Backend,
     dag: &Dag,
@@ -107,7 +114,7 @@ pub(crate) fn finish(
     unit: &mut Unit,
 ) -> Fallible<Hints> {
     let code = schedule::schedule(backend, dag, outline, unit);
-    let allocation = allocate::allocate(&code, backend.registers(), outline.moves_stack)?;
+    let allocation = allocate::allocate(&code, backend, outline.moves_stack)?;
     let frame = frame::Frame::new(backend, outline, &code, &allocation)?;
 
     let section = unit.enter(global.details.section.as_deref().unwrap_or(".text"));

@@ -1,6 +1,6 @@
 //! Putting the nodes of each block in the order of the IR, each after its operands.
 
-use super::{Action, Code, CodeBlock, Source, Step, physical};
+use super::{Action, Code, CodeBlock, PREDICATES, Source, Step, physical, predicates};
 use crate::{
     Arg, Backend, Need,
     assembly::Unit,
@@ -86,10 +86,10 @@ fn is_part_of_its_user(dag: &Dag, value: Value) -> bool {
     machine_op(dag, value).is_some_and(|op| !matches!(op.gives, Gives::Register | Gives::Nothing))
 }
 
-pub(crate) fn runtime_name(op: BinaryOp, width: u32) -> String {
+pub(crate) fn runtime_name(prefix: &str, op: BinaryOp, width: u32) -> String {
     let mode = [(32, "si"), (64, "di")].iter().find(|(bits, _)| *bits == width).map_or("ti", |(_, mode)| mode);
     let names = [(BinaryOp::SDiv, "div"), (BinaryOp::SRem, "mod"), (BinaryOp::URem, "umod")];
-    format!("__{}{mode}3", names.iter().find(|(known, _)| *known == op).map_or(op.keyword(), |(_, name)| name))
+    format!("{prefix}{}{mode}3", names.iter().find(|(known, _)| *known == op).map_or(op.keyword(), |(_, name)| name))
 }
 
 impl Step {
@@ -129,6 +129,10 @@ impl Scheduler<'_> {
                 pending.extend(dag[value].inputs().chain(incoming[value].iter().copied()));
             }
         }
+    }
+
+    fn has_predicates(&self) -> bool {
+        !self.backend.predicates().is_empty()
     }
 
     fn fresh(&mut self) -> VReg {
@@ -173,6 +177,10 @@ impl Scheduler<'_> {
         step.keeps_flags = constraints.keeps_flags;
         let result = match op.gives {
             Gives::Register => Some(self.register(value)),
+            Gives::Flags if self.has_predicates() => {
+                let predicate = VReg::new(self.fresh().vreg(), PREDICATES);
+                Some(*self.registers[value].insert(predicate))
+            }
             _ => (constraints.result != Need::Any).then(|| self.fresh()),
         };
         if let Some(result) = result {
@@ -197,7 +205,7 @@ impl Scheduler<'_> {
                 self.backend.is_base(row, step.args.len()) && operands.get(position + 1).and_then(as_number).is_some();
             match (takes, as_node(operand)) {
                 (Takes::Immediate, _) => step.args.push(Source::Fixed(self.immediate(operand))),
-                (Takes::Flags, Some(setter)) => {
+                (Takes::Flags, Some(setter)) if !self.has_predicates() => {
                     step.flags = Some((setter, crate::with_stack(|| self.instruction(setter)).into()))
                 }
                 (Takes::Condition | Takes::Address, Some(part)) => {
@@ -246,9 +254,11 @@ impl Scheduler<'_> {
         let (mut step, registers) = (Step::new(action), self.backend.registers());
         match callee {
             Callee::Symbol(symbol) => step.args.push(Source::Fixed(Arg::label(symbol))),
-            Callee::Runtime(op, width) => {
-                step.args.push(Source::Fixed(Arg::label(self.unit.symbol(&runtime_name(op, width)))))
-            }
+            Callee::Runtime(op, width) => step.args.push(Source::Fixed(Arg::label(self.unit.symbol(&runtime_name(
+                self.backend.runtime_prefix(),
+                op,
+                width,
+            ))))),
             Callee::Indirect => {
                 let address = self.value(words.split_off_last().expect("the callee comes last"));
                 step.allocated(Operand::reg_fixed_use(address, physical(registers.tail_callee)));
@@ -257,6 +267,28 @@ impl Scheduler<'_> {
         let (plain, last) = words.split_at(words.len() - usize::from(other.is_some()));
         self.pass(&mut step, plain, registers.arguments);
         self.pass(&mut step, last, other.as_slice());
+        step
+    }
+
+    fn pseudo(&mut self, value: Value, row: u16, results: u8, immediate: Option<u8>) -> Step {
+        let (dag, mut step) = (self.dag, Step::new(Action::Machine(row)));
+        for position in 0..results {
+            let user =
+                dag[value].users.iter().find(|&&it| matches!(dag[it].kind, Kind::Result(at, _) if at == position));
+            let result = if let Some(&user) = user { self.register(user) } else { self.fresh() };
+            let is_pointer = position + 1 == results;
+            step.allocated(if is_pointer {
+                Operand::reg_reuse_def(result, results.into())
+            } else {
+                Operand::reg_def(result)
+            });
+        }
+        for (operand, position) in dag[value].operands.iter().zip(0..) {
+            match immediate == Some(position) {
+                true => step.args.push(Source::Fixed(self.immediate(operand))),
+                false => self.read(&mut step, operand, Need::Any),
+            }
+        }
         step
     }
 
@@ -295,6 +327,7 @@ impl Scheduler<'_> {
             Kind::Call(callee, other) => {
                 step = self.call(Action::Call, (callee, other), operands);
                 step.clobbers = registers.temporaries.iter().copied().map(physical).collect();
+                step.clobbers.union_from(predicates(self.backend));
                 for &user in &dag[value].users {
                     let Kind::Result(position, _) = dag[user].kind else { unreachable!("only its results use a call") };
                     let register = physical(registers.results[usize::from(position)]);
@@ -302,6 +335,7 @@ impl Scheduler<'_> {
                     step.clobbers.remove(register);
                 }
             }
+            Kind::Pseudo { row, results, immediate } => step = self.pseudo(value, row, results, immediate),
             Kind::Trap => step.action = Action::Trap,
             Kind::Exit(Exit::Jump) => step.action = Action::Jump,
             Kind::Exit(Exit::Unreachable) => step.action = Action::Unreachable,

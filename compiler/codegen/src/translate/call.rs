@@ -382,7 +382,7 @@ impl<'a> Translator<'a> {
         let how = if matches!(op, BinaryOp::SDiv | BinaryOp::SRem) { Extension::Sign(0) } else { Extension::Zero(0) };
         let [wide_a, wide_b] = [a, b].map(|operand| self.resize(operand, MAX_WIDTH, how));
         let name = match 2 * self.word_bits {
-            MAX_WIDTH => runtime_name(op, MAX_WIDTH),
+            MAX_WIDTH => runtime_name(self.context.backend.runtime_prefix(), op, MAX_WIDTH),
             _ => format!("{WIDE_DIVISION_PREFIX}{}", op.keyword()),
         };
         let result = self.call_named(&name, &[&wide_a, &wide_b], &Type::Int(MAX_WIDTH))?;

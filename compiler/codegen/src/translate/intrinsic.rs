@@ -52,6 +52,9 @@ impl Translator<'_> {
         {
             return Err(format!("`llvm.{name}` of i{width}"));
         }
+        if let Some(pseudo) = self.context.backend.pseudo(name) {
+            return self.pseudo(name, &pseudo, &arguments);
+        }
         if let Some((head, _)) = Head::of(self.context.module, instruction) {
             let mut arguments = arguments;
             if head.operation().has_immediate() && as_number(&arguments[1]).is_none() {

@@ -4,6 +4,7 @@ mod call;
 mod control;
 mod intrinsic;
 mod memory;
+mod pseudo;
 mod value;
 mod variadic;
 

@@ -7,12 +7,12 @@ use super::{
 };
 use crate::{Fallible, symbols::Origin};
 use lockstep_bits::{Op, Word};
-use lockstep_codegen::{Control, Processor, Stop, relocatable::Place};
+use lockstep_codegen::{Control, Inst, Processor, Stop, relocatable::Place};
 use lockstep_ir::{ConstantKind, Instruction, Opcode, Type, Value};
 use lockstep_refine::Breach;
 
-/// Added to an offset, it names the block that starts after the guard of the instruction there has held.
-const PASSED: u64 = 1 << 63;
+/// A block may start inside an instruction, after its guards. Its leader then has their outcomes from this bit up.
+const OUTCOMES: u32 = 48;
 
 impl<'g> Processor for Lifter<'_, 'g> {
     type Word = Datum<'g>;
@@ -57,12 +57,12 @@ impl<'g> Processor for Lifter<'_, 'g> {
 impl<'g> Lifter<'_, 'g> {
     /// Gives the successors.
     pub(super) fn run_block(&mut self, leader: u64) -> Fallible<Vec<u64>> {
-        let (job, program, mut offset) = (self.job, self.job.program, leader & !PASSED);
-        let mut passed = self.guarded.get(&offset).filter(|_| offset != leader).cloned();
+        let (job, program, start) = (self.job, self.job.program, leader % (1 << OUTCOMES));
+        let (mut offset, mut passed) = (start, self.guarded.get(&leader).cloned());
         loop {
             if !job.code.contains(&offset) && !program.is_outlined(Place { section: job.section, offset }) {
                 return Ok(self.dead_end("the code runs past its end", false));
-            } else if offset != leader & !PASSED && self.shape.leaders.contains(&offset) {
+            } else if offset != start && self.shape.leaders.contains(&offset) {
                 return Ok(self.end_block(Opcode::Br, Vec::new(), &[offset]));
             }
             job.budget.check();
@@ -86,15 +86,27 @@ impl<'g> Lifter<'_, 'g> {
                     return Err(located("an instruction that does not suit its relocation or its place"));
                 }
             };
-            match self.follow(control, offset, next).map_err(|what| located(&what))? {
+            match self
+                .follow(control, if offset == start { leader } else { offset }, next)
+                .map_err(|what| located(&what))?
+            {
                 Some(successors) => return Ok(successors),
                 None => offset = next,
             }
         }
     }
 
-    /// Gives the successors, if the block ends.
-    fn follow(&mut self, control: Control<Datum<'g>>, offset: u64, next: u64) -> Fallible<Option<Vec<u64>>> {
+    /// The leader of the block in which `inst` runs after one more guard.
+    fn after_guard(&mut self, leader: u64, holds: bool, inst: &Inst) -> Fallible<u64> {
+        let inner = leader + (((leader >> OUTCOMES) + 1 + u64::from(holds)) << OUTCOMES);
+        match self.guarded.insert(inner, inst.clone()) {
+            Some(other) if other != *inst => Err("an instruction that is guarded in two ways".into()),
+            _ => Ok(inner),
+        }
+    }
+
+    /// Gives the successors, if the block ends. `here` is the leader that the instruction would have.
+    fn follow(&mut self, control: Control<Datum<'g>>, here: u64, next: u64) -> Fallible<Option<Vec<u64>>> {
         Ok(Some(match control {
             Control::Next => {
                 self.show(self.written);
@@ -114,11 +126,14 @@ impl<'g> Lifter<'_, 'g> {
                 self.end_block(Opcode::Br, vec![condition.operand()], &[taken, next])
             }
             Control::Guarded { condition, inst } => {
-                if self.guarded.insert(offset, inst.clone()).is_some_and(|other| other != inst) {
-                    return Err("an instruction that is guarded in two ways".into());
-                }
+                let passed = self.after_guard(here, true, &inst)?;
                 self.show(Some(condition));
-                self.end_block(Opcode::Br, vec![condition.operand()], &[offset | PASSED, next])
+                self.end_block(Opcode::Br, vec![condition.operand()], &[passed, next])
+            }
+            Control::Either { condition, insts } => {
+                let both = [self.after_guard(here, true, &insts[0])?, self.after_guard(here, false, &insts[1])?];
+                self.show(Some(condition));
+                self.end_block(Opcode::Br, vec![condition.operand()], &both)
             }
             Control::Jump(target) | Control::Return(target) if let Some(successors) = self.jump_within(target) => {
                 successors
