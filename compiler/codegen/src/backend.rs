@@ -1,6 +1,6 @@
 //! What the compiler needs of a target, besides its instruction set.
 
-use crate::{Arg, Inst, Isa, rule_sets::RuleFile};
+use crate::{Arg, Inst, Isa, assembly::Unit, rule_sets::RuleFile};
 use lockstep_ir::Type;
 use lockstep_rules::MachineOp;
 use smallvec::SmallVec;
@@ -22,6 +22,17 @@ pub trait Backend: Isa {
     fn lowering(&self) -> RuleFile;
     /// Rules from instructions to better ones.
     fn merging(&self) -> RuleFile;
+    /// Rules that run with those of lowering, and gather the parts of an address step by step.
+    fn addressing(&self) -> Option<RuleFile> {
+        None
+    }
+    /// `None` if inline assembly is not compiled.
+    fn inline_syntax(&self) -> Option<&'static InlineSyntax> {
+        None
+    }
+    fn segments(&self) -> Option<Segments> {
+        None
+    }
 
     fn registers(&self) -> &'static Registers;
     /// If there are any, flags are values that are allocated to these registers, copied and spilled. No callee saves one.
@@ -52,6 +63,10 @@ pub trait Backend: Isa {
     fn operator(&self, op: MachineOp, is_thread_local: bool) -> u8;
     /// Whether a relocation can hold any address, even one outside every object.
     fn reaches_everywhere(&self) -> bool;
+    /// A relocation can also hold an address that is less than this far from the start of its object.
+    fn link_slack(&self) -> u64 {
+        0
+    }
     /// The size of an entry of a jump table, which is an address that is sign-extended.
     fn jump_table_entry_len(&self) -> u8;
     /// How many instructions a plain jump is sure to reach over.
@@ -154,6 +169,32 @@ pub struct Pseudo {
     pub copy: Option<(usize, u32)>,
 }
 
+pub struct InlineSyntax {
+    pub immediate_prefix: &'static str,
+    /// The number of a register that a constraint names, if the text may change it.
+    pub clobbered: fn(&str) -> Option<u8>,
+    /// Takes an operand's arguments, as [`Chore::Selected`] has them, and gives its text.
+    pub operand: fn(InlineOperand, &mut dyn Iterator<Item = Arg>, &Unit) -> String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum InlineOperand {
+    /// So many of its bits.
+    Register(u32),
+    Memory,
+}
+
+/// Registers whose contents an access can add to its address, and which cannot be read.
+#[derive(Clone, Copy)]
+pub struct Segments {
+    /// Each with its register, unless it starts at zero.
+    pub address_spaces: &'static [(u32, Option<u8>)],
+    /// From an offset and a segment to an address.
+    pub offset_in: MachineOp,
+    /// From the segment of [`Registers::thread`] to its base.
+    pub thread_pointer: MachineOp,
+}
+
 /// A `va_list` that is a structure. The function saves each argument register in an area, by its position, and after
 /// them the vector registers that may hold arguments.
 #[derive(Clone, Debug)]
@@ -178,6 +219,8 @@ pub enum VaField {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Passed {
     pub words: usize,
+    /// In bits, where the IR says.
+    pub width: u32,
     pub is_variadic: bool,
     /// It has `sret`, or stands for a result that does not fit the registers.
     pub is_result_address: bool,
@@ -189,7 +232,7 @@ pub struct Passed {
 
 impl Passed {
     pub const RESULT_ADDRESS: Self =
-        Self { words: 1, is_variadic: false, is_result_address: true, array: None, copy: None };
+        Self { words: 1, width: 0, is_variadic: false, is_result_address: true, array: None, copy: None };
 
     /// [`Passed::array`] for a value of this type, whose scalars have these widths.
     pub fn array_of(ty: &Type, widths: &[u32]) -> Option<(usize, u32)> {

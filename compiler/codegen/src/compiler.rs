@@ -83,6 +83,7 @@ impl<'a> Compiler<'a> {
             word_bits: backend.word_bits(),
             features: backend.features(),
             has_zero_register: backend.registers().zero.is_some(),
+            link_slack: backend.link_slack(),
             reaches_everywhere: backend.reaches_everywhere(),
         };
         let (mut dag, outline) =

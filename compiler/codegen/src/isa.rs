@@ -84,6 +84,10 @@ pub trait Isa: Send + Sync {
     /// By their numbers in [`Arg::Reg`].
     fn register_names(&self) -> &'static [&'static str];
 
+    /// Otherwise `llvm-mc` reads its instructions.
+    fn has_assembler(&self) -> bool {
+        true
+    }
     fn syntax(&self) -> Box<dyn Syntax>;
     /// The directives that a printed unit starts with.
     fn preamble(&self) -> String;

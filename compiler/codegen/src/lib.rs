@@ -17,14 +17,15 @@ mod translate;
 
 pub use assembly::Error;
 pub use backend::{
-    Assignment, Backend, Chore, Constraints, Home, Need, Passed, Placement, Pseudo, Registers, VaField, VaList,
+    Assignment, Backend, Chore, Constraints, Home, InlineOperand, InlineSyntax, Need, Passed, Placement, Pseudo,
+    Registers, Segments, VaField, VaList,
 };
 pub use compiler::{Compiled, Compiler, adopt_layout};
 pub use conditions::Conditions;
 pub use isa::{Arg, Distances, Effect, Encoded, Inst, Isa, Syntax};
 pub use machine::{Hints, Location};
 pub use platform::{Platform, Routine};
-pub use processor::{Control, Fixup, Patch, Processor, Referent, Stop};
+pub use processor::{Control, Fixup, Patch, Processor, Referent, Run, Stop};
 
 /// An error says this if the rules are at fault, since they should cover all that is translated.
 pub const NO_RULE: &str = "which no rule selects";

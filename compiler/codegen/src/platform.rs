@@ -13,6 +13,8 @@ pub struct Platform {
     pub save_area: u64,
     /// A result that is wider than a register is returned in memory, by the runtime library too.
     pub wide_in_memory: bool,
+    /// A relative [field](crate::Fixup::Field) counts from the next instruction, and not from its own.
+    pub counts_from_next: bool,
     /// Otherwise each access must be aligned to its size.
     pub allows_misaligned: bool,
     /// How many bits `signext` and `zeroext` specify of an integer of this width, if that is not whole registers.
@@ -57,6 +59,7 @@ impl Platform {
         red_zone: 0,
         save_area: 0,
         wide_in_memory: false,
+        counts_from_next: false,
         allows_misaligned: false,
         extended_bits: |_, _| None,
         extends_booleans: false,

@@ -14,6 +14,11 @@ pub trait Processor {
     /// Of at most 16 bytes.
     fn load(&mut self, address: &Self::Word, len: u8) -> Self::Word;
     fn store(&mut self, address: &Self::Word, value: &Self::Word);
+    /// Stores `count` units one after the other, from `to` up.
+    fn repeat(&mut self, to: &Self::Word, run: Run<Self::Word>, count: &Self::Word) {
+        let _ = (to, run);
+        self.fault_if(&count.equals_zero().not(), "this processor has no string instructions");
+    }
 
     /// A load that may fault whatever the condition, but is sure to reach memory only if that holds.
     fn load_if(&mut self, _condition: &Self::Word, address: &Self::Word, len: u8) -> Self::Word {
@@ -24,6 +29,25 @@ pub trait Processor {
     fn arbitrary(&mut self, width: u32) -> Self::Word;
     /// The instruction raises an exception if the condition holds. `what` names it, as in "a division overflows".
     fn fault_if(&mut self, condition: &Self::Word, what: &str);
+}
+
+/// What a string instruction stores.
+pub enum Run<W> {
+    Fill(W),
+    /// Each `unit` of bytes is read just before it is written.
+    Copy {
+        from: W,
+        unit: u8,
+    },
+}
+
+impl<W: Word> Run<W> {
+    pub fn unit(&self) -> u8 {
+        match self {
+            Run::Fill(value) => (value.width() / 8) as u8,
+            Run::Copy { unit, .. } => *unit,
+        }
+    }
 }
 
 /// Where an instruction goes on.
@@ -65,6 +89,9 @@ pub enum Fixup {
     Hint,
     /// An operand gets a part of a value. The instruction that is `also_at` so many bytes later gets another.
     Operand { referent: Referent, is_relative: bool, also_at: Option<u64> },
+    /// These bytes, in data or within an instruction, get a whole value. The code model lets an address lie so far
+    /// before and after its object.
+    Field { referent: Referent, is_relative: bool, len: u8, slack: [i64; 2] },
     /// An operand gets a part of the value of the relocation at the symbol, which has one of these types.
     Paired(&'static [elf::RelocationType]),
     /// These bytes become the symbol's address.
@@ -88,6 +115,8 @@ pub enum Referent {
 /// The value of an instruction's relocation: `base + addend`, taken to be within the relocation's reach.
 pub struct Patch<W> {
     pub ty: elf::RelocationType,
+    /// Where it is in the instruction.
+    pub offset: u64,
     /// The relocation is that of an earlier instruction.
     pub is_continued: bool,
     pub base: W,

@@ -96,9 +96,11 @@ impl RuleSet {
         any_width.into_iter().chain(PROMOTED.map(Self::promote)).chain(EXPANDED.map(Self::expand)).collect()
     }
 
-    pub fn of(backend: &dyn Backend) -> [Self; 3] {
-        let lowering = Self::on(backend, Stage::Lower, backend.lowering());
-        [lowering, Self::fallback(backend.word_bits()), Self::on(backend, Stage::Merge, backend.merging())]
+    /// The target's lowering comes first, and its merging last.
+    pub fn of(backend: &dyn Backend) -> Vec<Self> {
+        let lowering = [backend.lowering()].into_iter().chain(backend.addressing());
+        let rest = [Self::fallback(backend.word_bits()), Self::on(backend, Stage::Merge, backend.merging())];
+        lowering.map(|file| Self::on(backend, Stage::Lower, file)).chain(rest).collect()
     }
 
     /// The file, and the widths that it is read for.
@@ -129,15 +131,16 @@ pub struct Rules {
 
 impl Rules {
     pub(crate) fn new(backend: &dyn Backend) -> Self {
-        let [lowering, fallback, merging] = RuleSet::of(backend).map(|mut set| {
+        let sets = RuleSet::of(backend).into_iter().map(|mut set| {
             set.dialect.missing =
                 set.dialect.instructions.iter().copied().filter(|&op| !backend.has_instruction(op)).collect();
             set
         });
+        let (lowering, merging): (Vec<_>, Vec<_>) = sets.partition(|set| set.stage == Stage::Lower);
         Self {
             combine: Self::combining(),
-            lower: RuleSet::index([lowering, fallback]),
-            merge: RuleSet::index([merging]),
+            lower: RuleSet::index(lowering),
+            merge: RuleSet::index(merging),
             tidy: RuleSet::index([RuleSet::tidy()]),
             rewrite: RuleSet::index([RuleSet::rewrite()]),
             promote: Default::default(),

@@ -10,7 +10,7 @@ mod verify;
 
 pub use data::*;
 pub use printer::display_name;
-pub use reader::{MAX_INT_WIDTH, MAX_NESTING, MAX_TEXT_LEN, ReadError, read};
+pub use reader::{MAX_INT_WIDTH, MAX_NESTING, MAX_TEXT_LEN, ReadError, read, unescape};
 pub use verify::{Dominators, MAX_ALIGN, VerifyError, verify};
 
 /// Runs one level of a recursion whose depth the input decides.

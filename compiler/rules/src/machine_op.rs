@@ -10,6 +10,8 @@ pub struct MachineOp {
     pub row: u16,
     pub gives: Gives,
     pub accesses_memory: bool,
+    /// Rules of lowering go on rewriting it while its operands are not yet selected. It is poison if one of them is.
+    pub is_open: bool,
     arity: u8,
     takes: [Takes; MAX_OPERANDS],
 }
@@ -42,6 +44,8 @@ pub enum Takes {
     Flags,
     Condition,
     Address,
+    /// The base of a segment, or the number 0 for none.
+    Segment,
 }
 
 impl MachineOp {
@@ -50,11 +54,15 @@ impl MachineOp {
         let mut takes = [Takes::Register; MAX_OPERANDS];
         takes.split_at_mut(operands.len()).0.copy_from_slice(operands);
         let accesses_memory = matches!(gives, Gives::Nothing);
-        Self { mnemonic, row, gives, accesses_memory, arity: operands.len() as u8, takes }
+        Self { mnemonic, row, gives, accesses_memory, is_open: false, arity: operands.len() as u8, takes }
     }
 
     pub const fn loading(self) -> Self {
         Self { accesses_memory: true, ..self }
+    }
+
+    pub const fn open(self) -> Self {
+        Self { is_open: true, ..self }
     }
 
     /// Without its result.
@@ -73,6 +81,7 @@ impl Takes {
                 Self::Flags => Gives::Flags,
                 Self::Condition => Gives::Condition,
                 Self::Address => Gives::Address,
+                Self::Segment => return false,
             }
     }
 }

@@ -47,6 +47,10 @@ pub trait Site {
         false
     }
 
+    fn is_stack_slot(&self, _value: Value) -> bool {
+        false
+    }
+
     fn is_accessed_at_one_offset(&self, _base: Value) -> bool {
         false
     }
@@ -259,6 +263,9 @@ impl<'a, 'r, S: Site> Search<'a, 'r, S> {
             }
             CostCondition::SameOffset(id) => {
                 Some(matches!(bound(id), Some(&Operand::Local(value)) if self.site.is_accessed_at_one_offset(value)))
+            }
+            CostCondition::IsSlot(id) => {
+                Some(matches!(bound(id), Some(&Operand::Local(value)) if self.site.is_stack_slot(value)))
             }
             CostCondition::Scalar => Some(self.lanes.is_none()),
             CostCondition::Has(feature) => Some(self.site.has_feature(feature)),

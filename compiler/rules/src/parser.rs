@@ -382,6 +382,7 @@ impl<'a> Parser<'a> {
             "oneuse" => CostCondition::OneUse(self.fact("m")?[0]),
             "sameoffset" if self.form.dialect.is_some() => CostCondition::SameOffset(self.fact("i")?[0]),
             "loaded" if self.form.dialect.is_some() => CostCondition::IsLoaded(self.fact("v")?[0]),
+            "slot" if self.form.dialect.is_some() => CostCondition::IsSlot(self.fact("v")?[0]),
             "const" => CostCondition::IsConstant(self.fact("v")?[0]),
             _ if self.eat("scalar") => CostCondition::Scalar,
             _ if self.eat("has") => {

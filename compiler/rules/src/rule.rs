@@ -113,6 +113,8 @@ pub enum CostCondition {
     IsLoaded(NodeId),
     /// Each use is the base of an access, and all have one offset.
     SameOffset(NodeId),
+    /// It is the address of a place in the frame.
+    IsSlot(NodeId),
     /// The values are not vectors.
     Scalar,
     /// The target's profile has this feature.

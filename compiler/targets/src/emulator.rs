@@ -2,11 +2,13 @@
 
 use crate::InstructionSet;
 use lockstep_bits::{Bits, Word};
-use lockstep_codegen::{Control, Processor, Stop};
+use lockstep_codegen::{Control, Processor, Run, Stop};
 use rustc_hash::FxHashMap;
 
 /// No instruction of any target is longer.
 pub(crate) const MAX_INSTRUCTION_LEN: usize = 16;
+/// A longer [`Run`] faults.
+const MAX_RUN: u64 = 1 << 20;
 const PAGE_LEN: usize = 256;
 
 /// All memory can be read and written, and is zero at first.
@@ -98,6 +100,17 @@ impl<T: InstructionSet> Processor for Emulator<T> {
     fn store(&mut self, address: &Bits, value: &Bits) {
         let bytes = (0..value.width()).step_by(8).map(|low| value.extract(low, 8).low_u64() as u8).collect();
         self.write(address.low_u64(), &self.reorder(bytes));
+    }
+
+    fn repeat(&mut self, to: &Bits, run: Run<Bits>, count: &Bits) {
+        self.has_faulted |= count.low_u64() > MAX_RUN;
+        for offset in (0..count.low_u64().min(MAX_RUN)).map(|index| to.number(index as i64 * i64::from(run.unit()))) {
+            let value = match &run {
+                Run::Fill(value) => value.clone(),
+                Run::Copy { from, unit } => self.load(&from.add(&offset), *unit),
+            };
+            self.store(&to.add(&offset), &value);
+        }
     }
 
     fn arbitrary(&mut self, width: u32) -> Bits {

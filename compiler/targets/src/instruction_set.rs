@@ -57,6 +57,20 @@ pub trait InstructionSet: Backend + Copy + 'static {
         patch: Option<&Patch<P::Word>>,
     ) -> Result<Control<P::Word>, Stop>;
 
+    /// As [`InstructionSet::execute`], for a target whose instructions can have more than one relocation.
+    fn execute_with_all<P: Processor>(
+        &self,
+        processor: &mut P,
+        pc: &P::Word,
+        inst: &Inst,
+        patches: &[Patch<P::Word>],
+    ) -> Result<Control<P::Word>, Stop> {
+        if patches.len() > 1 || patches.iter().any(|patch| patch.offset > 0) {
+            return Err(Stop::Illegal);
+        }
+        self.execute(processor, pc, inst, patches.first())
+    }
+
     /// Whether an object with these flags passes integers as the target's ABI does.
     fn has_abi_of(&self, _: elf::FileFlags) -> bool {
         true

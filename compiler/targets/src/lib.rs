@@ -7,6 +7,8 @@ mod instruction_set;
 mod loader;
 pub mod riscv;
 pub mod runtime;
+pub mod text;
+pub mod x86;
 
 pub use claim::{Claim, Claims, Fresh};
 pub use emulator::Emulator;
@@ -52,6 +54,7 @@ macro_rules! targets {
 targets! {
     RiscV(riscv::RiscV),
     AArch64(aarch64::AArch64),
+    X86(x86::X86),
 }
 
 /// Why a function did not return as the ABI says.
@@ -136,9 +139,9 @@ impl Target {
         processor: &mut P,
         pc: &P::Word,
         inst: &Inst,
-        patch: Option<&Patch<P::Word>>,
+        patches: &[Patch<P::Word>],
     ) -> Result<Control<P::Word>, Stop> {
-        each!(self, it => it.execute(processor, pc, inst, patch))
+        each!(self, it => it.execute_with_all(processor, pc, inst, patches))
     }
 
     pub fn has_abi_of(&self, flags: object::elf::FileFlags) -> bool {

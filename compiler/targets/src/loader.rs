@@ -144,9 +144,11 @@ impl<T: InstructionSet> Emulator<T> {
     fn value(&mut self, addresses: &[u64], home: (&Section, u64), place: u64, it: &Relocation) -> Option<u64> {
         let address = addresses[it.symbol];
         let (referent, is_relative) = match self.target.fixup(it.ty) {
-            Some(Fixup::Operand { referent, is_relative, .. } | Fixup::Literal { referent, is_relative }) => {
-                (referent, is_relative)
-            }
+            Some(
+                Fixup::Operand { referent, is_relative, .. }
+                | Fixup::Field { referent, is_relative, .. }
+                | Fixup::Literal { referent, is_relative },
+            ) => (referent, is_relative),
             Some(Fixup::Paired(types)) => {
                 let at_label = home.0.relocations.get(&address.wrapping_sub(home.1))?;
                 return self.value(addresses, home, address, at_label.iter().find(|it| types.contains(&it.ty))?);

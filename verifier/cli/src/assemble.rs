@@ -6,7 +6,7 @@ use crate::{
 };
 use anyhow::{Context, Error, Result};
 use clap::Args;
-use lockstep_codegen::assembly::{self, Image};
+use lockstep_codegen::assembly;
 use lockstep_targets::Target;
 use std::{
     io::{Read, Write},
@@ -56,10 +56,7 @@ pub fn assemble(name: &str, text: Vec<u8>, triple: &str, features: &str) -> Resu
     let target = Target::new(triple, features).map_err(Error::msg)?;
     let text = String::from_utf8(text).with_context(|| format!("{name} is not UTF-8 text"))?;
     let source = Source { name: name.into(), text };
-    let unit = assembly::read(&source.text, target.backend()).map_err(|error| source.mistake(error))?;
-    let target = Target::new(triple, &unit.features).map_err(Error::msg)?;
-    let object = Image::new(&unit, target.backend()).and_then(|image| image.elf(target.backend()));
-    object.map_err(|error| source.mistake(error))
+    target.assemble(&source.text).map_err(|error| source.mistake(error))
 }
 
 pub fn disasm(arguments: &Disasm) -> Result<Status> {

@@ -65,7 +65,12 @@ pub fn compile(arguments: &Compile) -> Result<Status> {
     optimise(&mut module, arguments.level, validation.as_mut())?;
 
     let compiled = compiler.compile(&module).map_err(|error| source.mistake(error))?;
-    let encode = || Image::new(&compiled.unit, backend).and_then(|it| it.elf(backend)).map_err(|it| source.mistake(it));
+    let encode = || match compiled.unit.has_text() {
+        true => {
+            target.assemble(&compiled.unit.text(backend)).with_context(|| format!("{}: inline assembly", source.name))
+        }
+        false => Image::new(&compiled.unit, backend).and_then(|it| it.elf(backend)).map_err(|it| source.mistake(it)),
+    };
     let code = if arguments.assembly { compiled.unit.text(backend).into_bytes() } else { encode()? };
     write_output(&code, arguments.output.as_deref())?;
     for (name, count) in compiled.firings.iter().filter(|_| arguments.stats) {

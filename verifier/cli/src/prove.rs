@@ -89,13 +89,13 @@ impl RuleFile {
 
     /// The built-in rules of one target, or those that all targets share.
     pub fn of_back_end(target: Option<Target>) -> Result<Vec<Self>> {
-        let sets = target.map_or_else(RuleSet::shared, |target| RuleSet::of(target.backend()).into());
+        let sets = target.map_or_else(RuleSet::shared, |target| RuleSet::of(target.backend()));
         let read = |set: &RuleSet| Self::read_in(Source { name: set.name(), text: set.file.text.into() }, set, target);
         sets.iter().map(read).collect()
     }
 
     fn open_lowering(path: &Path, target: Target) -> Result<Self> {
-        let [lowering, ..] = RuleSet::of(target.backend());
+        let lowering = RuleSet::of(target.backend()).remove(0);
         Self::read_in(Source::open(path, &Default::default())?, &lowering, Some(target))
     }
 

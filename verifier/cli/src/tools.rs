@@ -2,29 +2,22 @@
 
 use crate::interrupt::Interrupt;
 use anyhow::{Context, Result, bail, ensure};
+pub use lockstep_targets::text::newest_versioned;
 use rustix::process::{Pid, Signal, kill_process_group};
 use std::{
     fs::File,
     io::{BufRead, BufReader, Read, Seek, Write},
-    ops::RangeInclusive,
     os::unix::process::CommandExt,
-    path::PathBuf,
     process::{Child, Command, Output, Stdio},
     sync::mpsc,
     time::{Duration, Instant},
 };
 
-const LLVM_VERSIONS: RangeInclusive<u32> = 14..=22;
 /// How many lines of a failed program's complaint are passed on.
 const COMPLAINT_LINES: usize = 6;
 /// A program that has printed this much is taken to print for ever.
 const MAX_OUTPUT: u64 = 1 << 30;
 const POLL: Duration = Duration::from_millis(20);
-
-/// Distributions install LLVM's tools under names such as `opt-22`.
-pub fn newest_versioned(tool: &str) -> Option<PathBuf> {
-    LLVM_VERSIONS.rev().find_map(|version| which::which(format!("{tool}-{version}")).ok())
-}
 
 /// Runs a program to its end with `input` as its standard input, and fails unless it succeeds.
 pub fn output_of(command: &mut Command, input: &[u8]) -> Result<Output> {

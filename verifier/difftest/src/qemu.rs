@@ -1,9 +1,6 @@
 //! Running compiled code under QEMU, after LLVM's linker has linked it.
 
-use lockstep_codegen::{
-    assembly::{Image, read},
-    relocatable::{Definition, Object},
-};
+use lockstep_codegen::relocatable::{Definition, Object};
 use lockstep_targets::{Failure, Target};
 use std::{
     fs::{self, File},
@@ -43,8 +40,7 @@ impl Qemu {
         if object.sections.iter().any(|section| section.is_thread_local) {
             return Err(unusable("thread-local storage"));
         }
-        let unit = read(target.start_up_code(), target.backend()).map_err(unusable)?;
-        let start = Image::new(&unit, target.backend()).and_then(|it| it.elf(target.backend())).map_err(unusable)?;
+        let start = target.assemble(target.start_up_code()).map_err(unusable)?;
         let folder = tempfile::tempdir().map_err(unusable)?;
         let missing = object.symbols.iter().filter(|it| it.definition == Definition::Elsewhere && !it.name.is_empty());
         let missing = missing.filter(|it| !PROVIDED.contains(&&*it.name));

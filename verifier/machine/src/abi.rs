@@ -100,6 +100,7 @@ impl Program<'_> {
             for scalar in scalars {
                 passed.push(Passed {
                     words: words(&scalar),
+                    width: scalar.width,
                     is_variadic,
                     is_result_address,
                     array: array.take(),

@@ -5,7 +5,7 @@ use crate::{
     callees::{Callee, callees},
     counters::with_counters,
     lift::{Job, Lifting, lift},
-    loops, placement, products, source, variadic,
+    loops, placement, products, quotients, source, variadic,
     volatile::volatile_places,
 };
 use lockstep_ir::{Function, GlobalId, GlobalKind, Module, Opcode, Operand};
@@ -30,7 +30,7 @@ impl Program<'_> {
         if let Some((keyword, _)) = global.details.constants.iter().find(|(keyword, _)| *keyword != "personality") {
             return Err(format!("`{keyword}` data in machine code"));
         }
-        source::check_support(self.module, function)?;
+        source::check_support(self, function)?;
         let params = function.signature.params.iter().zip(&function.param_attributes).map(|(ty, it)| (ty, vec![it]));
         let result = (&function.signature.result, vec![&function.result_attributes]);
         let mut interface =
@@ -70,6 +70,9 @@ impl Program<'_> {
         loops::align(&module, source_body, &mut lifted_body);
         if products::multiplies_halves(&lifted_body, self.word_bits()) {
             products::multiply_out(source_body, self.word_bits());
+        }
+        if quotients::has_short_cuts(source_body, &lifted_body, self.word_bits()) {
+            quotients::add_short_cuts(source_body, self.word_bits());
         }
         let source_function = &source.function;
         let target = Function { body: Some(lifted_body), ..bare(source_function) };

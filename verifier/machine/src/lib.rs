@@ -35,6 +35,7 @@ mod offsets;
 mod placement;
 mod products;
 mod program;
+mod quotients;
 mod source;
 mod symbols;
 mod variadic;

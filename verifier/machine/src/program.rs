@@ -99,9 +99,9 @@ impl<'a> Program<'a> {
         let text = inst.map_or("<unknown>".into(), |inst| self.backend().print(&inst, &Unit::default()));
         let is_its = |(offset, relocation): &(u64, Relocation)| match self.target.fixup(relocation.ty) {
             Some(Fixup::Operand { also_at: Some(distance), .. }) if offset + distance == place.offset => true,
-            _ => *offset == place.offset,
+            _ => *offset >= place.offset,
         };
-        let named = self.relocations_over(place, 1).filter(is_its).map(|(_, relocation)| relocation).map(
+        let named = self.relocations_over(place, len as u64).filter(is_its).map(|(_, relocation)| relocation).map(
             |Relocation { ty, symbol, addend }| {
                 let addend = if addend == 0 { String::new() } else { format!("{addend:+}") };
                 format!(" [{} {}{addend}]", self.backend().relocation_name(ty), self.object.symbols[symbol].name)
@@ -164,7 +164,7 @@ impl<'a> Program<'a> {
             offsets.flat_map(move |offset| self.relocations_at(Place { offset, ..start }).map(move |it| (offset, it)));
         all.filter(move |(offset, relocation)| {
             let covered = match self.target.fixup(relocation.ty) {
-                Some(Fixup::Datum { len } | Fixup::Term { len, .. }) => len.into(),
+                Some(Fixup::Datum { len } | Fixup::Term { len, .. } | Fixup::Field { len, .. }) => len.into(),
                 Some(Fixup::Literal { .. }) => (self.word_bits() / 8).into(),
                 _ => MAX_RELOCATION_LEN,
             };

@@ -1,9 +1,6 @@
 //! Each case in `corpora/machine/pairs` gets the verdict that its `; expect:` line names. Its code is on the `;|` lines.
 
-use lockstep_codegen::{
-    adopt_layout,
-    assembly::{Image, read},
-};
+use lockstep_codegen::adopt_layout;
 use lockstep_machine::Program;
 use lockstep_refine::{Checker, Options, Verdict};
 use lockstep_targets::Target;
@@ -32,8 +29,7 @@ fn check_file(text: &str, checker: &mut Checker) -> Vec<Option<String>> {
     let mut module = lockstep_ir::read(text).unwrap();
     adopt_layout(target.backend(), &mut module).unwrap();
     let cases: Vec<_> = text.split("; expect: ").skip(1).map(case).collect();
-    let unit = read(&cases.iter().map(|case| &*case.assembly).collect::<String>(), target.backend()).unwrap();
-    let object = Image::new(&unit, target.backend()).unwrap().elf(target.backend()).unwrap();
+    let object = target.assemble(&cases.iter().map(|case| &*case.assembly).collect::<String>()).unwrap();
     let program = Program::new(&module, &object, target).unwrap();
     let judge = |Case { name, verdict, words, .. }: &Case<'_>| {
         let id = module.global(name).unwrap();

@@ -68,6 +68,7 @@ impl<'a> Image<'a> {
                         self.labels[*symbol] = Some((index, start));
                         0
                     }
+                    Item::Text(_) => return Err(Error::unsupported(*origin as u32, "inline assembly in this place")),
                     Item::Inst(_) => lengths[position] as u64,
                     Item::Bytes(bytes) => bytes.len() as u64,
                     Item::Fill { len, .. } => *len,
@@ -119,7 +120,7 @@ impl<'a> Image<'a> {
                 contents.runs.push((start, is_data));
             }
             let encoded = match item {
-                Item::Label(_) => continue,
+                Item::Label(_) | Item::Text(_) => continue,
                 Item::Align(_) | Item::Fill { byte: 0, .. } if section.ty == elf::SHT_NOBITS => continue,
                 Item::Fill { .. } if section.ty == elf::SHT_NOBITS => Encoded::of(&[1]),
                 Item::Inst(inst) => self.encode(inst, (index, start), len, isa).map_err(fail)?,

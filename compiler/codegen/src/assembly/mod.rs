@@ -105,9 +105,17 @@ pub enum Item {
     Label(SymbolId),
     Inst(Inst),
     Bytes(Vec<u8>),
-    Fill { len: u64, byte: u8 },
-    Value { len: u8, value: Expr },
+    Fill {
+        len: u64,
+        byte: u8,
+    },
+    Value {
+        len: u8,
+        value: Expr,
+    },
     Align(u64),
+    /// Inline assembly, which can be printed but not encoded.
+    Text(String),
 }
 
 /// A mistake at a byte of the source text.
@@ -156,6 +164,11 @@ impl Unit {
             self.by_name.insert(name.into(), id);
             id
         })
+    }
+
+    /// Whether it has to go through an assembler.
+    pub fn has_text(&self) -> bool {
+        self.sections.iter().flat_map(|section| &section.items).any(|(item, _)| matches!(item, Item::Text(_)))
     }
 
     pub fn find(&self, name: &str) -> Option<SymbolId> {

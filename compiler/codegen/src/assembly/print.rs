@@ -69,6 +69,7 @@ impl Unit {
                     Item::Fill { len, byte } => writeln!(f, "\t.space {len}, {byte}"),
                     Item::Value { len: 1, value } => writeln!(f, "\t.byte {}", self.show(*value)),
                     Item::Value { len, value } => writeln!(f, "\t.{len}byte {}", self.show(*value)),
+                    Item::Text(text) => writeln!(f, "\t{text}"),
                     Item::Align(bytes) => writeln!(f, "\t.p2align {}", bytes.ilog2()),
                 }?;
             }

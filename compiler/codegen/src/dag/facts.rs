@@ -1,7 +1,7 @@
 //! The DAG as the matcher sees it. Known bits come from the optimiser's transfer functions, which are proved.
 
 use super::{Dag, Extension, Kind, as_node, as_number};
-use lockstep_bits::Bits;
+use lockstep_bits::{Bits, Word};
 use lockstep_ir::{BinaryOp, Flags, Module, Operand, Type, Value};
 use lockstep_opt::transfer::{Known, TRANSFERS};
 use lockstep_rules::{Gives, Head, NodeOp, Site};
@@ -119,7 +119,12 @@ impl Site for Dag {
     /// The code model puts each object within reach, from its first byte to its last. It says nothing of what lies beyond.
     fn is_linkable(&self, symbol: &Operand, offset: &Bits) -> bool {
         let Some(Kind::Global { size, .. }) = as_node(symbol).map(|value| self[value].kind) else { return false };
-        self.profile.reaches_everywhere || offset.low_u64() < size.max(1)
+        let is_near = (offset.resize_signed(64).low_u64() as i64).unsigned_abs() < self.profile.link_slack;
+        self.profile.reaches_everywhere || is_near || offset.low_u64() < size.max(1)
+    }
+
+    fn is_stack_slot(&self, value: Value) -> bool {
+        matches!(self[value].kind, Kind::Slot(_))
     }
 
     /// Only a volatile load is a root.

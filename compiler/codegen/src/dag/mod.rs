@@ -43,6 +43,7 @@ pub struct Profile {
     pub features: Vec<&'static str>,
     pub has_zero_register: bool,
     pub reaches_everywhere: bool,
+    pub link_slack: u64,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -67,7 +68,7 @@ impl Index<Value> for Dag {
 
 impl Node {
     fn key_with(&self, operands: &[Operand]) -> Option<Key> {
-        let is_leaf = matches!(self.kind, Kind::Global { .. } | Kind::Slot(_));
+        let is_leaf = matches!(self.kind, Kind::Global { .. } | Kind::Slot(_) | Kind::Segment(_));
         let part = |operand| as_node(operand).ok_or_else(|| as_number(operand).expect("a node or a number").clone());
         self.kind.is_shareable().then(|| Key {
             kind: self.kind,

@@ -48,6 +48,8 @@ pub enum Kind {
     },
     /// An address in the frame.
     Slot(Slot),
+    /// The base of a segment, by its register. Only an operand that takes a segment can use it.
+    Segment(u8),
     /// A copy of a register that is never allocated.
     ReadRegister(u8),
     WriteRegister(u8),
@@ -68,6 +70,8 @@ pub enum Kind {
     Result(u8, Extension),
     /// A branch, the value if it is taken, and the value if it is not.
     Choose,
+    /// By its position among the function's. An operand is a register or an address.
+    InlineAssembly(usize),
     Trap,
     Exit(Exit),
 }
@@ -120,7 +124,7 @@ impl Kind {
     pub fn is_shareable(self) -> bool {
         match self {
             Self::Op(Head::Node(op)) => !op.accesses_memory(),
-            Self::Op(_) | Self::Global { .. } | Self::Slot(_) | Self::Choose => true,
+            Self::Op(_) | Self::Global { .. } | Self::Slot(_) | Self::Segment(_) | Self::Choose => true,
             _ => false,
         }
     }

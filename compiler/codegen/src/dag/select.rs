@@ -30,11 +30,18 @@ impl Selector<'_> {
         if let Some(done) = self.done[value] {
             return Ok(done);
         }
-        let selected = crate::with_stack(|| match dag[value].kind {
+        let kind = dag[value].kind;
+        let selected = crate::with_stack(|| match kind {
             Kind::Op(head) if !matches!(head, Head::Node(NodeOp::Machine(_))) => {
                 let lowered = dag.apply(self.rules, value, &mut Dag::compute);
                 let lowered = lowered.map_or_else(|| without_rule(dag, head, value), Ok)?;
                 self.in_register(dag, &lowered, value)
+            }
+            Kind::Op(Head::Node(NodeOp::Machine(op)))
+                if op.is_open
+                    && let Some(better) = dag.apply(self.rules, value, &mut Dag::compute) =>
+            {
+                self.in_register(dag, &better, value)
             }
             _ => self.select_operands(dag, value),
         })?;
@@ -49,7 +56,7 @@ impl Selector<'_> {
             let stays = match node.kind {
                 Kind::Op(Head::Node(NodeOp::Machine(op))) => match op.takes()[position] {
                     Takes::RegisterOrZero => is_free,
-                    takes => takes == Takes::Immediate,
+                    takes => matches!(takes, Takes::Immediate | Takes::Segment),
                 },
                 Kind::Pseudo { immediate, .. } => immediate == Some(position as u8),
                 Kind::Choose => is_free && position == 2,

@@ -2,8 +2,9 @@
 
 use super::{Action, Code, Source, Step, frame::Frame};
 use crate::{
-    Arg, Backend, Chore, Inst,
+    Arg, Backend, Chore, InlineOperand, Inst,
     assembly::{Item, SymbolId, Unit},
+    translate::{InlineAssembly, Piece},
 };
 use regalloc2::{Allocation, Block, Edit, InstOrEdit, Output};
 use smallvec::SmallVec;
@@ -14,6 +15,7 @@ const MAX_STEP_LEN: usize = 5;
 struct Emitter<'a> {
     backend: &'a dyn Backend,
     frame: &'a Frame,
+    assemblies: &'a [InlineAssembly],
     unit: &'a mut Unit,
     is_huge: bool,
 }
@@ -21,7 +23,7 @@ struct Emitter<'a> {
 /// Gives the label of each block.
 pub(super) fn emit(
     backend: &dyn Backend,
-    code: &Code,
+    (code, assemblies): (&Code, &[InlineAssembly]),
     allocation: &Output,
     frame: &Frame,
     unit: &mut Unit,
@@ -46,7 +48,8 @@ pub(super) fn emit(
 
     let exits = code.blocks.iter().filter(|block| block.successors.is_empty()).count();
     let steps = code.steps.len() + allocation.edits.len() + (exits + 1) * frame.prologue().count();
-    let mut emitter = Emitter { backend, frame, unit, is_huge: steps * MAX_STEP_LEN > backend.jump_reach() };
+    let mut emitter =
+        Emitter { backend, frame, assemblies, unit, is_huge: steps * MAX_STEP_LEN > backend.jump_reach() };
     for (position, &block) in kept.iter().enumerate() {
         emitter.unit.push(Item::Label(labels[block]));
         let successors: Vec<_> =
@@ -106,6 +109,25 @@ impl Emitter<'_> {
         self.unit.push(Item::Label(end));
     }
 
+    fn inline_assembly(&mut self, assembly: &InlineAssembly, args: &[Arg]) {
+        let spell = self.backend.inline_syntax().expect("it was translated").operand;
+        let (mut rest, mut starts) = (args.iter().copied(), Vec::new());
+        for &kind in &assembly.operands {
+            starts.push(rest.clone());
+            spell(kind, &mut rest, self.unit);
+        }
+        let text = |piece: &Piece| match *piece {
+            Piece::Text(ref text) => text.clone(),
+            Piece::Operand(position, width) => {
+                let (kind, other) = (assembly.operands[position], width.map(InlineOperand::Register));
+                let kind = other.filter(|_| kind != InlineOperand::Memory).unwrap_or(kind);
+                spell(kind, &mut starts[position].clone(), self.unit)
+            }
+        };
+        let text = assembly.pieces.iter().map(text).collect();
+        self.unit.push(Item::Text(text));
+    }
+
     fn step(&mut self, step: &Step, places: &[Allocation], successors: &[SymbolId], next: Option<SymbolId>) {
         let (frame, mut displacement) = (self.frame, None);
         let resolve = |source: &Source| match *source {
@@ -131,6 +153,7 @@ impl Emitter<'_> {
             Action::Choose(row) => {
                 self.unless(Inst::new(row, &args[2..]), false, Chore::Copy { to: args[0], from: args[1] })
             }
+            Action::InlineAssembly(index) => self.inline_assembly(&self.assemblies[index], &args),
             Action::Call => self.chore(Chore::Call(args[0])),
             Action::Trap | Action::Unreachable => self.chore(Chore::Trap),
             Action::Jump => self.jump(successors[0], next),

@@ -33,6 +33,7 @@ impl Frame {
             (backend.registers(), u64::from(backend.word_bits() / 8), backend.stack_alignment());
         let moved = allocation.edits.iter().map(|(_, Edit::Move { to, .. })| to);
         let mut used: PRegSet = allocation.allocs.iter().chain(moved).filter_map(|place| place.as_reg()).collect();
+        outline.assemblies.iter().flat_map(|it| &it.clobbers).for_each(|&number| used.add(physical(number)));
         if outline.moves_stack {
             used.add(physical(registers.frame));
         }

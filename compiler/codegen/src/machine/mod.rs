@@ -85,6 +85,7 @@ enum Action {
     StackTop,
     /// Unless the branch of this row is taken, copies to the first argument from the second. The rest are the branch's.
     Choose(u16),
+    InlineAssembly(usize),
     Call,
     Trap,
     Jump,
@@ -123,7 +124,7 @@ pub(crate) fn finish(
     }
     unit.push(Item::Align(global.align.unwrap_or(1).max(backend.code_alignment())));
     unit.push(Item::Label(symbol));
-    let labels = emit::emit(backend, &code, &allocation, &frame, unit);
+    let labels = emit::emit(backend, (&code, &outline.assemblies), &allocation, &frame, unit);
     unit.symbols[symbol].size = Some(Expr { plus: Some(unit.here()), minus: Some(symbol), addend: 0 });
 
     let mut label_of = vec![symbol; outline.blocks.len()];

@@ -2,13 +2,13 @@
 
 use super::{Action, Code, CodeBlock, PREDICATES, Source, Step, physical, predicates};
 use crate::{
-    Arg, Backend, Need,
+    Arg, Backend, InlineOperand, Need,
     assembly::Unit,
     dag::{Callee, Dag, Exit, Kind, as_node, as_number},
-    translate::Outline,
+    translate::{InlineAssembly, Outline},
 };
 use cranelift_entity::{EntitySet, SecondaryMap};
-use lockstep_bits::Word;
+use lockstep_bits::{Bits, Word};
 use lockstep_ir::{BinaryOp, Value};
 use lockstep_rules::{Gives, Head, MachineOp, NodeOp, Takes};
 use regalloc2::{Block, Inst, InstRange, Operand, OperandConstraint, OperandKind, OperandPos, PRegSet, RegClass, VReg};
@@ -19,6 +19,7 @@ struct Scheduler<'a> {
     backend: &'a dyn Backend,
     dag: &'a Dag,
     unit: &'a mut Unit,
+    assemblies: &'a [InlineAssembly],
     code: Code,
     registers: SecondaryMap<Value, Option<VReg>>,
     placed: EntitySet<Value>,
@@ -35,7 +36,8 @@ pub(super) fn schedule(backend: &dyn Backend, dag: &Dag, outline: &Outline, unit
     outline.order.iter().enumerate().for_each(|(number, &block)| numbers[block] = Block::new(number));
 
     let (code, registers, placed, needed) = Default::default();
-    let mut scheduler = Scheduler { backend, dag, unit, code, registers, placed, needed, flags: None };
+    let mut scheduler =
+        Scheduler { backend, dag, unit, assemblies: &outline.assemblies, code, registers, placed, needed, flags: None };
     scheduler.find_needed(outline);
     let mut query = 0;
     for &block in &outline.order {
@@ -201,17 +203,18 @@ impl Scheduler<'_> {
         let (operands, needs) = (&dag[instruction].operands, self.backend.constraints(op).operands);
         let row = if let Action::Machine(row) = step.action { row } else { op.row };
         for (position, (operand, takes)) in operands.iter().zip(op.takes()).enumerate() {
-            let has_offset =
-                self.backend.is_base(row, step.args.len()) && operands.get(position + 1).and_then(as_number).is_some();
+            // With the slot's own offset added, it must still have 32 bits.
+            let is_small = |offset: &Bits| offset.resize(31).resize_signed(offset.width()) == *offset;
+            let has_offset = self.backend.is_base(row, step.args.len())
+                && operands.get(position + 1).and_then(as_number).is_some_and(is_small);
             match (takes, as_node(operand)) {
                 (Takes::Immediate, _) => step.args.push(Source::Fixed(self.immediate(operand))),
                 (Takes::Flags, Some(setter)) if !self.has_predicates() => {
                     step.flags = Some((setter, crate::with_stack(|| self.instruction(setter)).into()))
                 }
-                (Takes::Condition | Takes::Address, Some(part)) => {
-                    let row = machine_op(dag, part).expect("each operation is selected").row;
-                    step.args.push(Source::Fixed(Arg::Imm(row.into())));
-                    self.read_all(step, part);
+                (Takes::Condition | Takes::Address, Some(part)) => self.read_part(step, part),
+                (_, Some(value)) if let Kind::Segment(number) = dag[value].kind => {
+                    step.args.push(Source::Fixed(Arg::Reg(number)))
                 }
                 (_, Some(value)) if has_offset && let Kind::Slot(slot) = dag[value].kind => {
                     step.args.push(Source::Slot(slot))
@@ -219,6 +222,38 @@ impl Scheduler<'_> {
                 _ => self.read(step, operand, needs.get(position).copied().unwrap_or(Need::Any)),
             }
         }
+    }
+
+    /// The text may write its result and what it clobbers before it has read its operands.
+    fn inline_assembly(&mut self, index: usize, value: Value) -> Step {
+        let (dag, assembly) = (self.dag, &self.assemblies[index]);
+        let mut step = Step { keeps_flags: false, ..Step::new(Action::InlineAssembly(index)) };
+        step.clobbers = assembly.clobbers.iter().copied().map(physical).collect();
+        if assembly.has_result {
+            step.allocated(Operand::reg_def(self.register(value)));
+        }
+        let kinds = &assembly.operands[usize::from(assembly.has_result)..];
+        for (position, (operand, kind)) in dag[value].operands.iter().zip(kinds).enumerate() {
+            let first = step.operands.len();
+            match (kind, as_node(operand)) {
+                (InlineOperand::Memory, Some(address)) => self.read_part(&mut step, address),
+                _ => self.read(&mut step, operand, Need::Any),
+            }
+            if assembly.tied == Some(position) {
+                step.operands[0] = Operand::reg_reuse_def(self.register(value), first);
+                continue;
+            }
+            for operand in &mut step.operands[first..] {
+                *operand = Operand::new(operand.vreg(), OperandConstraint::Reg, OperandKind::Use, OperandPos::Late);
+            }
+        }
+        step
+    }
+
+    fn read_part(&mut self, step: &mut Step, part: Value) {
+        let row = machine_op(self.dag, part).expect("each operation is selected").row;
+        step.args.push(Source::Fixed(Arg::Imm(row.into())));
+        self.read_all(step, part);
     }
 
     fn immediate(&self, operand: &Input) -> Arg {
@@ -302,7 +337,7 @@ impl Scheduler<'_> {
             || as_node(&operands[0]).and_then(|branch| Some((branch, machine_op(dag, branch)?.row))).expect("a branch");
         let mut step = Step::new(Action::Copy);
         match dag[value].kind {
-            Kind::Global { .. } | Kind::Slot(_) | Kind::Input(_) => return,
+            Kind::Global { .. } | Kind::Slot(_) | Kind::Segment(_) | Kind::Input(_) => return,
             Kind::Result(..) => return self.place(as_node(&operands[0]).expect("a call")),
             Kind::Op(_) => step = self.instruction(value),
             Kind::ReadRegister(number) => {
@@ -336,6 +371,7 @@ impl Scheduler<'_> {
                 }
             }
             Kind::Pseudo { row, results, immediate } => step = self.pseudo(value, row, results, immediate),
+            Kind::InlineAssembly(index) => step = self.inline_assembly(index, value),
             Kind::Trap => step.action = Action::Trap,
             Kind::Exit(Exit::Jump) => step.action = Action::Jump,
             Kind::Exit(Exit::Unreachable) => step.action = Action::Unreachable,

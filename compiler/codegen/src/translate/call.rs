@@ -65,6 +65,7 @@ impl<'a> Translator<'a> {
         attributes.iter().copied().try_for_each(check_attributes)?;
         let (layout, scalars) = (&self.context.module.layout, self.scalars(ty)?);
         let copy = match attributes.iter().find_map(|attributes| attributes.get("byval")) {
+            Some(_) if self.segment_of(ty).is_some() => return Err("`byval` from a segment".into()),
             Some(AttributeValue::Type(ty)) => {
                 let stated = attributes.iter().find_map(|attributes| attributes.int("align"));
                 Some((crate::data::size_of(layout, ty)?, stated.unwrap_or(layout.abi_align(ty))))
@@ -75,7 +76,7 @@ impl<'a> Translator<'a> {
         let widths: Vec<_> = scalars.iter().map(|scalar| scalar.width).collect();
         let describe = |(index, &width): (usize, &u32)| {
             let array = Passed::array_of(ty, &widths).filter(|_| index == 0);
-            (Passed { words: self.word_count(width), is_variadic: false, is_result_address, array, copy }, width)
+            (Passed { words: self.word_count(width), width, is_variadic: false, is_result_address, array, copy }, width)
         };
         Ok(widths.iter().enumerate().map(describe).collect())
     }
@@ -403,6 +404,7 @@ impl<'a> Translator<'a> {
         };
         if !instruction.flags.intersects(Flags::TAIL | Flags::MUSTTAIL)
             || !next.is_some_and(is_returned)
+            || matches!(instruction.operands[0], Operand::InlineAsm(_))
             || self.context.module.called_intrinsic(instruction).is_some()
             || ![Extension::Any, self.result_extension(instruction, call)].contains(&returned)
             || self.function.signature.variadic

@@ -68,7 +68,11 @@ impl Translator<'_> {
         let (are_alike, is_pointer) =
             (sizes.len() == 2 && sizes[0] == sizes[1], |position| sizes.get(position) == Some(&self.word_bits));
         let (first_is_pointer, both_are_pointers) = (is_pointer(0), is_pointer(0) && is_pointer(1));
+        if instruction.operands.iter().any(|operand| self.segment_of(self.body.type_of(operand)).is_some()) {
+            return Err(format!("`llvm.{name}` on a segment"));
+        }
         let pointer = |position: usize| Pointer {
+            segment: None,
             address: arguments[position].clone(),
             align: call.argument_attributes[position].int("align").unwrap_or(1),
             is_volatile: arguments.get(3).and_then(as_number).is_some_and(|flag| flag.is_one()),

@@ -16,6 +16,8 @@ pub(super) struct Pointer {
     pub address: Operand,
     pub align: u64,
     pub is_volatile: bool,
+    /// The register whose base is added.
+    pub segment: Option<u8>,
 }
 
 /// For each value, whether some user extends it with zeros, and whether some user needs its sign.
@@ -41,7 +43,7 @@ fn alignment_at(align: u64, offset: u64) -> u64 {
 
 impl Pointer {
     pub fn plain(address: Operand, align: u64) -> Self {
-        Self { address, align, is_volatile: false }
+        Self { address, align, is_volatile: false, segment: None }
     }
 }
 
@@ -86,12 +88,20 @@ impl Translator<'_> {
 
     pub(super) fn load_piece(&mut self, pointer: &Pointer, (offset, len): (u64, u8), signed: bool) -> Operand {
         let kind = Kind::node(NodeOp::Load { len, signed: signed || u64::from(len) == self.word_len() });
-        let address = [self.offset(&pointer.address, offset as i64)];
+        let address = self.offset(&pointer.address, offset as i64);
+        if !pointer.is_volatile
+            && u64::from(len) == self.word_len()
+            && self.holds_thread_pointer(&address, pointer.segment)
+        {
+            return self.thread_pointer();
+        }
+        let address = [self.in_segment(address, pointer.segment)];
         if pointer.is_volatile { self.effect(kind, address) } else { self.dag.word(kind, address) }.into()
     }
 
     pub(super) fn store_piece(&mut self, pointer: &Pointer, (offset, len): (u64, u8), word: Operand) {
         let address = self.offset(&pointer.address, offset as i64);
+        let address = self.in_segment(address, pointer.segment);
         self.effect(Kind::node(NodeOp::Store { len }), [word, address]);
     }
 
@@ -144,7 +154,8 @@ impl Translator<'_> {
             return Err("an atomic access".into());
         }
         let align = access.align.unwrap_or_else(|| self.context.module.layout.abi_align(ty));
-        Ok(Pointer { address: self.scalar(address)?, align, is_volatile: flags.contains(Flags::VOLATILE) })
+        let segment = self.segment_of(self.body.type_of(address));
+        Ok(Pointer { address: self.scalar(address)?, align, is_volatile: flags.contains(Flags::VOLATILE), segment })
     }
 
     pub(super) fn load_instruction(&mut self, value: Value, access: &Access) -> Fallible<Leaves> {

@@ -2,13 +2,16 @@
 
 mod call;
 mod control;
+mod inline_assembly;
 mod intrinsic;
 mod memory;
 mod pseudo;
+mod segment;
 mod value;
 mod variadic;
 
 pub(crate) use call::{WIDE_DIVISION, WIDE_DIVISION_PREFIX};
+pub(crate) use inline_assembly::{InlineAssembly, Piece};
 
 use crate::{
     Assignment, Backend, Error, Fallible,
@@ -34,6 +37,7 @@ pub(crate) struct Outline {
     pub objects: Vec<Object>,
     /// Each table's symbol, and the block of each entry.
     pub tables: Vec<(SymbolId, Vec<usize>)>,
+    pub assemblies: Vec<InlineAssembly>,
     pub outgoing_len: u64,
     /// The argument registers that a variadic function stores just below its incoming arguments.
     pub variadic_len: u64,
@@ -161,6 +165,9 @@ impl Translator<'_> {
             Opcode::Alloca { element, align } => smallvec![self.alloca(value, element, *align)?],
             Opcode::Load(access) => self.load_instruction(value, access)?,
             Opcode::Store(access) => self.store_instruction(instruction, access).map(|()| Leaves::new())?,
+            Opcode::Call(call) if let Operand::InlineAsm(text) = &operands[0] => {
+                self.inline_assembly(text, instruction, call)?
+            }
             Opcode::Call(call) => match self.context.module.called_intrinsic(instruction) {
                 Some(name) => self.intrinsic(name, instruction, call, &widths)?,
                 None => self.call_instruction(instruction, call)?,

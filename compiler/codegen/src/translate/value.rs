@@ -31,7 +31,9 @@ impl Translator<'_> {
             match ty {
                 Type::Void => {}
                 &Type::Int(width @ ..=MAX_STORAGE_WIDTH) => scalars.push(Scalar { width, offset }),
-                Type::Ptr(0) => scalars.push(Scalar { width: self.word_bits, offset }),
+                &Type::Ptr(space) if self.is_flat_or_segment(space) => {
+                    scalars.push(Scalar { width: self.word_bits, offset })
+                }
                 Type::Array(_) | Type::Struct(_) => {
                     let count = ty.member_count().unwrap_or_default();
                     parts = count.saturating_add(parts);
@@ -95,7 +97,7 @@ impl Translator<'_> {
         }
         let thread = match self.context.backend.platform().thread_function {
             Some(name) => self.call_named(name, &[], &Type::Ptr(0))?.remove(0),
-            None => self.dag.word(Kind::ReadRegister(self.context.backend.registers().thread), []).into(),
+            None => self.thread_pointer(),
         };
         Ok(self.binary(Add, &thread, &address))
     }

@@ -20,6 +20,8 @@ mod operation;
 mod types;
 mod unmodelled;
 
+pub use lexer::unescape;
+
 use crate::{Module, Name, VerifyError};
 use rustc_hash::FxHashSet;
 use std::ops::Range;

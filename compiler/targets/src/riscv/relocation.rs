@@ -195,7 +195,7 @@ mod tests {
         for (base, addend, width) in cases {
             let (base, value) = (Bits::from_i64(width, base), Bits::from_i64(width, base + addend));
             let part = |op: Op, ty| {
-                patched(op.into(), &Patch { ty, is_continued: false, base: base.clone(), align: 16, addend })
+                patched(op.into(), &Patch { ty, offset: 0, is_continued: false, base: base.clone(), align: 16, addend })
             };
             assert_eq!(
                 Effect::Write(part(Op::Lui, R_RISCV_HI20).unwrap().upper),

@@ -2,3 +2,4 @@
 
 mod riscv;
 mod support;
+mod x86;

@@ -2,24 +2,25 @@
 
 use super::{Input, Session, report::Row};
 use crate::{
+    arguments::{Machine, Reading},
     assemble::{assemble, read},
+    compiler::Compiler,
     load::{Source, display_path},
     output::Evidence,
-    tools,
 };
 use anyhow::{Context, Error, Result, anyhow, ensure};
 use lockstep_codegen::assembly::elf_architecture;
 use lockstep_ir::{GlobalId, Module};
 use lockstep_machine::Program;
-use lockstep_targets::Target;
+use lockstep_targets::{Target, text::llvm_mc};
 use rayon::iter::{ParallelBridge, ParallelIterator};
-use std::{io::Read, path::Path, process::Command, time::Instant};
+use std::{io::Read, path::Path, time::Instant};
 
 const EXTENSIONS: [&str; 4] = ["s", "S", "asm", "o"];
 
 /// A module, and the object that is said to implement it.
-struct Loaded {
-    module: Module,
+pub struct Loaded {
+    pub module: Module,
     object: Vec<u8>,
     /// How messages name the object.
     name: String,
@@ -51,9 +52,9 @@ impl Session<'_> {
             Err(error) => return self.report().fail(file, error),
         };
         let (module, arguments) = (&loaded.module, self.arguments);
-        let program = match Program::new(module, &loaded.object, loaded.target) {
+        let program = match loaded.program() {
             Ok(program) => program,
-            Err(message) => return self.report().fail(file, anyhow!("{}: {message}", loaded.name)),
+            Err(error) => return self.report().fail(file, error),
         };
         let name = |id: GlobalId| &*module.globals[id].name;
         let is_wanted =
@@ -80,12 +81,22 @@ impl Session<'_> {
     }
 
     fn load_machine_code(&self, input: &Input) -> Result<Loaded> {
-        let (arguments, flags) = (self.arguments, &self.arguments.outside.machine);
+        let arguments = self.arguments;
         let is_for_ir = arguments.bidirectional || arguments.src_fn.is_some() || arguments.tgt_fn.is_some();
         ensure!(!is_for_ir, "--bidirectional, --src-fn and --tgt-fn do not apply to machine code");
-        let text = Source::open(&input.source, &arguments.reading)?;
+        Loaded::new(input, &arguments.reading, &arguments.outside.machine, self.compiler.as_ref())
+    }
+}
+
+impl Loaded {
+    pub fn program(&self) -> Result<Program<'_>> {
+        Program::new(&self.module, &self.object, self.target).map_err(|message| anyhow!("{}: {message}", self.name))
+    }
+
+    pub fn new(input: &Input, reading: &Reading, flags: &Machine, compiler: Option<&Compiler>) -> Result<Self> {
+        let text = Source::open(&input.source, reading)?;
         let mut module = text.parse()?;
-        let (name, code) = match (&input.target, &self.compiler) {
+        let (name, code) = match (&input.target, compiler) {
             (Some(path), _) => (display_path(path), read(path)?),
             (_, Some(compiler)) => (format!("<output for {}>", text.name), compiler.run(&text)?),
             _ => anyhow::bail!("{}: --mtriple needs machine code; give a second file, --llc or --transform", text.name),
@@ -97,14 +108,14 @@ impl Session<'_> {
         let triple = match (&flags.mtriple, machine) {
             (Some(triple), _) => triple,
             (None, Some(machine)) => of_object(machine)?,
-            (None, None) => module.triple.as_deref().context("the module has no triple; give --mtriple")?,
+            (None, None) => module.triple.as_deref().unwrap_or(Target::HOST),
         };
         // Any instruction of the table is decoded, since directives and attributes can add to the features.
         let target = Target::new(triple, "").map_err(Error::msg)?.with_all_features();
         let object =
             if machine.is_some() { code } else { assemble_by_any(&name, code, triple, &flags.mattr.join(","))? };
         // llc puts the target's layout in the place of the module's.
-        if self.has_llc() {
+        if flags.llc.is_some() {
             module.layout = Default::default();
         }
         lockstep_codegen::adopt_layout(target.backend(), &mut module)
@@ -115,17 +126,6 @@ impl Session<'_> {
 
 /// What Lockstep's assembler does not know, such as a floating-point instruction, may be in a function of no interest.
 fn assemble_by_any(name: &str, text: Vec<u8>, triple: &str, features: &str) -> Result<Vec<u8>> {
-    assemble(name, text.clone(), triple, features).or_else(|error| {
-        let Some(program) = tools::newest_versioned("llvm-mc").or_else(|| which::which("llvm-mc").ok()) else {
-            return Err(error);
-        };
-        let mut command = Command::new(program);
-        command.args([format!("-triple={triple}"), format!("-mattr={features}")]).args([
-            "-filetype=obj",
-            "-save-temp-labels",
-            "-o",
-            "-",
-        ]);
-        tools::output_of(&mut command, &text).map(|output| output.stdout).map_err(|_| error)
-    })
+    assemble(name, text.clone(), triple, features)
+        .or_else(|error| llvm_mc(triple, features, &String::from_utf8_lossy(&text)).map_err(|_| error))
 }

@@ -14,6 +14,7 @@ use context::Sight;
 pub use inputs::{Input, files_under};
 use lockstep_ir::{GlobalId, Module};
 use lockstep_refine::Subject;
+pub use machine::Loaded;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 pub use report::COLUMNS;
 use report::{Report, Row};

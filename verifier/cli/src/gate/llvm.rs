@@ -2,10 +2,11 @@
 
 use super::{Finding, Session, lit};
 use crate::{
-    arguments::Outside,
-    check::{Input, files_under},
+    arguments::{Machine, Outside},
+    check::{Input, Loaded, files_under},
     compiler::{Compiler, pipeline},
     load::{Source, display_path},
+    output::Evidence,
 };
 use anyhow::{Result, bail};
 use lockstep_refine::{Subject, Verdict, check_globals};
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 /// The line of a compiler that is a command.
 const TRANSFORM: &str = "transform";
+const LLC: &str = "llc";
 
 /// One run of `opt`.
 struct Job<'a> {
@@ -20,6 +22,12 @@ struct Job<'a> {
     /// How reports name the file: relative to its folder on the command line, so that a baseline travels.
     label: String,
     options: Vec<String>,
+}
+
+impl Job<'_> {
+    fn failure(&self, error: &anyhow::Error) -> Vec<Finding> {
+        vec![Finding::timed("file", &self.label, "", || Verdict::Error(format!("{error:#}")))]
+    }
 }
 
 pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
@@ -32,7 +40,13 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
         );
     }
     let mut passes: Vec<(String, Vec<Job<'_>>)> = pipeline::parts(
-        arguments.transform.as_ref().map(|_| TRANSFORM).or(arguments.passes.as_deref()).unwrap_or_default(),
+        arguments
+            .transform
+            .as_ref()
+            .map(|_| TRANSFORM)
+            .or(arguments.llc.as_ref().map(|_| LLC))
+            .or(arguments.passes.as_deref())
+            .unwrap_or_default(),
     )
     .map(|pass| (pass.into(), Vec::new()))
     .collect();
@@ -58,10 +72,21 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
     {
         bail!("--pass={name} is none of the passes to gate");
     }
-    let command = Compiler::from_arguments(&Outside { transform: arguments.transform.clone(), ..Outside::default() })?;
+    let machine = Machine {
+        llc: arguments.llc.clone(),
+        llc_arg: arguments.llc_arg.clone(),
+        mtriple: arguments.mtriple.clone(),
+        mattr: arguments.mattr.clone(),
+    };
+    let outside = Outside { transform: arguments.transform.clone(), machine, ..Outside::default() };
+    let (command, machine) = (Compiler::from_arguments(&outside)?, &outside.machine);
     let program = if command.is_some() { PathBuf::new() } else { Compiler::find_opt(arguments.opt.as_deref())? };
     for (pass, jobs) in passes.iter().filter(|(pass, _)| arguments.wants(pass)) {
         let run = |job: &Job<'_>| {
+            if machine.llc.is_some() || machine.mtriple.is_some() {
+                return validate_code(session, job, machine, command.as_ref())
+                    .unwrap_or_else(|error| job.failure(&error));
+            }
             let options = arguments.opt_arg.iter().chain(&job.options).cloned();
             validate(session, job, &command.clone().unwrap_or_else(|| Compiler::opt(program.clone(), options, pass)))
         };
@@ -81,7 +106,7 @@ fn validate(session: &Session<'_>, job: &Job<'_>, compiler: &Compiler) -> Vec<Fi
     let modules =
         match (Input { source: job.path.into(), target: None }).load(&session.arguments.reading, Some(compiler)) {
             Ok(modules) => modules,
-            Err(error) => return vec![Finding::timed("file", &job.label, "", || Verdict::Error(format!("{error:#}")))],
+            Err(error) => return job.failure(&error),
         };
     let (source, target) = (&modules.source, modules.target.as_ref().expect("the compiler's output"));
     let names = source.definitions().map(|id| &*source.globals[id].name);
@@ -95,4 +120,26 @@ fn validate(session: &Session<'_>, job: &Job<'_>, compiler: &Compiler) -> Vec<Fi
             .map(|(name, verdict)| Finding::timed("global", &job.label, name, || verdict)),
     );
     findings
+}
+
+fn validate_code(
+    session: &Session<'_>,
+    job: &Job<'_>,
+    flags: &Machine,
+    compiler: Option<&Compiler>,
+) -> Result<Vec<Finding>> {
+    let input = Input { source: job.path.into(), target: None };
+    let loaded = Loaded::new(&input, &session.arguments.reading, flags, compiler)?;
+    let (program, module) = (loaded.program()?, &loaded.module);
+    let mut findings = session.map(&Vec::from_iter(program.functions()), |&id| {
+        let check = || program.check(&mut session.workers.checker(), id);
+        let finding = Finding::timed("function", &job.label, &module.globals[id].name, check);
+        let texts = || [module.display_global(id).to_string(), program.listing(id)];
+        Finding { evidence: Evidence::of_texts(&finding.verdict, texts), ..finding }
+    });
+    let variables = program.variable_findings().iter();
+    findings.extend(
+        variables.map(|(id, it)| Finding::timed("global", &job.label, &module.globals[*id].name, || it.clone())),
+    );
+    Ok(findings)
 }

@@ -37,6 +37,7 @@ Examples:
   lockstep gate                                                 Lockstep's own passes
   lockstep gate --opt=build/bin/opt --passes=instcombine,gvn tests/ --csv=new.csv --baseline=old.csv
   lockstep gate --opt=build/bin/opt --lit llvm/test/Transforms/InstCombine
+  lockstep gate --llc=build/bin/llc --mtriple=x86_64 tests/
 
 Anything short of proved fails; with a baseline, only new faults and lost proofs do. The exit status is that of `check`
 over the failures.")]
@@ -56,6 +57,18 @@ pub struct Gate {
     /// Gate this command instead; {in} and {out} stand for the two files
     #[arg(long, value_name = "CMD", group = "llvm", requires = "files", conflicts_with_all = ["opt", "opt_arg"])]
     transform: Option<String>,
+    /// Gate the machine code of this llc instead
+    #[arg(long, value_name = "PATH", group = "llvm", requires = "files", conflicts_with_all = ["opt", "opt_arg"])]
+    llc: Option<PathBuf>,
+    /// Pass an argument on to llc (repeatable)
+    #[arg(long, value_name = "ARG", requires = "llc", allow_hyphen_values = true)]
+    llc_arg: Vec<String>,
+    /// The target of llc, or of a command that gives machine code [default: the module's]
+    #[arg(long, value_name = "TRIPLE", requires = "llvm", conflicts_with_all = ["passes", "lit"])]
+    mtriple: Option<String>,
+    /// Features for llc and the assembler, such as +m,+c
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true, requires = "llvm", conflicts_with_all = ["passes", "lit"])]
+    mattr: Vec<String>,
     /// The opt program [default: opt, else the newest opt-N on PATH]
     #[arg(long, value_name = "PATH", requires = "llvm")]
     opt: Option<PathBuf>,

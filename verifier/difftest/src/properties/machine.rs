@@ -38,9 +38,17 @@ pub fn decode(bytes: &[u8]) -> Result<(), Violation> {
             if isa.encode(&inst, None, 0).ok().is_none_or(|encoded| encoded.bytes[..] != *encoding) {
                 return Err(wrong("an instruction does not encode to the bytes that it came from"));
             }
+            let row = inst.row;
             let shortest = isa
                 .encode(&lockstep_codegen::Inst { may_shrink: true, ..inst }, None, 0)
                 .map(|encoded| encoded.bytes.to_vec());
+            if !isa.has_assembler() {
+                let again = shortest.ok().and_then(|bytes| isa.decode(&bytes).0);
+                if again.is_none_or(|again| again.row != row) {
+                    return Err(wrong("an instruction is another once it is encoded anew"));
+                }
+                continue;
+            }
             let assembled =
                 assembly::read(&text, isa).and_then(|unit| Ok(Image::new(&unit, isa)?.sections.remove(0).bytes));
             if assembled.map_err(|error| error.message) != shortest {

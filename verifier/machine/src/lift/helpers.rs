@@ -3,7 +3,7 @@
 use super::{Lifter, emitter::Datum, state::Location};
 use crate::Fallible;
 use lockstep_bits::{Bits, Op, Word};
-use lockstep_codegen::{Home, Passed, Placement, Routine};
+use lockstep_codegen::{Home, Passed, Placement, Routine, Run};
 use lockstep_targets::runtime::Helper;
 
 impl<'g> Lifter<'_, 'g> {
@@ -84,11 +84,35 @@ impl<'g> Lifter<'_, 'g> {
             let is_aligned = pointer.and(&self.number(-(align as i64))).equals(pointer).or(&len.equals_zero());
             self.require(is_aligned, "a helper is given a pointer that is not aligned as it asks", false);
         }
-        let (second, suffix) =
-            if name == "memset" { (from.resize(8).operand(), "p0") } else { (self.pointer(from), "p0.p0") };
+        self.change_bytes(name, to, if name == "memset" { from.resize(8) } else { from }, len);
+        Ok(to)
+    }
+
+    fn change_bytes(&mut self, name: &str, to: Datum<'g>, from: Datum<'g>, len: Datum<'g>) {
+        let (second, suffix) = if name == "memset" { (from.operand(), "p0") } else { (self.pointer(from), "p0.p0") };
         let operands = vec![self.pointer(to), second, len.operand(), to.truth(false).operand()];
         self.intrinsic(&format!("llvm.{name}.{suffix}.i{}", self.word_bits), operands);
-        Ok(to)
+    }
+
+    /// A string instruction, where it does what `memset` or `memmove` does.
+    pub(super) fn store_run(&mut self, to: Datum<'g>, run: Run<Datum<'g>>, count: Datum<'g>) {
+        let len = count.mul(&count.number(run.unit().into()));
+        let is_short = count.ule(&count.number(-1).udiv(&count.number(run.unit().into())));
+        self.require(is_short, "a string instruction goes all around memory", true);
+        let has_objects = to.truth(self.lowest_released(self.red_zone()).is_none());
+        self.require(has_objects, "a string instruction runs while the frame's objects are given up", false);
+        match run {
+            Run::Fill(value) => {
+                let is_even = Datum::join(&vec![value.resize(8); run.unit().into()]).equals(&value);
+                self.require(is_even, "a string instruction stores bytes that differ", false);
+                self.change_bytes("memset", to, value.resize(8), len);
+            }
+            Run::Copy { from, .. } => {
+                let is_forward = to.equals(&from).or(&len.ule(&to.sub(&from)));
+                self.require(is_forward, "a string instruction reads what it has written", false);
+                self.change_bytes("memmove", to, from, len);
+            }
+        }
     }
 
     /// Such a helper takes the address of its result, and then that of a copy of each wide operand.

@@ -204,7 +204,7 @@ impl<'g> Lifter<'_, 'g> {
     }
 
     /// Once a callee may have overwritten an object in the red zone, that is out of bounds.
-    fn red_zone(&self) -> u64 {
+    pub(super) fn red_zone(&self) -> u64 {
         if self.state[&Location::Released].is_false() { self.platform.red_zone } else { 0 }
     }
 

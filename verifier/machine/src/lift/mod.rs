@@ -112,6 +112,8 @@ struct Lifter<'l, 'g> {
     choices: FxHashMap<Term<'g>, (Datum<'g>, Vec<u64>)>,
     /// What runs at an offset if its guard holds.
     guarded: FxHashMap<u64, Inst>,
+    /// Where each branch that leaves the function goes, by the leader of the block in which it is taken.
+    departures: FxHashMap<u64, Datum<'g>>,
     /// The register that the current instruction has written.
     written: Option<Datum<'g>>,
     /// The first thing without a model. A later round may not meet it.
@@ -146,6 +148,7 @@ pub(crate) fn lift(job: &Job<'_>, module: &mut Module, regions: &[Region]) -> Fa
             canary: None,
             choices,
             guarded: FxHashMap::default(),
+            departures: FxHashMap::default(),
             written: None,
             obstacle: None,
             notes,

@@ -6,7 +6,10 @@ use super::{
 };
 use crate::{Program, symbols::Origin};
 use lockstep_bits::{Bits, Op, Word};
-use lockstep_codegen::{Fixup, relocatable::Place};
+use lockstep_codegen::{
+    Fixup, Referent,
+    relocatable::{Place, Relocation},
+};
 use lockstep_ir::{ArrayType, ConstantKind, GlobalId, GlobalKind, Opcode, Type, Variable};
 use std::collections::BTreeMap;
 
@@ -122,11 +125,21 @@ impl<'g> Lifter<'_, 'g> {
         let section = &program.object.sections[table.section];
         let is_blank = section.bytes.get(place.offset as usize..)?.get(..len as usize)?.iter().all(|&byte| byte == 0);
         let is_alone = program.relocations_over(place, len).all(|(at, _)| at == place.offset);
-        let parts =
-            program.relocations_at(place).map(|it| Some((program.target.fixup(it.ty)?, program.resolve(&it).ok()?)));
+        // A field that counts from its own place makes up for that in its addend.
+        let part = |it: Relocation| {
+            let fixup = program.target.fixup(it.ty)?;
+            let bias = if matches!(fixup, Fixup::Field { is_relative: true, .. }) { offset } else { 0 };
+            Some((fixup, program.resolve(&Relocation { addend: it.addend.wrapping_sub_unsigned(bias), ..it }).ok()?))
+        };
+        let parts = program.relocations_at(place).map(part);
         let term = |is_subtracted| Fixup::Term { len: len as u8, is_subtracted };
         let (kind, (origin, addend)) = match parts.collect::<Option<Vec<_>>>().filter(|_| is_blank && is_alone)?[..] {
             [(fixup, label)] if fixup == (Fixup::Datum { len: len as u8 }) => (Entry::Address, label),
+            [(Fixup::Field { referent: Referent::Symbol, is_relative, len: own, .. }, label)]
+                if u64::from(own) == len =>
+            {
+                (if is_relative { Entry::Distance } else { Entry::Address }, label)
+            }
             [(plus, label), minus] if plus == term(false) && minus == (term(true), (Origin::Pool(table), 0)) => {
                 (Entry::Distance, label)
             }

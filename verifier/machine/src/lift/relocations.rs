@@ -69,9 +69,9 @@ impl<'g> Lifter<'_, 'g> {
         Ok(if is_thread_offset { address.sub(&self.thread_pointer()) } else { address })
     }
 
-    /// What the relocation of the `len` bytes at a place gives to their instruction.
-    pub(super) fn patch(&mut self, place: Place, len: u64) -> Fallible<Option<Patch<Datum<'g>>>> {
-        let (program, mut found) = (self.job.program, None);
+    /// What the relocations of the `len` bytes at a place give to their instruction.
+    pub(super) fn patches(&mut self, place: Place, len: u64) -> Fallible<Vec<Patch<Datum<'g>>>> {
+        let (program, mut found) = (self.job.program, Vec::new());
         let near = place.offset.saturating_sub(MAX_RELOCATION_LEN)..place.offset + len;
         for (&offset, _) in program.object.sections[place.section].relocations.range(near) {
             let at = Place { offset, ..place };
@@ -79,19 +79,30 @@ impl<'g> Lifter<'_, 'g> {
                 let fixup = program.target.fixup(relocation.ty);
                 let is_continued = match fixup {
                     Some(Fixup::Operand { also_at: Some(distance), .. }) if offset + distance == place.offset => true,
-                    Some(Fixup::Operand { .. } | Fixup::Paired(_)) if offset == place.offset => false,
+                    Some(Fixup::Operand { .. } | Fixup::Paired(_)) if offset >= place.offset => false,
                     Some(Fixup::Operand { also_at, .. }) if offset + also_at.unwrap_or(0) < place.offset => continue,
                     Some(Fixup::Paired(_)) if offset < place.offset => continue,
                     Some(Fixup::Literal { .. }) if offset + self.word_len() as u64 <= place.offset => continue,
-                    Some(Fixup::Datum { len } | Fixup::Term { len, .. }) if offset + u64::from(len) <= place.offset => {
+                    Some(Fixup::Datum { len } | Fixup::Term { len, .. } | Fixup::Field { len, .. })
+                        if offset + u64::from(len) <= place.offset =>
+                    {
                         continue;
                     }
+                    Some(Fixup::Datum { .. } | Fixup::Field { .. }) if offset > place.offset => false,
                     _ => return Err(program.backend().relocation_name(relocation.ty)),
                 };
-                let patch = Patch { ty: relocation.ty, is_continued, ..self.value(at, relocation)? };
-                if found.replace(patch).is_some() {
-                    return Err("two relocations of one instruction".into());
-                }
+                // The addend of a relative field makes up for the distance to where its instruction counts from.
+                let origin = match fixup {
+                    Some(Fixup::Field { is_relative: true, .. }) if self.platform.counts_from_next => {
+                        place.offset + len
+                    }
+                    Some(Fixup::Field { is_relative: true, .. }) => place.offset,
+                    _ => offset,
+                };
+                let addend = relocation.addend.wrapping_add_unsigned(origin.wrapping_sub(offset));
+                let patch = self.value(Place { offset: origin, ..at }, Relocation { addend, ..relocation })?;
+                let inner = offset.saturating_sub(place.offset);
+                found.push(Patch { ty: relocation.ty, offset: inner, is_continued, ..patch });
             }
         }
         Ok(found)
@@ -101,9 +112,14 @@ impl<'g> Lifter<'_, 'g> {
         let program = self.job.program;
         let (origin, addend) = program.resolve(&relocation)?;
         let (referent, is_relative) = match (program.target.fixup(relocation.ty), origin) {
-            (Some(Fixup::Operand { referent, is_relative, .. } | Fixup::Literal { referent, is_relative }), _) => {
-                (referent, is_relative)
-            }
+            (
+                Some(
+                    Fixup::Operand { referent, is_relative, .. }
+                    | Fixup::Field { referent, is_relative, .. }
+                    | Fixup::Literal { referent, is_relative },
+                ),
+                _,
+            ) => (referent, is_relative),
             (Some(Fixup::Datum { .. }), _) => (Referent::Symbol, false),
             (Some(Fixup::Paired(types)), _) => {
                 let label = program.object.symbols[relocation.symbol]
@@ -125,14 +141,19 @@ impl<'g> Lifter<'_, 'g> {
             _ => return Err("an addend on an entry of the global offset table".into()),
         };
         let (base, align) = if is_relative { (start.sub(&self.code_address(at.offset)), 1) } else { (start, align) };
-        Ok(Patch { ty: relocation.ty, is_continued: false, base, align, addend })
+        Ok(Patch { ty: relocation.ty, offset: 0, is_continued: false, base, align, addend })
     }
 
     /// Notes the globals that share the relocation's symbol, and whether its addend leaves them all.
     fn note_addend(&mut self, at: Place, relocation: Relocation, origin: Origin, addend: i64) -> Fallible<()> {
         let (program, symbol) = (self.job.program, &self.job.program.object.symbols[relocation.symbol]);
-        let is_inside =
-            |len: u64| program.backend().reaches_everywhere() || u64::try_from(addend).is_ok_and(|it| it <= len);
+        let is_inside = |len: u64| match program.target.fixup(relocation.ty) {
+            Some(Fixup::Field { slack: [before, after], .. }) => {
+                (-before..=after.saturating_add_unsigned(len)).contains(&addend)
+            }
+            Some(Fixup::Datum { .. }) => true,
+            _ => program.backend().reaches_everywhere() || u64::try_from(addend).is_ok_and(|it| it <= len),
+        };
         let id = match origin {
             Origin::Global(id) => id,
             Origin::Code(section) if is_inside(program.object.sections[section].len) => return Ok(()),
@@ -158,6 +179,7 @@ impl<'g> Lifter<'_, 'g> {
             }
         }
         if !is_inside(size) {
+            let at = Place { offset: self.emitter.offset.get().unwrap_or(at.offset), section: self.job.section };
             self.strays.push(Stray { global: id, addend, instruction: program.disassemble(at, self.job.code.start).0 });
         }
         Ok(())

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{Fallible, symbols::Origin};
 use lockstep_bits::{Op, Word};
-use lockstep_codegen::{Control, Inst, Processor, Stop, relocatable::Place};
+use lockstep_codegen::{Control, Inst, Processor, Run, Stop, relocatable::Place};
 use lockstep_ir::{ConstantKind, Instruction, Opcode, Type, Value};
 use lockstep_refine::Breach;
 
@@ -45,6 +45,10 @@ impl<'g> Processor for Lifter<'_, 'g> {
         self.store_to(*address, *value);
     }
 
+    fn repeat(&mut self, to: &Datum<'g>, run: Run<Datum<'g>>, count: &Datum<'g>) {
+        self.store_run(*to, run, *count);
+    }
+
     fn arbitrary(&mut self, width: u32) -> Datum<'g> {
         self.emitter.junk(width)
     }
@@ -58,6 +62,10 @@ impl<'g> Lifter<'_, 'g> {
     /// Gives the successors.
     pub(super) fn run_block(&mut self, leader: u64) -> Fallible<Vec<u64>> {
         let (job, program, start) = (self.job, self.job.program, leader % (1 << OUTCOMES));
+        if let Some(&target) = self.departures.get(&leader) {
+            self.emitter.offset.set(Some(start));
+            return Ok(self.follow(Control::Jump(target), leader, start)?.unwrap_or_default());
+        }
         let (mut offset, mut passed) = (start, self.guarded.get(&leader).cloned());
         loop {
             if !job.code.contains(&offset) && !program.is_outlined(Place { section: job.section, offset }) {
@@ -72,9 +80,9 @@ impl<'g> Lifter<'_, 'g> {
             let (inst, len) = program.backend().decode(&program.object.sections[job.section].bytes[offset as usize..]);
             let inst = passed.take().or(inst).ok_or_else(|| located("an instruction without a model"))?;
             let (pc, next) = (self.code_address(offset), offset + len as u64);
-            let patch = self.patch(place, len as u64).map_err(|what| located(&what))?;
+            let patches = self.patches(place, len as u64).map_err(|what| located(&what))?;
             self.written = None;
-            let control = match program.target.execute(self, &pc, &inst, patch.as_ref()) {
+            let control = match program.target.execute(self, &pc, &inst, &patches) {
                 Ok(control) => control,
                 Err(Stop::Trap) => {
                     let trap = self.intrinsic("llvm.trap", Vec::new());
@@ -98,7 +106,7 @@ impl<'g> Lifter<'_, 'g> {
 
     /// The leader of the block in which `inst` runs after one more guard.
     fn after_guard(&mut self, leader: u64, holds: bool, inst: &Inst) -> Fallible<u64> {
-        let inner = leader + (((leader >> OUTCOMES) + 1 + u64::from(holds)) << OUTCOMES);
+        let inner = after_outcome(leader, holds);
         match self.guarded.insert(inner, inst.clone()) {
             Some(other) if other != *inst => Err("an instruction that is guarded in two ways".into()),
             _ => Ok(inner),
@@ -121,7 +129,10 @@ impl<'g> Lifter<'_, 'g> {
                 }
             }
             Control::Branch { condition, target } => {
-                let taken = self.label(target).ok_or("a branch out of the function")?;
+                let taken = self.inner_label(target).unwrap_or_else(|| {
+                    self.departures.insert(after_outcome(here, true), target);
+                    after_outcome(here, true)
+                });
                 self.show(Some(condition));
                 self.end_block(Opcode::Br, vec![condition.operand()], &[taken, next])
             }
@@ -144,16 +155,20 @@ impl<'g> Lifter<'_, 'g> {
         }))
     }
 
-    fn jump_within(&mut self, target: Datum<'g>) -> Option<Vec<u64>> {
-        let Located { base, offset, index } = self.emitter.locate(target.term)?;
-        // What starts where this function ends may be a callee, or the label of a block that is never reached.
+    /// What starts where this function ends may be a callee, or the label of a block that is never reached.
+    fn inner_label(&self, target: Datum<'g>) -> Option<u64> {
         let tag = self.platform.code_tag as i64;
         let is_callee =
             |offset: u64| match self.job.program.as_global((Origin::Code(self.job.section), offset as i64 + tag)) {
                 (Origin::Global(id), _) => offset == self.job.code.end && self.job.callees.contains_key(&Some(id)),
                 _ => false,
             };
-        if let Some(label) = self.label(target).filter(|&label| !is_callee(label)) {
+        self.label(target).filter(|&label| !is_callee(label))
+    }
+
+    fn jump_within(&mut self, target: Datum<'g>) -> Option<Vec<u64>> {
+        let (Located { base, offset, index }, tag) = (self.emitter.locate(target.term)?, self.platform.code_tag as i64);
+        if let Some(label) = self.inner_label(target) {
             self.show(None);
             return Some(self.end_block(Opcode::Br, Vec::new(), &[label]));
         }
@@ -186,6 +201,11 @@ impl<'g> Lifter<'_, 'g> {
         self.notes.steps.insert(value);
         value
     }
+}
+
+/// The leader of the block that follows a test within an instruction.
+fn after_outcome(leader: u64, holds: bool) -> u64 {
+    leader + (((leader >> OUTCOMES) + 1 + u64::from(holds)) << OUTCOMES)
 }
 
 /// A step that shows no value.

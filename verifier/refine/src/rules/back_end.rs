@@ -127,6 +127,7 @@ fn well_formed(rule: &Rule) -> Result<(), Verdict> {
         let is_misplaced = |(position, &operand): (usize, &NodeId)| match node_op(rule, id) {
             Some(NodeOp::Machine(op)) => match op.takes()[position] {
                 Takes::Immediate if op.gives == Gives::Relocation || rule[operand].is_constant => false,
+                Takes::Segment if rule.show(operand).to_string() == "0" => false,
                 // In a pattern a variable stands for whatever the instruction takes, and elsewhere for the same.
                 takes if rule[operand].kind == Kind::Variable => {
                     takes == Takes::Immediate || !is_held_as(rule, operand, takes)
@@ -249,7 +250,7 @@ impl<W: Word> Evaluator<'_, W> {
     fn register(&mut self, id: NodeId) -> W {
         let lane = self.value(id);
         let rule = self.setting.typed.rule;
-        if rule[id].is_constant || matches!(node_op(rule, id), Some(NodeOp::Machine(_))) {
+        if lane.poison.is_false() {
             return lane.bits;
         }
         let name = format!("the register of {}, when that is poison", rule.show(id));
@@ -258,11 +259,28 @@ impl<W: Word> Evaluator<'_, W> {
 
     fn instruction(&mut self, id: NodeId, op: MachineOp) -> Lane<W> {
         let rule = self.setting.typed.rule;
-        let operands: Vec<_> = rule[id].operands.iter().map(|&operand| self.register(operand)).collect();
+        let (is_open, mut poison) = (op.is_open && self.setting.stage == Stage::Lower, self.given.truth(false));
+        let mut operands = Vec::new();
+        for (&operand, takes) in rule[id].operands.iter().zip(op.takes()) {
+            let lane = self.value(operand);
+            if rule.is_matched(id) && matches!(takes, Takes::Segment | Takes::Immediate) {
+                self.given = self.given.and(&lane.poison.not());
+            }
+            poison = poison.or(&lane.poison);
+            operands.push(match is_open {
+                false => self.register(operand),
+                true if rule.is_matched(id) || lane.poison.is_false() => lane.bits,
+                // Later steps may compute it anew, and so not with the bits that its own register has.
+                true => lane
+                    .poison
+                    .ite(&(self.fresh)("a part of an address, when that is poison", lane.bits.width()), &lane.bits),
+            });
+        }
         let (effect, is_valid) = self.setting.target.expect("an instruction has a target").meaning(op, &operands);
         self.is_assumed = rule.is_matched(id);
         self.require(&is_valid);
         match effect {
+            Effect::Write(value) if is_open && rule.is_matched(id) => Lane::new(value, poison),
             Effect::Write(value) => Lane::plain(value),
             Effect::Branch { condition, .. } => Lane::plain(condition.resize(operands[0].width())),
             Effect::Load { address, len, signed } => self.access(&Lane::plain(address), len, signed, None),
