@@ -8,10 +8,28 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 
-FEATURES = ["", "+m,+c", "+m,+c,+zba,+zbb,+zbs,+zbkb"]
-TARGETS = [(xlen, features) for xlen in (64, 32) for features in FEATURES]
+
+@dataclass
+class Target:
+    triple: str
+    features: str
+    # Flags for clang, which select the base set, and the command that runs a program.
+    clang: list[str]
+    runner: list[str]
+
+
+RISCV_FEATURES = ["", "+m,+c", "+m,+c,+zba,+zbb,+zbs,+zbkb"]
+TARGETS = [
+    *(
+        Target(f"riscv{xlen}", features, [f"-march=rv{xlen}i"], [f"qemu-riscv{xlen}", "-cpu", f"rv{xlen},zbkb=true"])
+        for xlen in (64, 32)
+        for features in RISCV_FEATURES
+    ),
+    Target("aarch64-linux-gnu", "", [], ["qemu-aarch64"]),
+]
 PROGRAMS = Path(__file__).resolve().parent.parent / "corpora/programs"
 # Constant pools and jump tables count as code.
 CODE = (".text", ".rodata", ".srodata")
@@ -28,52 +46,52 @@ def cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def compare_with_llc(lockstep: str, files: list[Path]) -> None:
+def compare_with_llc(lockstep: str, targets: list[Target], files: list[Path]) -> None:
     print("| Target | Features | Bytes | llc | Ratio | Seconds | llc | Ratio |")
-    for xlen, features in TARGETS:
+    for target in targets:
         sizes, times = [0, 0], [0.0, 0.0]
         for file in files:
             for side, compiler in enumerate([[lockstep, "compile"], ["llc-22", "-filetype=obj"]]):
                 start = cpu_seconds()
-                run(*compiler, file, f"--mtriple=riscv{xlen}", f"--mattr={features}", "-O2", "-o", "out.o")
+                run(*compiler, file, f"--mtriple={target.triple}", f"--mattr={target.features}", "-O2", "-o", "out.o")
                 times[side] += cpu_seconds() - start
                 sections = [line.split() for line in run("size", "-A", "out.o").splitlines()]
                 sizes[side] += sum(int(row[1]) for row in sections if row and row[0].startswith(CODE))
         size = f"{sizes[0]} | {sizes[1]} | {sizes[0] / sizes[1]:.2f}"
         time = f"{times[0]:.2f} | {times[1]:.2f} | {times[0] / times[1]:.2f}"
-        print(f"| riscv{xlen} | {features or 'none'} | {size} | {time} |", flush=True)
+        print(f"| {target.triple} | {target.features or 'none'} | {size} | {time} |", flush=True)
 
 
-def try_csmith(lockstep: str, seed: int) -> str:
+def try_csmith(lockstep: str, targets: list[Target], seed: int) -> str:
     """Each seed takes the next target. A program is left out if clang's build of it runs for long."""
-    xlen, features = TARGETS[seed % len(TARGETS)]
-    clang = ["clang-22", f"--target=riscv{xlen}", f"-march=rv{xlen}i", "-ffreestanding", "-w", f"-I{PROGRAMS}"]
-    runtime = Path(f"runtime{xlen}.o")
+    target = targets[seed % len(targets)]
+    clang = ["clang-22", f"--target={target.triple}", *target.clang, "-ffreestanding", "-fno-pic", "-w", f"-I{PROGRAMS}"]
+    runtime = Path(f"runtime-{target.triple}.o")
     if not runtime.exists():
         run(*clang, "-O1", "-c", PROGRAMS / "runtime.c", "-o", runtime)
 
     def checksum(seconds: float) -> str:
         run("ld.lld-22", "program.o", runtime, "-o", "program")
-        return run(f"qemu-riscv{xlen}", "-cpu", f"rv{xlen},zbkb=true", "program", seconds=seconds)
+        return run(*target.runner, "./program", seconds=seconds)
 
     run(*CSMITH, "--seed", seed, "-o", "program.c")
-    clang += ["-I/usr/include/csmith", "-O0", "-S", "-emit-llvm"]
+    to_ir = ["-I/usr/include/csmith", "-O0", "-S", "-emit-llvm"]
     # With `optnone`, as in every other round, the back end gets the code as clang wrote it.
-    clang += ["-Xclang", "-disable-O0-optnone"] if seed // len(TARGETS) % 2 else []
-    run(*clang, "program.c", "-o", "program.ll")
-    run("clang-22", f"--target=riscv{xlen}", f"-march=rv{xlen}i", "-O0", "-c", "program.ll", "-o", "program.o")
+    to_ir += ["-Xclang", "-disable-O0-optnone"] if seed // len(targets) % 2 else []
+    run(*clang, *to_ir, "program.c", "-o", "program.ll")
+    run(*clang, "-O0", "-c", "program.ll", "-o", "program.o")
     try:
         expected = checksum(1)
     except subprocess.TimeoutExpired:
         return "left out"
     try:
-        run(lockstep, "compile", "program.ll", f"--mattr={features}", "-O2", "-o", "program.o")
+        run(lockstep, "compile", "program.ll", f"--mattr={target.features}", "-O2", "-o", "program.o")
         actual = checksum(20)
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         actual = f"{error} {error.stderr!r}"
     if actual == expected and expected.startswith("checksum"):
         return "right"
-    print(f"seed {seed}, riscv{xlen} {features}: {actual.strip()}, not {expected.strip()}", flush=True)
+    print(f"seed {seed}, {target.triple} {target.features}: {actual.strip()}, not {expected.strip()}", flush=True)
     return "wrong"
 
 
@@ -83,13 +101,17 @@ def main() -> int:
     parser.add_argument("--lockstep", default="lockstep", help="on PATH, or an absolute path")
     parser.add_argument("--csmith", type=int, default=0, metavar="N", help="run this many programs")
     parser.add_argument("--first-seed", type=int, default=1)
+    parser.add_argument("--target", default="", metavar="PREFIX", help="only the triples that start so")
     arguments = parser.parse_args()
+    targets = [target for target in TARGETS if target.triple.startswith(arguments.target)]
+    if not targets:
+        parser.error(f"no triple starts with {arguments.target}")
     outcomes: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         if arguments.files:
-            compare_with_llc(arguments.lockstep, arguments.files)
+            compare_with_llc(arguments.lockstep, targets, arguments.files)
         while outcomes["right"] + outcomes["wrong"] < arguments.csmith:
-            outcomes[try_csmith(arguments.lockstep, arguments.first_seed + outcomes.total())] += 1
+            outcomes[try_csmith(arguments.lockstep, targets, arguments.first_seed + outcomes.total())] += 1
     if outcomes:
         print(", ".join(f"{count} {outcome}" for outcome, count in outcomes.items()))
     return 1 if outcomes["wrong"] else 0

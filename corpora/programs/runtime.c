@@ -2,6 +2,22 @@
 typedef unsigned long size_t;
 int main(void);
 
+static _Alignas(64) char thread_variables[256];
+
+#if defined __aarch64__
+enum { WRITE = 64, EXIT = 93 };
+
+static long system_call(long number, long first, long second, long third) {
+    register long x0 __asm__("x0") = first, x1 __asm__("x1") = second, x2 __asm__("x2") = third;
+    register long x8 __asm__("x8") = number;
+    __asm__ volatile("svc #0" : "+r"(x0) : "r"(x1), "r"(x2), "r"(x8) : "memory");
+    return x0;
+}
+
+static void set_up(void) { __asm__ volatile("msr tpidr_el0, %0" : : "r"(thread_variables)); }
+#elif defined __riscv
+enum { WRITE = 64, EXIT = 93 };
+
 static long system_call(long number, long first, long second, long third) {
     register long a0 __asm__("a0") = first, a1 __asm__("a1") = second, a2 __asm__("a2") = third;
     register long a7 __asm__("a7") = number;
@@ -9,14 +25,19 @@ static long system_call(long number, long first, long second, long third) {
     return a0;
 }
 
-void _start(void) {
-    static _Alignas(64) char thread_variables[256];
-    __asm__ volatile(".option push; .option norelax; .weak __global_pointer$; lla gp, __global_pointer$; .option pop");
+static void set_up(void) {
+    __asm__ volatile(".option push; .option norelax; .weak __global_pointer$; lla gp, __global_pointer$; .option pop"
+                     : : : "memory");
     __asm__ volatile("mv tp, %0" : : "r"(thread_variables));
-    system_call(93, main(), 0, 0);
+}
+#endif
+
+void _start(void) {
+    set_up();
+    system_call(EXIT, main(), 0, 0);
 }
 
-static void put(char character) { system_call(64, 1, (long)&character, 1); }
+static void put(char character) { system_call(WRITE, 1, (long)&character, 1); }
 
 /* Every conversion is taken for %X. */
 int printf(const char *format, ...) {
@@ -71,7 +92,7 @@ void *memset(void *to, int byte, size_t len) {
     U __mod##MODE##3(S a, S b) { return a - __mul##MODE##3(__div##MODE##3(a, b), b); }
 
 ARITHMETIC(di, long long, unsigned long long)
-#if __riscv_xlen == 32
+#if __SIZEOF_LONG__ == 4
 ARITHMETIC(si, int, unsigned)
 #else
 ARITHMETIC(ti, __int128, unsigned __int128)

@@ -122,6 +122,10 @@ impl Target {
         each!(self, it => it.names()[0])
     }
 
+    pub fn feature_list(&self) -> String {
+        each!(self, it => it.feature_list())
+    }
+
     pub fn triple_of(architecture: Architecture) -> Option<&'static str> {
         Self::bases().find(|base| base.backend().elf_header().0 == architecture).map(|base| base.name())
     }
@@ -193,7 +197,7 @@ impl Claims for Target {
 /// Such as `riscv64 +i,+m,+c`.
 impl std::fmt::Display for Target {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let features = each!(self, it => it.feature_list());
+        let features = self.feature_list();
         write!(f, "{}{}{features}", self.name(), if features.is_empty() { "" } else { " " })
     }
 }

@@ -65,7 +65,9 @@ fn bodies(width: u32) -> Vec<(String, String)> {
 
 #[test]
 fn each_operation_at_each_width_does_what_the_interpreter_does() {
-    let targets: Vec<_> = Target::all().flat_map(|(triple, full)| [Target::new(triple, "").unwrap(), full]).collect();
+    let mut targets: Vec<_> =
+        Target::all().flat_map(|(triple, full)| [Target::new(triple, "").unwrap(), full]).collect();
+    targets.dedup();
     let compilers: Vec<_> = targets.iter().map(|target| Compiler::new(target.backend())).collect();
     let cases = WIDTHS.into_iter().flat_map(|width| bodies(width).into_iter().map(move |body| (width, body)));
     for ((width, (result, body)), seed) in cases.zip(0..) {

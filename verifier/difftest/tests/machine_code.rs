@@ -31,7 +31,7 @@ end:
 const RUNS: usize = 12;
 
 fn compiled(text: &str, triple: &str) -> (MachineCode, Checker) {
-    let target = Target::new(triple, "+m,+c").unwrap();
+    let target = Target::new(triple, if triple.starts_with("riscv") { "+m,+c" } else { "" }).unwrap();
     let code = MachineCode::compile(&lockstep_ir::read(text).unwrap(), target, &Compiler::new(target.backend()));
     (code.unwrap(), Checker::new(Options { time_limit: Duration::from_millis(200), ..Options::default() }))
 }
@@ -39,7 +39,7 @@ fn compiled(text: &str, triple: &str) -> (MachineCode, Checker) {
 #[test]
 fn no_mutant_that_qemu_shows_wrong_is_proved() {
     let function = "checksum";
-    for triple in ["riscv32", "riscv64"] {
+    for triple in ["riscv32", "riscv64", "aarch64"] {
         let ((code, mut checker), mut wrong) = (compiled(CHECKSUM, triple), 0);
         let qemu = Qemu { program: format!("qemu-{triple}").into(), linker: "ld.lld-22".into() };
         assert_eq!(code.run_under(&qemu, function, RUNS, 0), Trial::Agreed, "this test needs qemu-user and lld-22");

@@ -5,6 +5,8 @@ use super::row::Rest;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Alias {
     pub name: &'static str,
+    /// What its proof is called.
+    pub claim: &'static str,
     pub rest: Rest,
     /// The low bits of the source go to the field. Otherwise the field of the source goes to the low bits.
     pub inserts: bool,
@@ -24,26 +26,31 @@ pub(super) enum Form {
 
 /// In the order that the printer prefers.
 pub(super) const ALIASES: [Alias; 16] = {
-    const fn alias(name: &'static str, rest: Rest, inserts: bool, form: Form) -> Alias {
-        Alias { name, rest, inserts, form }
+    macro_rules! alias {
+        ($name:literal, $rest:expr, $inserts:literal, Form::Extend($bits:literal)) => {
+            Alias { name: $name, claim: "a64.extend", rest: $rest, inserts: $inserts, form: Form::Extend($bits) }
+        };
+        ($name:literal, $rest:expr, $inserts:literal, $form:expr) => {
+            Alias { name: $name, claim: concat!("a64.", $name), rest: $rest, inserts: $inserts, form: $form }
+        };
     }
     [
-        alias("lsr", Rest::Zeros, false, Form::Shift),
-        alias("asr", Rest::Sign, false, Form::Shift),
-        alias("lsl", Rest::Zeros, true, Form::Shift),
-        alias("sxtb", Rest::Sign, false, Form::Extend(8)),
-        alias("sxth", Rest::Sign, false, Form::Extend(16)),
-        alias("sxtw", Rest::Sign, false, Form::Extend(32)),
-        alias("ubfx", Rest::Zeros, false, Form::Field),
-        alias("sbfx", Rest::Sign, false, Form::Field),
-        alias("bfxil", Rest::Old, false, Form::Field),
-        alias("ubfiz", Rest::Zeros, true, Form::Field),
-        alias("sbfiz", Rest::Sign, true, Form::Field),
-        alias("bfi", Rest::Old, true, Form::Field),
-        alias("bfc", Rest::Old, true, Form::Clear),
-        alias("uxtb", Rest::Zeros, false, Form::Extend(8)),
-        alias("uxth", Rest::Zeros, false, Form::Extend(16)),
-        alias("uxtw", Rest::Zeros, false, Form::Extend(32)),
+        alias!("lsr", Rest::Zeros, false, Form::Shift),
+        alias!("asr", Rest::Sign, false, Form::Shift),
+        alias!("lsl", Rest::Zeros, true, Form::Shift),
+        alias!("sxtb", Rest::Sign, false, Form::Extend(8)),
+        alias!("sxth", Rest::Sign, false, Form::Extend(16)),
+        alias!("sxtw", Rest::Sign, false, Form::Extend(32)),
+        alias!("ubfx", Rest::Zeros, false, Form::Field),
+        alias!("sbfx", Rest::Sign, false, Form::Field),
+        alias!("bfxil", Rest::Old, false, Form::Field),
+        alias!("ubfiz", Rest::Zeros, true, Form::Field),
+        alias!("sbfiz", Rest::Sign, true, Form::Field),
+        alias!("bfi", Rest::Old, true, Form::Field),
+        alias!("bfc", Rest::Old, true, Form::Clear),
+        alias!("uxtb", Rest::Zeros, false, Form::Extend(8)),
+        alias!("uxth", Rest::Zeros, false, Form::Extend(16)),
+        alias!("uxtw", Rest::Zeros, false, Form::Extend(32)),
     ]
 };
 

@@ -127,8 +127,10 @@ impl<P: Processor> Execution<'_, P> {
         let (offset, is_on_stack) = (self.row.last_operand(values, 64), self.args[count] == Arg::Reg(SP));
         let base = if mode == Mode::Label { self.pc } else { &values[values.len() - 2] };
         if is_on_stack {
-            self.processor
-                .fault_if(&base.resize(4).equals_zero().not(), "the stack pointer is misaligned at an access");
+            self.processor.fault_if(
+                &base.and(&base.number(15)).equals_zero().not(),
+                "the stack pointer is misaligned at an access",
+            );
         }
         let moved = base.add(&offset);
         if mode == Mode::Before {

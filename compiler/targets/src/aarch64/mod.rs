@@ -5,6 +5,7 @@ mod alias;
 mod backend;
 mod bitfield;
 mod chores;
+mod claims;
 mod encoding;
 mod execute;
 mod field;
@@ -19,9 +20,9 @@ mod table;
 
 pub use field::{Field, Kind, Range};
 pub use register::{Bank, SP, ZERO};
-pub use row::{Meaning, Mode, Row};
+pub use row::{Amount, Change, Meaning, Mode, Row};
 
-use crate::InstructionSet;
+use crate::{Claim, Fresh, InstructionSet};
 use lockstep_bits::Word;
 use lockstep_codegen::{
     Control, Effect, Encoded, Fixup, Inst, Isa, Patch, Platform, Processor, Stop, Syntax,
@@ -106,6 +107,10 @@ impl InstructionSet for AArch64 {
         patch: Option<&Patch<P::Word>>,
     ) -> Result<Control<P::Word>, Stop> {
         execute::execute(processor, pc, inst, patch)
+    }
+
+    fn claims<W: Word>(&self, fresh: Fresh<'_, W>) -> Vec<Claim<W>> {
+        claims::claims(fresh)
     }
 
     fn fixup(&self, ty: elf::RelocationType) -> Option<Fixup> {

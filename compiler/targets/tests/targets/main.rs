@@ -1,5 +1,6 @@
 //! Each target against LLVM's tools, the linkers and QEMU.
 
+mod aarch64;
 mod riscv;
 mod support;
 mod x86;

@@ -84,3 +84,29 @@ pub fn word(random: &mut SmallRng) -> u64 {
         _ => edge.wrapping_add_signed(random.random_range(-1..=1)),
     }
 }
+
+/// Runs `corpora/programs/abi.c` with our code on one side of each call and clang's on the other, through each assembler
+/// and linker. The first target, which has no features, gets unoptimised IR. `gnu` are the commands of `as` and `ld`.
+pub fn links_with_clangs_code<T: InstructionSet>(targets: [T; 2], flags: &str, [gnu_as, gnu_ld]: [&str; 2]) {
+    let (bench, clang) = (Bench::new(), format!("clang-22 {flags} -ffreestanding -fno-pic -ftls-model=local-exec -w"));
+    bench.write("abi.c", include_str!("../../../../corpora/programs/abi.c"));
+    bench.write("runtime.c", include_str!("../../../../corpora/programs/runtime.c"));
+    bench.run(&format!("{clang} -O1 -c runtime.c"));
+    for (ours, theirs) in [("-DCALLER", "-DCALLEES"), ("-DCALLEES", "-DCALLER")] {
+        bench.run(&format!("{clang} -O1 -c abi.c {theirs} -o theirs.o"));
+        for (target, level) in targets.into_iter().zip(["-O0", "-O2 -fno-vectorize -fno-slp-vectorize"]) {
+            let ir = bench.run(&format!("{clang} {level} -S -emit-llvm abi.c {ours} -o -"));
+            let unit = compile(target, str::from_utf8(&ir).unwrap()).unwrap().unit;
+            let (object, text) = (Image::new(&unit, &target).unwrap().elf(&target).unwrap(), unit.text(&target));
+            assert!(section(&assemble(targets[0], &text).unwrap(), ".text") == section(&object, ".text"));
+            bench.write("ours.o", object);
+            bench.write("llvm.o", bench.llvm_mc(target, &text));
+            bench.write("ours.s", text);
+            bench.run(&format!("{gnu_as} ours.s -o gnu.o"));
+            for (linker, object) in [("ld.lld-22", "ours"), (gnu_ld, "ours"), ("ld.lld-22", "llvm"), (gnu_ld, "gnu")] {
+                bench.run(&format!("{linker} {object}.o theirs.o runtime.o -o program"));
+                bench.run(&format!("{} program", qemu(target)));
+            }
+        }
+    }
+}

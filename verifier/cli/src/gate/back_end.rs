@@ -81,9 +81,11 @@ fn emulate(
     with_random: bool,
     findings: &mut Vec<Finding>,
 ) -> Result<BTreeSet<Name>> {
-    let name = format!("{pass}.ll");
-    let text = CORPUS.get_file(&name).and_then(|file| file.contents_utf8()).unwrap_or_default().into();
-    let mut modules: Vec<(bool, String, Module)> = vec![(true, name.clone(), Source { name, text }.parse()?)];
+    let mut modules: Vec<(bool, String, Module)> = Vec::new();
+    for name in [format!("{pass}.ll"), format!("{}-{pass}.ll", target.name())] {
+        let Some(text) = CORPUS.get_file(&name).and_then(|file| file.contents_utf8()) else { continue };
+        modules.push((true, name.clone(), Source { name, text: text.into() }.parse()?));
+    }
     let generator = Generator::default().for_back_end();
     let seeds = (0..RANDOM_FUNCTIONS).filter(|_| with_random);
     modules.extend(seeds.map(|seed| (false, format!("seed {seed}"), generator.batch(seed, 0, 1).module)));

@@ -30,14 +30,27 @@ fn mistakes_are_explained() {
 
 #[test]
 fn each_trap_of_lowering_and_merging_is_refuted() {
-    let traps = include_str!("../../../../corpora/machine/traps/riscv64.rules");
-    let outcome = Folder::with(&[("traps.rules", traps)]).run("prove traps.rules --mtriple=riscv64 --csv=-").exits(1);
-    assert_eq!(outcome.column("verdict"), vec!["refuted"; traps.matches("=>").count()], "{:?}", outcome.column("rule"));
+    for (triple, traps) in [
+        ("riscv64", include_str!("../../../../corpora/machine/traps/riscv64.rules")),
+        ("aarch64", include_str!("../../../../corpora/machine/traps/aarch64.rules")),
+    ] {
+        let folder = Folder::with(&[("traps.rules", traps)]);
+        let outcome = folder.run(&format!("prove traps.rules --mtriple={triple} --csv=-")).exits(1);
+        let refuted = vec!["refuted"; traps.matches("=>").count()];
+        assert_eq!(outcome.column("verdict"), refuted, "{:?}", outcome.column("rule"));
+    }
 }
 
 #[test]
 fn a_rule_that_can_never_apply_or_be_encoded_is_an_error() {
     let rules = "never: x + C && ult(C, 0) => ADDI(x, C)\nvariable: x + y => ADDI(x, y & 1)\nbranch: zext(eq(x, y)) => BEQ(x, y)";
     let outcome = Folder::with(&[("odd.rules", rules)]).run("prove odd.rules --mtriple=riscv32 --csv=-").exits(2);
+    assert_eq!(outcome.column("verdict"), ["error"; 3]);
+}
+
+#[test]
+fn flags_stand_only_where_an_instruction_takes_them() {
+    let rules = "value: x - y => ADD(CMP(x, y, 0), 0, 0)\nplain: sel(c, x, y) => CSEL(x, y, zext(c))\nbare: test(eq(x, y)) => EQ(x)";
+    let outcome = Folder::with(&[("odd.rules", rules)]).run("prove odd.rules --mtriple=aarch64 --csv=-").exits(2);
     assert_eq!(outcome.column("verdict"), ["error"; 3]);
 }

@@ -44,6 +44,8 @@ fn the_code_of_llc_holds_in_each_code_model() {
         "riscv32 --llc-arg=-O0",
         "riscv64 --llc-arg=-code-model=medium",
         "riscv64 --llc-arg=-relocation-model=pic",
+        "aarch64 --llc-arg=-relocation-model=pic",
+        "aarch64 --llc-arg=-O0",
     ];
     let functions = "--func=dispatch --func=escape --func=large_frame --func=globals --func=variadic --func=spill";
     for way in ways {

@@ -106,7 +106,9 @@ impl<'g> Lifter<'_, 'g> {
             let parts = slices.into_iter().map(|Slice { cell, low, width }| self.read(cell).extract(low, width));
             return Datum::join(&parts.collect::<Vec<_>>());
         }
-        self.emitter.compute(Opcode::Load(self.access(len)), width, vec![self.pointer(address)])
+        let loaded = self.emitter.compute(Opcode::Load(self.access(len)), width, vec![self.pointer(address)]);
+        self.note_lookup(address, loaded);
+        loaded
     }
 
     pub(super) fn store_to(&mut self, address: Datum<'g>, value: Datum<'g>) {

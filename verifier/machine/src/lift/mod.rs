@@ -6,6 +6,7 @@
 
 mod boundary;
 mod calls;
+mod distances;
 mod emitter;
 mod finish;
 mod helpers;
@@ -114,6 +115,8 @@ struct Lifter<'l, 'g> {
     guarded: FxHashMap<u64, Inst>,
     /// Where each branch that leaves the function goes, by the leader of the block in which it is taken.
     departures: FxHashMap<u64, Datum<'g>>,
+    /// Each number that was read from a pool at an offset that is not known.
+    lookups: FxHashMap<Term<'g>, distances::Lookup<'g>>,
     /// The register that the current instruction has written.
     written: Option<Datum<'g>>,
     /// The first thing without a model. A later round may not meet it.
@@ -146,6 +149,7 @@ pub(crate) fn lift(job: &Job<'_>, module: &mut Module, regions: &[Region]) -> Fa
             areas,
             result_address: None,
             canary: None,
+            lookups: FxHashMap::default(),
             choices,
             guarded: FxHashMap::default(),
             departures: FxHashMap::default(),

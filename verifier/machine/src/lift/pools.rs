@@ -21,7 +21,7 @@ enum Entry {
 }
 
 /// The bytes up to the next label, unless linking may change any.
-fn pool_bytes<'p>(program: &'p Program<'_>, start: Place) -> Option<&'p [u8]> {
+pub(super) fn pool_bytes<'p>(program: &'p Program<'_>, start: Place) -> Option<&'p [u8]> {
     let len = program.symbols.pool_len(&program.object, start);
     let bytes = program.object.sections[start.section].bytes.get(start.offset as usize..)?.get(..len as usize)?;
     program.relocations_over(start, len).next().is_none().then_some(bytes)
@@ -80,7 +80,7 @@ impl<'g> Lifter<'_, 'g> {
         }
     }
 
-    fn joined(&self, bytes: &[u8]) -> Datum<'g> {
+    pub(super) fn joined(&self, bytes: &[u8]) -> Datum<'g> {
         let mut parts: Vec<_> = bytes.iter().map(|&it| Bits::new(8, it.into())).collect();
         if self.job.program.backend().is_big_endian() {
             parts.reverse();

@@ -172,6 +172,9 @@ impl<'g> Lifter<'_, 'g> {
             self.show(None);
             return Some(self.end_block(Opcode::Br, Vec::new(), &[label]));
         }
+        if let Some(successors) = self.jump_by_distance(target) {
+            return Some(successors);
+        }
         let is_table_entry = base == Base::Symbol(Origin::Code(self.job.section)) && offset == tag;
         let (choice, labels) = self.choices.get(&index.filter(|_| is_table_entry)?)?.clone();
         let cases = labels[1..].iter().map(|&label| self.number(label as i64).operand());
@@ -182,7 +185,11 @@ impl<'g> Lifter<'_, 'g> {
 
     /// The offset that a pointer to code has in the section, if it is in this function, just past it, or outlined.
     pub(super) fn label(&self, address: Datum<'g>) -> Option<u64> {
-        let Located { base, offset, index: None } = self.emitter.locate(address.term)? else { return None };
+        self.label_at(address.term)
+    }
+
+    pub(super) fn label_at(&self, address: lockstep_smt::Term<'g>) -> Option<u64> {
+        let Located { base, offset, index: None } = self.emitter.locate(address)? else { return None };
         let (code, offset) = (&self.job.code, u64::try_from(offset).ok()?.checked_sub(self.platform.code_tag)?);
         let is_aligned = offset.is_multiple_of(self.job.program.backend().code_alignment());
         (base == Base::Symbol(Origin::Code(self.job.section))

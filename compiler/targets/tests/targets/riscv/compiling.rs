@@ -1,8 +1,8 @@
 //! Compiled code: with clang's on the other side of each call, with both linkers, and at the limits of its jumps.
 
 use super::operands::FULL;
-use crate::support::{Bench, assemble, assembly, compile, qemu, run, section};
-use lockstep_codegen::{Error, Location, assembly::Image, rule_sets::RuleSet};
+use crate::support::{assembly, compile, links_with_clangs_code, run};
+use lockstep_codegen::{Error, Location, rule_sets::RuleSet};
 use lockstep_targets::riscv::{Extensions, RiscV};
 
 #[test]
@@ -12,33 +12,9 @@ fn our_code_calls_and_is_called_by_clangs() {
     for (targets, emulation) in
         [([RiscV::base(32), full[0]], "elf32lriscv"), ([RiscV::base(64), full[1]], "elf64lriscv")]
     {
-        let (bench, xlen) = (Bench::new(), targets[0].xlen);
-        bench.write("abi.c", include_str!("../../../../../corpora/programs/abi.c"));
-        bench.write("runtime.c", include_str!("../../../../../corpora/programs/runtime.c"));
-        let clang = format!("clang-22 --target=riscv{xlen} -march=rv{xlen}i -ffreestanding -ftls-model=local-exec -w");
-        bench.run(&format!("{clang} -O1 -c runtime.c"));
-        let sides = ["-DCALLER", "-DCALLEES"];
-        for (ours, theirs) in [(sides[0], sides[1]), (sides[1], sides[0])] {
-            bench.run(&format!("{clang} -O1 -c abi.c {theirs} -o theirs.o"));
-            for (target, level) in targets.into_iter().zip(["-O0", "-O2"]) {
-                let ir =
-                    String::from_utf8(bench.run(&format!("{clang} {level} -S -emit-llvm abi.c {ours} -o -"))).unwrap();
-                let unit = compile(target, &ir).unwrap().unit;
-                let (object, text) = (Image::new(&unit, &target).unwrap().elf(&target).unwrap(), unit.text(&target));
-                assert!(section(&assemble(RiscV::base(xlen), &text).unwrap(), ".text") == section(&object, ".text"));
-                bench.write("ours.o", object);
-                bench.write("llvm.o", bench.llvm_mc(target, &text));
-                bench.write("ours.s", text);
-                bench.run(&format!("riscv64-linux-gnu-as -march=rv{xlen}i ours.s -o gnu.o"));
-                let gnu = format!("riscv64-linux-gnu-ld -m {emulation}");
-                for (linker, object) in
-                    [("ld.lld-22", "ours.o"), (&gnu, "ours.o"), ("ld.lld-22", "llvm.o"), (&gnu, "gnu.o")]
-                {
-                    bench.run(&format!("{linker} {object} theirs.o runtime.o -o program"));
-                    bench.run(&format!("{} program", qemu(target)));
-                }
-            }
-        }
+        let xlen = targets[0].xlen;
+        let gnu = [format!("riscv64-linux-gnu-as -march=rv{xlen}i"), format!("riscv64-linux-gnu-ld -m {emulation}")];
+        links_with_clangs_code(targets, &format!("--target=riscv{xlen} -march=rv{xlen}i"), [&gnu[0], &gnu[1]]);
     }
 }
 
