@@ -25,6 +25,9 @@ pub struct Platform {
     pub extends_on_stack: bool,
     /// A function that stores its result in memory also returns the address.
     pub returns_result_address: bool,
+    /// What a variadic function saves after the argument registers, word by word, and whether that may lie elsewhere.
+    pub saved_vectors: &'static [u8],
+    pub saves_vectors_apart: bool,
     /// The low byte of this register holds at most this number at a variadic call.
     pub variadic_bound: Option<(u8, u8)>,
     /// The offsets from the thread pointer of a copy of itself, and of the stack protector's guard.
@@ -65,6 +68,8 @@ impl Platform {
         extends_booleans: false,
         extends_on_stack: true,
         returns_result_address: false,
+        saved_vectors: &[],
+        saves_vectors_apart: false,
         variadic_bound: None,
         thread_self: None,
         thread_guard: None,

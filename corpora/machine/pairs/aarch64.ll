@@ -3,6 +3,7 @@
 
 @pair = external global [2 x i64], align 8
 declare void @g()
+declare void @take_list(ptr)
 
 ; expect: proved
 define zeroext i8 @extended(i8 zeroext %x) {
@@ -234,3 +235,67 @@ other:
 ;| ldrb w1, [x1, x0]; adr x2, 1f; add x2, x2, w1, sxtb #2; br x2
 ;| 1: mov w0, #5; ret; mov w0, #6; ret; 3: mov w0, #7; ret
 ;| .section .rodata; .Lpast_the_table: .byte 0, 2, 0
+
+; expect: proved
+define void @va_list_is_a_structure([7 x i64] %named, ...) {
+  %list = alloca [4 x i64], align 8
+  call void @llvm.va_start(ptr %list)
+  call void @take_list(ptr %list)
+  ret void
+}
+;| sub sp, sp, #192; str x30, [sp, #176]; stp q0, q1, [sp]; stp q2, q3, [sp, #32]; stp q4, q5, [sp, #64]; stp q6, q7, [sp, #96]
+;| str x7, [sp, #136]; add x8, sp, #192; add x9, sp, #144; stp x8, x9, [sp, #144]; add x8, sp, #128
+;| mov x9, #-8; movk x9, #0xff80, lsl #32; stp x8, x9, [sp, #160]; add x0, sp, #144; bl take_list
+;| ldr x30, [sp, #176]; add sp, sp, #192; ret
+
+; expect: unknown
+define void @a_vector_is_not_saved([7 x i64] %named, ...) {
+  %list = alloca [4 x i64], align 8
+  call void @llvm.va_start(ptr %list)
+  call void @take_list(ptr %list)
+  ret void
+}
+;| sub sp, sp, #192; str x30, [sp, #176]; stp q0, q1, [sp]; stp q2, q3, [sp, #32]; stp q4, q5, [sp, #64]; stp q6, q6, [sp, #96]
+;| str x7, [sp, #136]; add x8, sp, #192; add x9, sp, #144; stp x8, x9, [sp, #144]; add x8, sp, #128
+;| mov x9, #-8; movk x9, #0xff80, lsl #32; stp x8, x9, [sp, #160]; add x0, sp, #144; bl take_list
+;| ldr x30, [sp, #176]; add sp, sp, #192; ret
+
+; expect: unknown
+define void @a_wrong_count_of_registers([7 x i64] %named, ...) {
+  %list = alloca [4 x i64], align 8
+  call void @llvm.va_start(ptr %list)
+  call void @take_list(ptr %list)
+  ret void
+}
+;| sub sp, sp, #192; str x30, [sp, #176]; stp q0, q1, [sp]; stp q2, q3, [sp, #32]; stp q4, q5, [sp, #64]; stp q6, q7, [sp, #96]
+;| str x7, [sp, #136]; add x8, sp, #192; add x9, sp, #144; stp x8, x9, [sp, #144]; add x8, sp, #128
+;| mov x9, #-16; movk x9, #0xff80, lsl #32; stp x8, x9, [sp, #160]; add x0, sp, #144; bl take_list
+;| ldr x30, [sp, #176]; add sp, sp, #192; ret
+
+; expect: proved
+@first = global i64 0, align 8
+@second = global [2 x i64] zeroinitializer, align 8
+@replaceable = weak global i64 0, align 8
+;| .bss; .p2align 3; .globl first, second; .weak replaceable; .Lanchor: first: .zero 8; .size first, 8
+;| second: .zero 16; .size second, 16; replaceable: .zero 8; .size replaceable, 8
+
+; expect: proved
+define i64 @from_a_section_anchor() {
+  %r = load i64, ptr @second
+  ret i64 %r
+}
+;| adrp x0, .Lanchor; add x0, x0, :lo12:.Lanchor; ldr x0, [x0, #8]; ret
+
+; expect: refuted
+define i64 @at_the_wrong_distance_from_an_anchor() {
+  %r = load i64, ptr @second
+  ret i64 %r
+}
+;| adrp x0, .Lanchor; add x0, x0, :lo12:.Lanchor; ldr x0, [x0, #16]; ret
+
+; expect: refuted
+define i64 @an_anchor_says_nothing_of_a_weak_variable() {
+  %r = load i64, ptr @replaceable
+  ret i64 %r
+}
+;| adrp x0, .Lanchor; add x0, x0, :lo12:.Lanchor; ldr x0, [x0, #24]; ret

@@ -45,6 +45,8 @@ pub(crate) struct Argument {
 #[derive(Clone)]
 pub(crate) struct Interface {
     pub arguments: Vec<Argument>,
+    /// The registers that a variadic function saves, each with the parameter that the source gets for it.
+    pub unnamed: Vec<(u8, usize)>,
     pub result: Outcome,
     /// The argument that is also returned, since it is the address of the result.
     pub returned_address: Option<Home>,
@@ -149,6 +151,7 @@ impl Program<'_> {
         });
         Ok(Interface {
             arguments: placed,
+            unnamed: Vec::new(),
             returned_address: address.or(sret).filter(|_| self.backend().platform().returns_result_address),
             result: Outcome { ty: result.0.clone(), scalars: results, address },
             registers: assignment.registers,

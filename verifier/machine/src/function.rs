@@ -9,7 +9,7 @@ use crate::{
     volatile::volatile_places,
 };
 use lockstep_ir::{Function, GlobalId, GlobalKind, Module, Opcode, Operand};
-use lockstep_refine::{Checker, Lifted, Subject, Verdict, fenced};
+use lockstep_refine::{Anchored, Checker, Lifted, Subject, Verdict, fenced};
 use lockstep_smt::Budget;
 
 impl Program<'_> {
@@ -40,7 +40,7 @@ impl Program<'_> {
         let mut module = self.outline.clone();
         callees.iter().for_each(|(key, callee)| key.iter().for_each(|&id| redeclare(&mut module, id, callee)));
         let mut source = source::rewrite(self, &mut module, function, &interface, &callees);
-        let save_area = variadic::expand(self, &mut module, &mut source.function, &mut interface);
+        let variadic = variadic::expand(self, &mut module, &mut source.function, &mut interface);
 
         let job = Job {
             program: self,
@@ -54,14 +54,7 @@ impl Program<'_> {
             budget,
         };
         let mut lifting = lift(&job, &mut module, &[])?;
-        let regions = placement::place(
-            self,
-            body,
-            &callees,
-            &lifting.frame,
-            self.hints.get(&global.name),
-            Vec::from_iter(save_area),
-        );
+        let regions = placement::place(self, body, &callees, &lifting.frame, self.hints.get(&global.name), variadic);
         if !regions.is_empty() {
             lifting = lift(&job, &mut module, &regions)?;
         }
@@ -78,7 +71,7 @@ impl Program<'_> {
         let target = Function { body: Some(lifted_body), ..bare(source_function) };
         let mut interfaces = callees.values().flat_map(|it| &it.sites).map(|site| &site.1).chain([&interface]);
         let on_convention = interfaces.any(|it| it.is_llvms_own).then(|| "`fastcc` is taken to be LLVM's".into());
-        let lifted = Lifted {
+        let mut lifted = Lifted {
             original: Subject { module: self.module, id, function },
             doubt: notes.doubt.or(on_convention).or_else(|| self.doubt_about_objects(function)),
             doubts: [source.doubts, notes.doubts],
@@ -94,6 +87,13 @@ impl Program<'_> {
             true => Verdict::Proved,
             false => checker.check_lifted(subjects, &lifted, budget),
         };
+        if matches!(verdict, Verdict::Refuted(_) | Verdict::Unknown(_))
+            && let anchors @ [_, ..] = &self.neighbours(body, &globals)[..]
+        {
+            lifted.anchors.retain(|anchor| !matches!(anchor.base, Anchored::Global(_)));
+            lifted.anchors.extend(anchors);
+            verdict = checker.check_lifted(subjects, &lifted, budget);
+        }
         if let Verdict::Refuted(found) = &mut verdict {
             let registers = found.target.drain(..inputs.min(found.target.len() - 1));
             found.inputs.extend(registers.filter_map(|step| Some((step.instruction, step.result?))));

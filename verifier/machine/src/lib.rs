@@ -31,6 +31,7 @@ mod function;
 mod lift;
 mod link_range;
 mod loops;
+mod neighbours;
 mod offsets;
 mod placement;
 mod products;

@@ -3,7 +3,7 @@
 //! This is a guess. The source may put its objects anywhere, so any aligned places that do not overlap will do for a
 //! proof, and a wrong guess can only cost one.
 
-use crate::{Program, callees::Callees, offsets::constant_offset};
+use crate::{Program, callees::Callees, offsets::constant_offset, variadic::Variadic};
 use lockstep_codegen::{Hints, Home, Location, Placement};
 use lockstep_ir::{Body, Constant, ConstantKind, GlobalId, Opcode, Operand, Value};
 use lockstep_refine::Anchored;
@@ -33,6 +33,8 @@ pub(crate) struct FrameUse {
     pub uses: Uses,
     /// The words in which it saves registers.
     pub saves: BTreeSet<i64>,
+    /// Where it first stores each register that it got for a variadic argument.
+    pub unnamed: BTreeMap<u8, i64>,
     pub lowest: i64,
     pub has_calls: bool,
 }
@@ -52,18 +54,24 @@ struct Local {
     uses: Uses,
 }
 
-/// Adds to the `regions` that are fixed.
 pub(crate) fn place(
     program: &Program<'_>,
     body: &Body,
     callees: &Callees,
     frame: &FrameUse,
     hints: Option<&Hints>,
-    mut regions: Vec<Region>,
+    variadic: Variadic,
 ) -> Vec<Region> {
-    let locals = locals(program, body, callees);
-    let mut choices = Vec::new();
+    let (locals, mut regions) = (locals(program, body, callees), Vec::from_iter(variadic.region));
+    let found = variadic.areas.iter().filter_map(|area| {
+        let (size, (register, within)) = ((area.bytes.end - area.bytes.start) as i64, area.witness);
+        let local = Local { value: area.value, size, align: area.align as i64, uses: Uses::new() };
+        Some((local, frame.unnamed.get(&register)? - within as i64))
+    });
+    let found: Vec<_> = found.collect();
     let lowest = frame.lowest - if frame.has_calls { 0 } else { program.backend().platform().red_zone as i64 };
+    let fits = |local: &Local, start: i64| start % local.align == 0 && (lowest..=-local.size).contains(&start);
+    let mut choices: Vec<_> = found.iter().filter(|it| fits(&it.0, it.1)).map(|it| (i64::MAX, &it.0, it.1)).collect();
     for local in &locals {
         let hinted = hints.iter().flat_map(|it| &it.objects).find_map(|&(value, location)| match location {
             Location::Stack(offset) if value == local.value => Some(offset),
@@ -72,8 +80,12 @@ pub(crate) fn place(
         let starts =
             frame.uses.keys().flat_map(|&(at, _)| local.uses.keys().map(move |&(inner, _)| at.wrapping_sub(inner)));
         let starts: BTreeSet<_> = if hints.is_some() { hinted.into_iter().collect() } else { starts.collect() };
-        let fits = |&start: &i64| start % local.align == 0 && (lowest..=-local.size).contains(&start);
-        choices.extend(starts.into_iter().filter(fits).map(|start| (likeness(local, frame, start), local, start)));
+        choices.extend(
+            starts
+                .into_iter()
+                .filter(|&start| fits(local, start))
+                .map(|start| (likeness(local, frame, start), local, start)),
+        );
     }
     // LLVM gives the earlier object the higher address.
     choices.sort_by_key(|&(likeness, local, start)| (Reverse(likeness), local.value, Reverse(start)));

@@ -61,7 +61,7 @@ struct Rewriter<'r, 'a> {
 
 /// Fails on what machine code cannot be compared with.
 pub(crate) fn check_support(program: &Program<'_>, function: &Function) -> Fallible<()> {
-    let (module, list) = (program.module, program.backend().va_list(&Default::default()));
+    let module = program.module;
     if let Some(attribute) = function.attributes.iter().find(|it| SPECIAL_PROLOGUES.contains(&&*it.name)) {
         return Err(format!("the attribute `{}` in machine code", attribute.name));
     }
@@ -74,7 +74,9 @@ pub(crate) fn check_support(program: &Program<'_>, function: &Function) -> Falli
         };
         let what = match module.called_intrinsic(instruction) {
             _ if let Some(ty) = types.find(|ty| **ty != Type::Metadata && is_foreign(ty)) => format!("the type {ty}"),
-            Some(name @ ("va_start" | "va_copy")) if list.is_some() => format!("llvm.{name} on a structure"),
+            Some(name @ ("va_start" | "va_copy")) if !crate::variadic::has_model(program) => {
+                format!("llvm.{name} on a structure")
+            }
             Some("trap" | "va_end" | "va_copy") => continue,
             Some("va_start") if function.signature.variadic => continue,
             Some(name) if plan.is_opaque(value) || name.ends_with("trap") => format!("llvm.{name}"),

@@ -35,6 +35,9 @@ pub(super) const PLATFORM: Platform = Platform {
     also_saved: &[72, 73, 74, 75, 76, 77, 78, 79],
     allows_misaligned: true,
     extended_bits: |width, _| (width <= 32).then_some(32),
+    // Both halves of `q0` to `q7`.
+    saved_vectors: &[64, 96, 65, 97, 66, 98, 67, 99, 68, 100, 69, 101, 70, 102, 71, 103],
+    saves_vectors_apart: true,
     extends_booleans: true,
     extends_on_stack: false,
     ..Platform::PLAIN

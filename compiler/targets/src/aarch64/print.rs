@@ -30,9 +30,10 @@ pub(super) fn print(inst: &Inst, unit: &Unit) -> String {
         row.operands().iter().zip(&inst.args).map(|(&field, &arg)| operand(field, arg, unit)).collect();
     if let Some(modifier) = row.modifier {
         let amount = match (modifier.amount, &inst.args[..]) {
-            (Amount::Exactly(amount), _) => Some(amount.into()),
             // The operator of a symbol implies its shift.
-            (Amount::Field, &[.., last, Arg::Imm(amount @ 1..)]) if !matches!(last, Arg::Symbol { .. }) => Some(amount),
+            _ if inst.symbol().is_some() => None,
+            (Amount::Exactly(amount), _) => Some(amount.into()),
+            (Amount::Field, &[.., Arg::Imm(amount @ 1..)]) => Some(amount),
             _ => None,
         };
         operands.extend(match (amount, modifier.change) {

@@ -39,7 +39,7 @@ impl Backend for X86 {
     }
 
     fn features(&self) -> Vec<&'static str> {
-        let always = ["increment", "abs", "multiply", "rotate", "bswap", "offsets", "halves", "shorter"];
+        let always = ["increment", "abs", "multiply", "rotate", "bswap", "offsets", "halves"];
         always.into_iter().chain(self.features.contains(Features::BMI).then_some("andnot")).collect()
     }
 

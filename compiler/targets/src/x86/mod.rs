@@ -55,6 +55,8 @@ static PLATFORM: Platform = Platform {
         _ => (width <= 32).then_some(32),
     },
     returns_result_address: true,
+    // Both halves of `xmm0` to `xmm7`.
+    saved_vectors: &[24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39],
     variadic_bound: Some((registers::RAX, 8)),
     thread_self: Some(0),
     thread_guard: Some(0x28),

@@ -62,6 +62,11 @@ impl<'g> Lifter<'_, 'g> {
                 }
             }
         }
+        for &(number, position) in &job.interface.unnamed {
+            let word = emitter.opaque(emitter.body.borrow().params[position]);
+            self.state.insert(Location::Register(number), word);
+            self.unnamed.push((number, word));
+        }
         self.result_address = job.interface.returned_address.map(|home| self.read(self.location_on_entry(home)));
     }
 

@@ -171,6 +171,9 @@ impl<'g> Emitter<'g> {
         let align = addends.iter().map(|addend| alignments.get(addend).copied()).min()??;
         let touched = if op == Op::And { mask.not() } else { mask.clone() };
         let offset = Bits::from_i64(mask.width(), offset);
+        if op == Op::And && mask.to_u64().is_some_and(|kept| kept < align) {
+            return Some(address.constant(offset.and(mask)));
+        }
         (touched.to_u64()? < align).then(|| address.add(&address.constant(op.eval(&[&offset, mask]).sub(&offset))))
     }
 

@@ -24,6 +24,9 @@ impl Lifter<'_, '_> {
             }
         }
         let live = self.live_values(&body);
+        if self.table_entries().any(|entry| live.contains(entry)) {
+            self.notes.doubt = Some("the code computes with an entry of a jump table".into());
+        }
         let anchored = self.notes.anchors.iter().map(|anchor| anchor.object);
         let mut globals: Vec<_> =
             anchored.filter_map(|it| if let Anchored::Global(id) = it { Some(id) } else { None }).collect();

@@ -106,9 +106,14 @@ impl<'g> Lifter<'_, 'g> {
             let parts = slices.into_iter().map(|Slice { cell, low, width }| self.read(cell).extract(low, width));
             return Datum::join(&parts.collect::<Vec<_>>());
         }
-        let loaded = self.emitter.compute(Opcode::Load(self.access(len)), width, vec![self.pointer(address)]);
-        self.note_lookup(address, loaded);
-        loaded
+        match self.emitter.locate(address.term) {
+            Some(Located { base: Base::Symbol(Origin::Pool(pool)), .. }) => self.look_up(pool, address, len),
+            _ => self.load_from_memory(address, len),
+        }
+    }
+
+    pub(super) fn load_from_memory(&self, address: Datum<'g>, len: u64) -> Datum<'g> {
+        self.emitter.compute(Opcode::Load(self.access(len)), 8 * len as u32, vec![self.pointer(address)])
     }
 
     pub(super) fn store_to(&mut self, address: Datum<'g>, value: Datum<'g>) {
@@ -140,6 +145,9 @@ impl<'g> Lifter<'_, 'g> {
             .any(|it| it == value);
         if let (true, Location::Cell(0, offset)) = (is_saved && self.frame_offset(value).is_none(), cell) {
             self.frame.saves.insert(offset);
+        }
+        if let (Some(&(number, _)), Location::Cell(0, offset)) = (self.unnamed.iter().find(|it| it.1 == value), cell) {
+            self.frame.unnamed.entry(number).or_insert(offset);
         }
         let (end, mut parts) = (low + value.width(), Vec::new());
         parts.extend((low > 0).then(|| self.read(cell).extract(0, low)));

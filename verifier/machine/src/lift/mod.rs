@@ -85,6 +85,8 @@ pub(crate) struct Notes {
 struct Shape {
     leaders: BTreeSet<u64>,
     edges: BTreeSet<(u64, u64)>,
+    /// The pools that are jump tables, each with the length of an entry, and how many entries are labels.
+    tables: BTreeMap<(lockstep_codegen::relocatable::Place, u64), usize>,
     /// What changes on the way back to a block, with its width.
     carried: BTreeMap<u64, BTreeMap<Location, u32>>,
 }
@@ -102,6 +104,8 @@ struct Lifter<'l, 'g> {
     state: State<'g>,
     /// The registers on entry that the caller may rely on.
     preserved: Vec<(u8, Datum<'g>)>,
+    /// Those that may hold variadic arguments.
+    unnamed: Vec<(u8, Datum<'g>)>,
     bases: FxHashMap<Base, Datum<'g>>,
     /// The offsets that may be accessed in each area.
     areas: Vec<Range<i64>>,
@@ -149,6 +153,7 @@ pub(crate) fn lift(job: &Job<'_>, module: &mut Module, regions: &[Region]) -> Fa
             areas,
             result_address: None,
             canary: None,
+            unnamed: Vec::new(),
             lookups: FxHashMap::default(),
             choices,
             guarded: FxHashMap::default(),

@@ -178,7 +178,12 @@ impl<'g> Lifter<'_, 'g> {
                 size = symbol.size;
             }
         }
-        if !is_inside(size) {
+        // A label of the compiler's stands for its whole section.
+        let label = symbol.place().filter(|_| symbol.size == 0 && !symbol.is_section && variable.is_some());
+        let is_in_section = label.is_some_and(|Place { section, offset }| {
+            offset.checked_add_signed(relocation.addend).is_some_and(|it| it < program.object.sections[section].len)
+        });
+        if !is_inside(size) && !is_in_section {
             let at = Place { offset: self.emitter.offset.get().unwrap_or(at.offset), section: self.job.section };
             self.strays.push(Stray { global: id, addend, instruction: program.disassemble(at, self.job.code.start).0 });
         }

@@ -47,8 +47,9 @@ impl Checker {
         let (mut solver, mut variables) = (Solver::new(&mut self.z3, self.options.strategy), Vec::new());
         let mut fresh = |name: &str, width| {
             let bias = if name.ends_with("poison") { Bias::MostlyZero } else { Bias::None };
-            variables.push(graph.variable(Declaration { bias, ..Declaration::new(name, width, Level::Input) }));
-            variables[variables.len() - 1]
+            let variable = graph.variable(Declaration { bias, ..Declaration::new(name, width, Level::Input) });
+            variables.push((name.to_string(), variable));
+            variable
         };
         let divides = |root| {
             rule.reads(root).iter().any(|&id| {
@@ -76,10 +77,12 @@ impl Checker {
         }
         let Some(model) = solve(given, wrong)? else { return Ok(()) };
 
-        let (mut values, mut inputs) =
-            (variables.iter().map(|variable| model.get(variable.as_variable()?, &[]).cloned()), Vec::new());
+        let mut inputs = Vec::new();
         let [given, _, wrong] = conditions(setting, Bits::from_bool(true), &mut |name, width| {
-            let value = values.next().flatten().unwrap_or_else(|| Bits::zero(width));
+            // On numbers, some variables are not asked for.
+            let position = variables.iter().position(|(known, it)| known == name && it.width() == width);
+            let value = position.and_then(|at| model.get(variables.remove(at).1.as_variable()?, &[]).cloned());
+            let value = value.unwrap_or_else(|| Bits::zero(width));
             if !(name.ends_with("poison") && value.is_zero()) {
                 inputs.push((format!("i{width} {name}"), format!("0x{value:x}")));
             }

@@ -49,7 +49,7 @@ fn an_offset_is_merged_only_inside_its_object_and_into_an_aligned_access() {
         )
     };
     let address = |offset: i32| format!("ptr getelementptr (i8, ptr @g, i32 {offset})");
-    assert!(code(1, &format!("ret {}", address(99))).contains("adrp x0, g+99"));
+    assert!(code(1, &format!("ret {}", address(99))).contains(":lo12:g+99"));
     for outside in [-1, 100, 0x20000] {
         assert!(code(1, &format!("ret {}", address(outside))).contains(":lo12:g\n"));
     }
