@@ -28,36 +28,27 @@ end:
   ret i64 2
 }
 
-define i64 @branch.both(i64 %x, i64 %y, i64 %z) {
+define i64 @test.both(i64 %x, i64 %y, i64 %z) {
   %a = icmp slt i64 %x, %y
   %b = icmp ugt i64 %y, %z
   %c = and i1 %a, %b
-  br i1 %c, label %then, label %end
-then:
-  ret i64 1
-end:
-  ret i64 2
+  %r = select i1 %c, i64 %x, i64 7
+  ret i64 %r
 }
 
-define i64 @branch.either(i64 %x, i64 %y, i64 %z) {
+define i64 @test.either(i64 %x, i64 %y, i64 %z) {
   %a = icmp eq i64 %x, %y
   %b = icmp sle i64 %y, %z
   %c = or i1 %a, %b
-  br i1 %c, label %then, label %end
-then:
-  ret i64 1
-end:
-  ret i64 2
+  %r = select i1 %c, i64 %x, i64 7
+  ret i64 %r
 }
 
-define i64 @branch.bits(i64 %x) {
+define i64 @test.bits(i64 %x) {
   %b = and i64 %x, 240
   %c = icmp ne i64 %b, 0
-  br i1 %c, label %then, label %end
-then:
-  ret i64 1
-end:
-  ret i64 2
+  %r = select i1 %c, i64 %x, i64 7
+  ret i64 %r
 }
 
 define i64 @branch.narrow(i8 %x, i8 %y) {
@@ -86,8 +77,8 @@ define i64 @masks(i64 %x) {
 
 define i64 @insert(i64 %x, i64 %y) {
   %a = and i64 %x, -4081
-  %s = shl i64 %y, 4
-  %b = and i64 %s, 4080
+  %m = and i64 %y, 255
+  %b = shl i64 %m, 4
   %r = or i64 %a, %b
   ret i64 %r
 }
