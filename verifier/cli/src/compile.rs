@@ -89,7 +89,7 @@ fn optimise(module: &mut Module, level: u8, mut validation: Option<&mut Validati
         let before = validation.is_some().then(|| module.clone());
         let outcome = transform.run(module, &mut |_| false).with_context(|| pass.name)?;
         if let Some((validation, before)) = validation.as_mut().zip(before) {
-            validation.check_pass(pass.name, &before, module, &outcome.changed);
+            validation.check_pass(pass.name, [&before, module], &outcome);
         }
     }
     Ok(())

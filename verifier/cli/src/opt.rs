@@ -15,12 +15,12 @@ use clap::{
     value_parser,
 };
 use lockstep_difftest::validator;
-use lockstep_ir::{GlobalId, Module, Name, display_name};
-use lockstep_opt::{PASSES, PIPELINES, PROFILES, Pass, Profile, Settings};
-use lockstep_refine::{Subject, Verdict};
+use lockstep_ir::{Module, Name};
+use lockstep_opt::{Outcome, PASSES, PIPELINES, PROFILES, Pass, Profile, Settings};
+use lockstep_refine::{Finding, ModuleCheck, Verdict, WHOLE_MODULE};
 use lockstep_rules::Rule;
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     io::Write,
     path::{Path, PathBuf},
 };
@@ -91,10 +91,10 @@ pub fn opt(arguments: &Opt) -> Result<Status> {
             .prepare(&settings)
             .run(&mut module, &mut validator)
             .map_err(|error| anyhow!("{}: {error}", pass.name))?;
-        outcome.firings.into_iter().for_each(|(name, count)| *firings.entry(name).or_default() += count);
+        outcome.firings.iter().for_each(|(name, count)| *firings.entry(name.clone()).or_default() += count);
         let Some(before) = before else { continue };
-        for (&id, verdict) in outcome.changed.iter().zip(check_changed(&before, &module, &outcome.changed, &workers)) {
-            let label = format!("@{} after {}", display_name(&module.globals[id].name), pass.name);
+        for Finding { name, verdict, .. } in check_outcome([&before, &module], &outcome, &workers) {
+            let label = format!("{} after {}", render::global(&name), pass.name);
             write!(anstream::stderr(), "{}", render::verdict(&label, &verdict, false))?;
             tally.add(&verdict);
             checked_any = true;
@@ -115,16 +115,18 @@ pub fn opt(arguments: &Opt) -> Result<Status> {
     Ok(Status::Success)
 }
 
-/// A verdict for each function that a pass changed.
-pub fn check_changed(before: &Module, after: &Module, changed: &[GlobalId], workers: &Workers) -> Vec<Verdict> {
-    workers.map(changed, |&id| {
-        let [source, target] = [before, after].map(|module| Subject {
-            module,
-            id,
-            function: module.globals[id].function().expect("a pass changes functions"),
-        });
-        workers.checker().check(source, target)
-    })
+/// A verdict for each function that one of our passes changed, and on the rest of the module if it changed that.
+pub fn check_outcome([before, after]: [&Module; 2], outcome: &Outcome, workers: &Workers) -> Vec<Finding> {
+    let changed: HashSet<_> = outcome.changed.iter().map(|&id| &*before.globals[id].name).collect();
+    let wants = |name: &str| outcome.changed_module || changed.contains(name);
+    let mut check = ModuleCheck::new(before, after);
+    check.wants = (&wants, true);
+    (check.hints, check.ignores_callers) = (&outcome.origins, !outcome.changed_module);
+    let mut findings = check.run(workers, Vec::new());
+    let are_proved = findings.iter().all(|it| matches!(it.verdict, Verdict::Proved));
+    findings.retain(|it| changed.contains(&*it.name) || !matches!(it.verdict, Verdict::Proved));
+    findings.extend((outcome.changed_module && are_proved).then(|| Finding::new(WHOLE_MODULE.into(), Verdict::Proved)));
+    findings
 }
 
 /// The rules of the files if all are proved. Otherwise the others are reported, with the status that they call for.

@@ -3,20 +3,21 @@
 use crate::{
     Status,
     arguments::Solving,
-    opt::check_changed,
+    opt::check_outcome,
     output::{Tally, render},
     workers::Workers,
 };
 use anyhow::Result;
-use lockstep_ir::{GlobalId, Module, display_name};
+use lockstep_ir::{GlobalId, Module, Name};
 use lockstep_machine::Program;
-use lockstep_refine::Verdict;
+use lockstep_opt::Outcome;
+use lockstep_refine::{Finding, Verdict};
 use std::{collections::BTreeMap, io::Write};
 
 pub struct Validation {
     workers: Workers,
     /// For each function, the first of the passes that fared worst.
-    passes: BTreeMap<GlobalId, (&'static str, Verdict)>,
+    passes: BTreeMap<Name, (&'static str, Verdict)>,
 }
 
 impl Validation {
@@ -24,10 +25,10 @@ impl Validation {
         Ok(Self { workers: Workers::new(solving.jobs, &solving.options())?, passes: BTreeMap::new() })
     }
 
-    pub fn check_pass(&mut self, pass: &'static str, before: &Module, after: &Module, changed: &[GlobalId]) {
-        for (&id, verdict) in changed.iter().zip(check_changed(before, after, changed, &self.workers)) {
-            if verdict.is_worse_than(self.passes.get(&id).map_or(&Verdict::Proved, |(_, worst)| worst)) {
-                self.passes.insert(id, (pass, verdict));
+    pub fn check_pass(&mut self, pass: &'static str, modules: [&Module; 2], outcome: &Outcome) {
+        for Finding { name, verdict, .. } in check_outcome(modules, outcome, &self.workers) {
+            if verdict.is_worse_than(self.passes.get(&name).map_or(&Verdict::Proved, |(_, worst)| worst)) {
+                self.passes.insert(name, (pass, verdict));
             }
         }
     }
@@ -36,14 +37,18 @@ impl Validation {
     pub fn finish(mut self, program: &Program<'_>, module: &Module) -> Result<Status> {
         let functions: Vec<_> = program.functions().collect();
         let verdicts = self.workers.map(&functions, |&id| program.check(&mut self.workers.checker(), id));
-        let mut rows: Vec<_> =
-            functions.into_iter().zip(verdicts).map(|(id, it)| (id, Some(it), self.passes.remove(&id))).collect();
+        let name = |id: GlobalId| module.globals[id].name.clone();
+        let mut rows: Vec<_> = functions
+            .into_iter()
+            .zip(verdicts)
+            .map(|(id, it)| (name(id), Some(it), self.passes.remove(&name(id))))
+            .collect();
         // A function that has no code any more may have been inlined.
-        rows.extend(self.passes.into_iter().map(|(id, pass)| (id, None, Some(pass))));
-        rows.extend(program.variable_findings().iter().map(|(id, verdict)| (*id, Some(verdict.clone()), None)));
+        rows.extend(self.passes.into_iter().map(|(name, pass)| (name, None, Some(pass))));
+        rows.extend(program.variable_findings().iter().map(|(id, verdict)| (name(*id), Some(verdict.clone()), None)));
         let mut tally = Tally::default();
-        for (id, of_code, of_pass) in rows {
-            let name = format!("@{}", display_name(&module.globals[id].name));
+        for (name, of_code, of_pass) in rows {
+            let name = render::global(&name);
             let of_pass = of_pass.map(|(pass, verdict)| (format!("{name} after {pass}"), verdict));
             // That the code is proved says little where a pass is not.
             let label = if of_pass.is_some() { format!("{name} from its optimised IR") } else { name };

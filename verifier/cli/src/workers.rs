@@ -1,7 +1,7 @@
 //! The threads of a run, each with a checker of its own.
 
 use anyhow::Result;
-use lockstep_refine::{Checker, Options};
+use lockstep_refine::{Checker, Checkers, Options};
 use rayon::{
     ThreadPool, ThreadPoolBuilder,
     iter::{ParallelBridge, ParallelIterator},
@@ -46,5 +46,11 @@ impl Workers {
             .install(|| items.into_iter().enumerate().par_bridge().map(|(index, item)| (index, work(item))).collect());
         results.sort_unstable_by_key(|(index, _)| *index);
         results.into_iter().map(|(_, result)| result).collect()
+    }
+}
+
+impl Checkers for Workers {
+    fn each<T: Sync, R: Send>(&self, jobs: &[T], work: impl Fn(&mut Checker, &T) -> R + Sync) -> Vec<R> {
+        self.map(jobs, |job| work(&mut self.checker(), job))
     }
 }

@@ -210,7 +210,7 @@ fn add_driver(module: &Module, callee: &str, text: &mut String) -> Driver {
 }
 
 fn compare(module: &Module, runner: Runner<'_>, driver: &Driver, input: Vec<u8>) -> Trial {
-    let (mut output, bench) = (std::io::sink(), Bench { callee: &mut |_, _| None, leaves_choices_open: true });
+    let (mut output, bench) = (std::io::sink(), Bench { callee: &|_, _, _| None, leaves_choices_open: true });
     let mut interpreter =
         Interpreter::new(module, &mut output, Limits { steps: MAX_STEPS, call_depth: 100 }).on_bench(bench);
     let expected = interpreter.new_object(&input, 0).map_err(|error| error.to_string()).and_then(|buffer| {

@@ -109,12 +109,21 @@ impl Checker {
         let swap_bounds =
             |options: &mut Options| std::mem::swap(&mut options.source_unroll, &mut options.target_unroll);
         swap_bounds(&mut self.options);
-        let mut backward = self.check_within(target, source, budget);
+        let backward = self.check_within(target, source, budget);
         swap_bounds(&mut self.options);
-        if let Verdict::Refuted(counterexample) = &mut backward {
-            counterexample.summary.insert_str(0, "with source and target swapped, ");
+        forward.worse(backward.swapped())
+    }
+
+    /// With the bodies of the wanted callees in the place of their calls.
+    pub(crate) fn check_expanded(&mut self, sides: [Subject<'_>; 2], is_wanted: impl Fn(&Global) -> bool) -> Verdict {
+        let expanded = sides.map(|subject| expand(subject, &is_wanted));
+        let [source, target] = with_copies(sides, &expanded);
+        match (self.check(source, target), losses(&expanded)) {
+            (Verdict::Refuted(_), [Some(loss), _]) | (Verdict::Proved | Verdict::Bounded(_), [_, Some(loss)]) => {
+                Verdict::Unknown(loss)
+            }
+            (verdict, _) => verdict,
         }
-        forward.worse(backward)
     }
 
     /// The SMT-LIB scripts of the checks since the last call. Each is unsatisfiable if refinement holds.
@@ -189,21 +198,29 @@ impl Checker {
         expanded: [Option<Expanded>; 2],
         budget: Budget,
     ) -> Result<Verdict, Verdict> {
-        let [source, target] = [0, 1].map(|side| {
-            expanded[side].as_ref().map_or(sides[side], |it| Subject { function: &it.function, ..sides[side] })
-        });
+        let [source, target] = with_copies(sides, &expanded);
         let mut pair = Pair::new(source, target)?;
         pair.library_blocks =
             expanded.each_ref().map(|it| it.as_ref().map(|it| it.library_blocks.clone()).unwrap_or_default());
-        let [old_loss, new_loss] = expanded.each_ref().map(|it| {
-            Some(format!("some attributes of @{} are not modelled in its body", it.as_ref()?.loosened.as_ref()?))
-        });
+        let [old_loss, new_loss] = losses(&expanded);
         pair.promises.doubt = pair.promises.doubt.take().or(old_loss);
         let graph = Graph::new(budget, self.options.strategy == Strategy::Ladder);
         let verdict = Proof::new(&graph, &pair, &self.options, &mut self.z3, &mut self.scripts).run()?;
         let obstacle = new_loss.or_else(|| Some(format!("the contents of {} changed", pair.changed_constant()?)));
         Ok(obstacle.filter(|_| !matches!(verdict, Verdict::Refuted(_))).map_or(verdict, Verdict::Unknown))
     }
+}
+
+fn with_copies<'a>(sides: [Subject<'a>; 2], expanded: &'a [Option<Expanded>; 2]) -> [Subject<'a>; 2] {
+    [0, 1]
+        .map(|side| expanded[side].as_ref().map_or(sides[side], |it| Subject { function: &it.function, ..sides[side] }))
+}
+
+fn losses(expanded: &[Option<Expanded>; 2]) -> [Option<String>; 2] {
+    let loss = |it: &Option<Expanded>| {
+        Some(format!("some attributes of @{} are not modelled in its body", it.as_ref()?.loosened.as_ref()?))
+    };
+    expanded.each_ref().map(loss)
 }
 
 /// Runs a check so that whatever stops it becomes its verdict.

@@ -52,7 +52,8 @@ pub(crate) fn expand(subject: Subject<'_>, is_wanted: impl Fn(&Global) -> bool) 
             Some(name) if library::is_library_function(name) => {
                 (&bodies, bodies.globals[bodies.global(name)?].function()?)
             }
-            _ if global.linkage.is_interposable() || library::is_library_function(&global.name) => return None,
+            _ if global.linkage.is_interposable() => return None,
+            _ if !global.linkage.is_local() && library::is_library_function(&global.name) => return None,
             _ => (module, declared),
         };
         let fits = callee.signature == call.signature && declared.convention == call.convention;

@@ -14,7 +14,8 @@
 //! # Ok::<(), lockstep_ir::ReadError>(())
 //! ```
 //!
-//! A callee that both modules define is taken to be refined too, and one thread is assumed.
+//! A callee that both modules define is taken to be refined too; [`Checker::check_modules`] checks that as well, and the
+//! modules' private state. One thread is assumed.
 
 mod analysis;
 mod checker;
@@ -24,13 +25,13 @@ mod encoding;
 mod exceptions;
 mod expansion;
 mod float_attributes;
-mod globals;
 mod induction;
 mod library;
 mod lifted;
 mod matcher;
 mod merger;
 mod model;
+mod module;
 mod proof;
 mod reassociation;
 mod rules;
@@ -42,10 +43,10 @@ mod verdict;
 pub use analysis::is_unchanged;
 pub use checker::{Checker, INTERNAL_ERROR, MAX_UNROLL, Options, Subject, fenced, panic_message};
 pub use counterexample::{Counterexample, Step};
-pub use globals::check_globals;
 pub use library::is_library_function;
 pub use lifted::{Anchor, Anchored, Breach, Lifted};
 pub use lockstep_smt::Strategy;
+pub use module::{Checkers, Finding, ModuleCheck, WHOLE_MODULE, add_backward};
 pub use rules::{RuleProof, claim_names};
 pub use transfer::Claim;
 pub use verdict::{Difference, Verdict};

@@ -62,6 +62,14 @@ impl Verdict {
         if other.is_worse_than(&self) { other } else { self }
     }
 
+    /// Says that it is of a check of the source against the target.
+    pub(crate) fn swapped(mut self) -> Self {
+        if let Verdict::Refuted(counterexample) = &mut self {
+            counterexample.summary.insert_str(0, "with source and target swapped, ");
+        }
+        self
+    }
+
     /// Whether it is `proved` or `bounded`.
     pub fn holds(&self) -> bool {
         matches!(self, Verdict::Proved | Verdict::Bounded { .. })

@@ -1,22 +1,41 @@
-//! What the rest of a module means for one function, and the findings about globals.
+//! Whole modules: the cases of `corpora/modules`, and the findings about single globals.
 
-use lockstep_refine::{Checker, Options, Subject, check_globals};
+use lockstep_refine::{Checker, Options, Verdict};
 
-/// The verdict on `@f`, and each finding about a global.
+/// The verdict on `@f`, and each other finding.
 fn verdicts(source: &str, target: &str) -> Vec<String> {
     let [source, target] = [source, target].map(|text| lockstep_ir::read(text).unwrap());
-    let subjects = [&source, &target].map(|module| Subject::named(module, "f").unwrap());
-    let function = Checker::new(Options::reproducible()).check(subjects[0], subjects[1]);
-    let globals =
-        check_globals(&source, &target).into_iter().map(|(name, verdict)| format!("{name} {}", verdict.name()));
-    [function.name().into()].into_iter().chain(globals).collect()
+    let findings = Checker::new(Options::reproducible()).check_modules(&source, &target, &[]);
+    let show =
+        |it: &lockstep_refine::Finding| format!("{} {}", it.name, it.verdict.name()).trim_start_matches("f ").into();
+    findings.iter().map(show).collect()
+}
+
+/// A case is `; expect VERDICT: why`, a module, `; becomes`, and another module.
+#[test]
+fn each_case_has_its_verdict() {
+    let (mut checker, mut wrong, mut count) = (Checker::new(Options::reproducible()), Vec::new(), 0);
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../corpora/modules")).unwrap() {
+        for case in std::fs::read_to_string(file.unwrap().path()).unwrap().split("; expect ").skip(1) {
+            let (title, modules) = case.split_once('\n').unwrap();
+            let modules: [_; 2] = modules.split_once("; becomes\n").unwrap().into();
+            let [source, target] = modules.map(|text| lockstep_ir::read(text).expect(title));
+            let findings = checker.check_modules(&source, &target, &[]);
+            let worst = findings.into_iter().map(|it| it.verdict).fold(Verdict::Proved, Verdict::worse);
+            wrong.extend(
+                (!title.starts_with(worst.name())).then(|| format!("{title}\n    {} {}", worst.name(), worst.reason())),
+            );
+            count += 1;
+        }
+    }
+    assert!(wrong.is_empty() && count > 0, "{}", wrong.join("\n"));
 }
 
 #[test]
 fn a_changed_constant_is_no_proof_for_a_function_that_hands_it_on() {
     let module = |text: &str| format!("@s = private constant [2 x i8] c\"{text}\"\ndefine ptr @f() {{ ret ptr @s }}");
     assert_eq!(verdicts(&module("ab"), &module("ab")), ["proved"]);
-    assert_eq!(verdicts(&module("ab"), &module("ac")), ["unknown", "s unknown"]);
+    assert_eq!(verdicts(&module("ab"), &module("ac")), ["unknown", "s unknown", "(module) refuted"]);
 }
 
 #[test]

@@ -18,11 +18,7 @@ const MALLOC_ALIGN: u64 = 16;
 const MAX_FIELD_DIGITS: usize = 5;
 
 impl Interpreter<'_> {
-    pub(super) fn call_library(
-        &mut self,
-        name: &str,
-        site: &CallSite<'_, Concrete>,
-    ) -> Result<Lanes<Concrete>, Unsupported> {
+    pub fn call_library(&mut self, name: &str, site: &CallSite<'_, Concrete>) -> Result<Lanes<Concrete>, Unsupported> {
         let result = &site.call.signature.result;
         let mut arguments: Vec<_> = site.arguments.iter().flatten().cloned().collect();
         self.settle(&mut arguments);

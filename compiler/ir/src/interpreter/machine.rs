@@ -102,6 +102,11 @@ impl<'a> Interpreter<'a> {
     /// As [`Interpreter::run`], with values that may point to objects.
     pub fn run_on(&mut self, function: GlobalId, arguments: Vec<Lanes<Concrete>>) -> Result<Lanes<Concrete>, Stop> {
         self.frames.clear();
+        self.call_back(function, arguments)
+    }
+
+    /// As [`Interpreter::run_on`], from within the calls that are under way.
+    pub fn call_back(&mut self, function: GlobalId, arguments: Vec<Lanes<Concrete>>) -> Result<Lanes<Concrete>, Stop> {
         let result = self.enter(function, arguments);
         self.stop.take().map_or(result.map_err(Stop::Unsupported), Err)
     }
@@ -143,7 +148,12 @@ impl<'a> Interpreter<'a> {
         })
     }
 
-    pub(super) fn halt(&mut self, stop: Stop) {
+    pub fn steps_left(&self) -> u64 {
+        self.limits.steps
+    }
+
+    /// Ends the run, unless it has ended.
+    pub fn halt(&mut self, stop: Stop) {
         self.stop.get_or_insert(stop);
     }
 
@@ -190,7 +200,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// The result of a call that did not return.
-    pub(super) fn placeholder(&mut self, ty: &Type) -> Result<Lanes<Concrete>, Unsupported> {
+    pub fn placeholder(&mut self, ty: &Type) -> Result<Lanes<Concrete>, Unsupported> {
         Semantics { module: self.module, machine: self }
             .constant(&Constant { ty: ty.clone(), kind: ConstantKind::Poison })
     }
@@ -376,9 +386,9 @@ impl Machine for Interpreter<'_> {
             Some((_, function)) if function.body.is_none() && self.early.is_some() => return self.call_early(&site),
             Some((id, function)) if function.body.is_none() => {
                 let name = &self.module.globals[id].name;
-                let bench = self.bench.as_mut().filter(|_| !matches!(&**name, "malloc" | "calloc" | "free"));
+                let bench = self.bench.as_ref().filter(|_| !matches!(&**name, "malloc" | "calloc" | "free"));
                 let Some(bench) = bench else { return self.call_library(name, &site) };
-                return (bench.callee)(name, &site).ok_or_else(|| Unsupported(format!("call of @{name}")));
+                return (bench.callee)(self, name, &site).ok_or_else(|| Unsupported(format!("call of @{name}")));
             }
             Some((id, function))
                 if function.signature == site.call.signature && function.convention == site.call.convention =>

@@ -13,7 +13,7 @@ mod startup;
 mod stepper;
 mod watch;
 
-pub use bench::{Bench, Callee};
+pub use bench::{Bench, Callee, Pointee};
 pub use concrete::Concrete;
 pub use machine::{Frame, Interpreter, Limits, Stop};
 pub use show::show_value;

@@ -7,14 +7,16 @@ mod pairing;
 mod passes;
 mod report;
 mod steps;
+mod whole;
 
 use crate::{Status, arguments::Check, compiler::Compiler, output::Evidence, workers::Workers};
 use anyhow::{Context, Result};
-use context::Sight;
+pub use context::Sight;
 pub use inputs::{Input, files_under};
-use lockstep_ir::{GlobalId, Module};
+use lockstep_ir::GlobalId;
 use lockstep_refine::Subject;
 pub use machine::Loaded;
+pub use passes::pass_of;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 pub use report::COLUMNS;
 use report::{Report, Row};
@@ -87,27 +89,7 @@ impl<'a> Session<'a> {
         self.report().note_found(pairs.iter().flat_map(|pair| pair.names));
         let pairs: Vec<_> =
             pairs.into_iter().enumerate().filter(|(index, _)| shard.has(file + index)).map(|(_, pair)| pair).collect();
-        let findings = modules.target.iter().flat_map(|target| self.check_globals(file, &modules.source, target));
-        let findings: Vec<_> = findings.collect();
-
-        self.report().expect(file, pairs.len() + findings.len())?;
-        for (index, row) in findings.into_iter().enumerate() {
-            self.report().add(file, pairs.len() + index, row)?;
-        }
-        pairs.iter().enumerate().par_bridge().try_for_each(|(index, pair)| {
-            let mut row = self.check_function(&self.whole(file, pair.subjects, Sight::Function))?;
-            if let (true, Some(Compiler::Opt(opt))) = (row.is_refuted(), &self.compiler) {
-                row = passes::name_the_pass(opt, &modules.text.text, pair.subjects, row);
-            }
-            self.report().add(file, index, row)
-        })
-    }
-
-    fn check_globals(&self, file: usize, source: &Module, target: &Module) -> Vec<Row> {
-        let Check { functions, src_fn, tgt_fn, shard, .. } = self.arguments;
-        let is_wanted = functions.is_empty() && src_fn.is_none() && tgt_fn.is_none() && shard.has(file);
-        let findings = is_wanted.then(|| lockstep_refine::check_globals(source, target));
-        findings.into_iter().flatten().map(|(name, verdict)| Row::new(name, verdict)).collect()
+        self.check_pairs(file, &modules, &pairs)
     }
 
     fn whole<'s>(&self, file: usize, subjects: [Subject<'s>; 2], sight: Sight) -> Job<'s> {

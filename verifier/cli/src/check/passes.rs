@@ -9,11 +9,10 @@ use super::{
 use crate::{
     compiler::Opt,
     dumps::{Dump, Log, Title},
-    output::Evidence,
 };
 use anyhow::Result;
 use lockstep_ir::{Module, Name};
-use lockstep_refine::Subject;
+use lockstep_refine::{ModuleCheck, Subject};
 use std::{collections::HashMap, sync::Arc};
 
 impl Session<'_> {
@@ -48,37 +47,39 @@ impl Session<'_> {
                 && self.arguments.shard.has(file + positions.get(name).unwrap_or(&0))
         };
         self.report().note_found(names.iter().map(|name| &**name));
-        let pipeline = Pipeline { start: start.clone(), sight, wants: &wants };
-        let Histories { end, mut by_function } = self.follow(file, &pipeline, dumps)?;
+        let pipeline = Pipeline {
+            start: start.clone(),
+            sight,
+            checks_callers: self.arguments.functions.is_empty(),
+            wants: &wants,
+        };
+        let Histories { end, mut by_function, has_module_steps } = self.follow(file, &pipeline, dumps)?;
 
         let mut added: Vec<_> = by_function.keys().filter(|name| !positions.contains_key(*name)).cloned().collect();
-        added.sort_by_key(|name| by_function[name].start());
+        added.sort_by_key(|name| (by_function[name].start(), name.clone()));
         self.report().note_found(added.iter().map(|name| &**name));
-        names.extend(added);
         // A function that was inlined and deleted keeps its row, since its callers' steps build on its own.
         names.retain(|name| wants(name) && (by_function.contains_key(name) || Subject::named(&end, name).is_some()));
+        names.extend(added);
         let histories: Vec<_> = names.iter().map(|name| (name, by_function.remove(name).unwrap_or_default())).collect();
-        let mut rows = if self.arguments.each_pass {
-            histories.into_iter().flat_map(|(_, history)| history.into_rows()).collect()
-        } else {
-            let rows = self.workers.map_owned(histories, |(name, history)| {
-                history.conclude(name, |sight| {
-                    let sides = Subject::named(&start, name).zip(Subject::named(&end, name));
-                    sides.map(|sides| self.check_function(&self.whole(file, sides.into(), sight))).transpose()
-                })
-            });
-            rows.into_iter().collect::<Result<Vec<_>>>()?
-        };
-        rows.extend(self.check_globals(file, &start, &end));
-        Ok(rows)
+        if self.arguments.each_pass {
+            return Ok(histories.into_iter().flat_map(|(_, history)| history.into_rows()).collect());
+        }
+        // Where state was rewritten on the way, one function's first and last version cannot be compared alone.
+        let is_plain = ModuleCheck::new(&start, &end).is_plain();
+        let rows = self.workers.map_owned(histories, |(name, history)| {
+            history.conclude(name, |sight| {
+                let sides = Subject::named(&start, name).zip(Subject::named(&end, name));
+                let row = sides.map(|sides| self.check_function(&self.whole(file, sides.into(), sight))).transpose()?;
+                Ok(row.filter(|row| row.is_refuted() || (is_plain && !has_module_steps)))
+            })
+        });
+        rows.into_iter().collect()
     }
 }
 
-/// For a function that a single pass broke. Only its dump tells its class, and how much it sees.
-pub(super) fn name_the_pass(opt: &Opt, text: &str, subjects: [Subject<'_>; 2], row: Row) -> Row {
-    let dumps = opt.dumps(text, std::slice::from_ref(&row.function));
-    let Some(title) = dumps.ok().and_then(|mut dumps| dumps.next()?.titles.pop()) else { return row };
-    let sight = if title.function.is_some() { Sight::Function } else { Sight::Module };
-    let verdict = sight.temper(row.verdict, subjects);
-    Row { evidence: Evidence::of(&verdict, subjects), verdict, pass: Some(title.pass), ..row }
+/// The name of the one pass that changed these functions, or the module, and how much it sees.
+pub fn pass_of(opt: &Opt, text: &str, functions: &[String]) -> Option<(String, Sight)> {
+    let title = opt.dumps(text, functions).ok()?.next()?.titles.pop()?;
+    Some((title.pass, if title.function.is_some() { Sight::Function } else { Sight::Module }))
 }

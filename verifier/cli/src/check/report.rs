@@ -8,8 +8,7 @@ use crate::{
     output::{Evidence, Output, Tally, render, seconds},
 };
 use anyhow::{Result, anyhow};
-use lockstep_ir::display_name;
-use lockstep_refine::Verdict;
+use lockstep_refine::{Counterexample, Verdict};
 use std::{
     collections::{BTreeMap, BTreeSet},
     time::Duration,
@@ -26,11 +25,20 @@ pub struct Row {
     pub pass: Option<String>,
     pub time: Duration,
     pub evidence: Evidence,
+    /// As [`lockstep_refine::Finding::alone`].
+    pub alone: Option<Box<Counterexample>>,
 }
 
 impl Row {
     pub fn new(function: &str, verdict: Verdict) -> Self {
-        Self { function: function.into(), verdict, pass: None, time: Duration::ZERO, evidence: Evidence::default() }
+        Self {
+            function: function.into(),
+            verdict,
+            pass: None,
+            time: Duration::ZERO,
+            evidence: Evidence::default(),
+            alone: None,
+        }
     }
 
     pub fn is_refuted(&self) -> bool {
@@ -74,8 +82,17 @@ impl<'a> Report<'a> {
     }
 
     pub fn expect(&mut self, file: usize, rows: usize) -> Result<()> {
-        self.expected.insert(file, rows);
+        self.announce(rows);
+        self.close(file, rows)
+    }
+
+    /// For the progress bar, while the number of a file's rows may still grow.
+    pub fn announce(&self, rows: usize) {
         self.output.expect(rows);
+    }
+
+    pub fn close(&mut self, file: usize, rows: usize) -> Result<()> {
+        self.expected.insert(file, rows);
         self.drain()
     }
 
@@ -142,8 +159,7 @@ impl<'a> Report<'a> {
             return self.output.complain(&error);
         }
         let heading = if self.inputs.len() > 1 && self.next.1 == 0 { format!("{file}:\n") } else { String::new() };
-        let label =
-            format!("@{}{}", display_name(&row.function), pass.map_or(String::new(), |pass| format!(" after {pass}")));
+        let label = render::global(&row.function) + &pass.map_or(String::new(), |pass| format!(" after {pass}"));
         self.output.print(&(heading + &render::verdict(&label, &row.verdict, self.arguments.quiet)))
     }
 

@@ -3,13 +3,13 @@
 use super::{Finding, Session, lit};
 use crate::{
     arguments::{Machine, Outside},
-    check::{Input, Loaded, files_under},
+    check::{Input, Loaded, Sight, files_under, pass_of},
     compiler::{Compiler, pipeline},
     load::{Source, display_path},
     output::Evidence,
 };
 use anyhow::{Result, bail};
-use lockstep_refine::{Subject, Verdict, check_globals};
+use lockstep_refine::{ModuleCheck, Subject, Verdict};
 use std::path::{Path, PathBuf};
 
 /// The line of a compiler that is a command.
@@ -109,17 +109,17 @@ fn validate(session: &Session<'_>, job: &Job<'_>, compiler: &Compiler) -> Vec<Fi
             Err(error) => return job.failure(&error),
         };
     let (source, target) = (&modules.source, modules.target.as_ref().expect("the compiler's output"));
-    let names = source.definitions().map(|id| &*source.globals[id].name);
-    let pairs: Vec<_> =
-        names.filter_map(|name| Some((name, Subject::named(source, name)?, Subject::named(target, name)?))).collect();
-    let mut findings =
-        session.map(&pairs, |&(name, old, new)| session.compare("function", &job.label, name, [old, new]));
-    findings.extend(
-        check_globals(source, target)
-            .into_iter()
-            .map(|(name, verdict)| Finding::timed("global", &job.label, name, || verdict)),
-    );
-    findings
+    let finding = |mut found: lockstep_refine::Finding| {
+        let is_function = Subject::named(source, &found.name).and(Subject::named(target, &found.name)).is_some();
+        if let (Some(alone), Compiler::Opt(opt)) = (found.alone.take(), compiler)
+            && pass_of(opt, &modules.text.text, &[found.name.to_string()])
+                .is_some_and(|(_, sight)| sight == Sight::Function)
+        {
+            found.verdict = Verdict::Refuted(alone);
+        }
+        Finding::of(if is_function { "function" } else { "global" }, &job.label, [source, target], found)
+    };
+    ModuleCheck::new(source, target).run(&session.workers, Vec::new()).into_iter().map(finding).collect()
 }
 
 fn validate_code(

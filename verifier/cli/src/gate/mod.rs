@@ -18,7 +18,8 @@ use crate::{
 use anyhow::Result;
 use baseline::Baseline;
 use clap::Args;
-use lockstep_refine::{Options, Subject, Verdict};
+use lockstep_ir::Module;
+use lockstep_refine::{Options, Verdict};
 use std::{
     num::NonZeroUsize,
     path::PathBuf,
@@ -126,6 +127,12 @@ impl Finding {
         }
     }
 
+    fn of(kind: &'static str, file: &str, modules: [&Module; 2], found: lockstep_refine::Finding) -> Self {
+        let lockstep_refine::Finding { name, verdict, time, .. } = found;
+        let evidence = Evidence::of_global(&verdict, modules, &name);
+        Self { kind, file: file.into(), name: name.to_string(), verdict, time, evidence }
+    }
+
     fn label(&self) -> String {
         let place = if self.file.is_empty() { String::new() } else { format!(" in {}", self.file) };
         format!("{} {}", self.kind, self.name).trim_end().to_string() + &place
@@ -171,12 +178,6 @@ impl Session<'_> {
     fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
         self.output().expect(items.len());
         self.workers.map(items, |item| (work(item), self.output().advance()).0)
-    }
-
-    /// Checks that the second function refines the first.
-    fn compare(&self, kind: &'static str, file: &str, name: &str, subjects: [Subject<'_>; 2]) -> Finding {
-        let finding = Finding::timed(kind, file, name, || self.workers.checker().check(subjects[0], subjects[1]));
-        Finding { evidence: Evidence::of(&finding.verdict, subjects), ..finding }
     }
 
     fn conclude(&mut self, pass: &str, findings: &[Finding]) -> Result<()> {

@@ -4,6 +4,7 @@
 use super::{Finding, Session};
 use crate::{
     load::Source,
+    opt::check_outcome,
     prove::{RuleFile, prove_files},
 };
 use anyhow::{Result, anyhow, bail};
@@ -13,7 +14,7 @@ use lockstep_opt::{
     Outcome, PASSES, PROFILES, Pass, Settings, Transform,
     transfer::{TRANSFERS, Transfer},
 };
-use lockstep_refine::{Subject, Verdict};
+use lockstep_refine::Verdict;
 use std::collections::BTreeSet;
 
 /// A folder for each pass. It is compiled in, so that the gate runs from anywhere.
@@ -111,13 +112,9 @@ fn validate(
                     );
                 }
             };
-            let names: Vec<_> = outcome.changed.iter().map(|&id| &*before.globals[id].name).collect();
-            let check = |name: &&str| {
-                let [source, target] =
-                    [&before, &after].map(|module| Subject::named(module, name).expect("a pass keeps its functions"));
-                session.compare(kind, &label, name, [source, target])
-            };
-            (session.map(&names, check), outcome.firings.into_keys().collect())
+            let modules = [&before, &after];
+            let findings = check_outcome(modules, &outcome, &session.workers).into_iter();
+            (findings.map(|it| Finding::of(kind, &label, modules, it)).collect(), outcome.firings.into_keys().collect())
         };
         for (checked, names) in session.workers.map(&files, run) {
             findings.extend(checked);

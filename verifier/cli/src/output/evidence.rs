@@ -1,6 +1,7 @@
 //! The last columns of the CSVs of `check` and `gate`, which show a refutation without the files that it came from.
 
 use super::render;
+use lockstep_ir::Module;
 use lockstep_refine::{Subject, Verdict};
 
 /// A spreadsheet holds no more than 32,767 characters in a cell.
@@ -13,6 +14,14 @@ pub struct Evidence([String; 2]);
 impl Evidence {
     pub fn of(verdict: &Verdict, subjects: [Subject<'_>; 2]) -> Self {
         Self::of_texts(verdict, || subjects.map(|side| side.module.display_global(side.id).to_string()))
+    }
+
+    /// All of each module, for a finding about the whole.
+    pub fn of_global(verdict: &Verdict, modules: [&Module; 2], name: &str) -> Self {
+        let text = |module: &Module| {
+            module.global(name).map_or_else(|| module.to_string(), |id| module.display_global(id).to_string())
+        };
+        Self::of_texts(verdict, || modules.map(text))
     }
 
     pub fn of_texts(verdict: &Verdict, texts: impl FnOnce() -> [String; 2]) -> Self {

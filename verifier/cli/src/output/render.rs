@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 use lockstep_difftest::report::Kind;
-use lockstep_refine::{Counterexample, Step, Verdict};
+use lockstep_refine::{Counterexample, Step, Verdict, WHOLE_MODULE};
 
 /// A longer execution shows its start and its end.
 const MAX_STEPS: usize = 60;
@@ -28,6 +28,10 @@ pub fn fault(kind: Kind, pass: &str, rule: &str, summary: &str) -> String {
     let style = BOLD.fg_color(Some(AnsiColor::Red.into()));
     let part = |prefix: &str, name: &str| if name.is_empty() { String::new() } else { format!("{prefix}{name}") };
     format!("{style}{kind}{style:#}{}{}: {summary}\n", part(" in ", pass), part(", rule ", rule))
+}
+
+pub fn global(name: &str) -> String {
+    if name == WHOLE_MODULE { "the module".into() } else { format!("@{}", lockstep_ir::display_name(name)) }
 }
 
 /// `label` says what the verdict is about.

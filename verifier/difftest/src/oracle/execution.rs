@@ -101,9 +101,12 @@ impl<'a> Experiment<'a> {
 
     /// The calls, then the bytes that are left in memory, and the result last.
     fn observe(&self, side: usize, arguments: &[Argument]) -> Result<Vec<Observation>, Stop> {
-        let (Subject { module, id, function }, mut seen, mut sink) = (self.side(side), Vec::new(), std::io::sink());
-        let mut callee = |name: &str, site: &CallSite<'_, Concrete>| stand_in(module, name, site, &mut seen);
-        let bench = Bench { callee: &mut callee, leaves_choices_open: side == 0 };
+        let (Subject { module, id, function }, mut sink) = (self.side(side), std::io::sink());
+        let seen = std::cell::RefCell::default();
+        let callee = |_: &mut Interpreter<'_>, name: &str, site: &CallSite<'_, Concrete>| {
+            stand_in(module, name, site, &mut seen.borrow_mut())
+        };
+        let bench = Bench { callee: &callee, leaves_choices_open: side == 0 };
         let mut interpreter = Interpreter::new(module, &mut sink, LIMITS).on_bench(bench);
         let mut objects = Vec::new();
         for name in &self.globals {
@@ -141,6 +144,7 @@ impl<'a> Experiment<'a> {
             });
         }
         drop(interpreter);
+        let mut seen = seen.take();
         seen.extend(left);
         seen.push(Observation { what: "returns".into(), ty: function.signature.result.clone(), lanes: result });
         // Any address will do for an object that the source made itself.

@@ -33,6 +33,7 @@ pub(super) fn local_objects(plan: &Plan<'_>, side: Side) -> Result<Vec<(Value, O
             maker,
             side,
             anchor: None,
+            privacy: None,
         };
         (value, object)
     };

@@ -19,11 +19,11 @@ pub(crate) use claims::Claim;
 pub(crate) use effects::{Allocator, Effects, OperandUse, attributes_at, returns_fresh_memory, size_factors};
 pub(crate) use layout::differ_only_in_layout;
 pub(crate) use loop_writes::loop_writes;
-pub(crate) use objects::{Maker, OBJECT_WIDTH, Object, ObjectKind, Objects, Reach};
+pub(crate) use objects::{HIDDEN_BIT, Maker, OBJECT_WIDTH, Object, ObjectKind, Objects, Reach};
 pub(crate) use pointers::{PointerUses, roots};
 pub(crate) use promises::are_kept;
-pub(crate) use unchanged::Comparison;
 pub use unchanged::is_unchanged;
+pub(crate) use unchanged::{Comparison, alignment};
 
 use crate::{Lifted, Side, Subject, Verdict, library};
 use cranelift_entity::EntitySet;

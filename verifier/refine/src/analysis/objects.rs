@@ -1,7 +1,7 @@
 //! The objects that the two functions name: globals, matched by name, and what they allocate, matched by name or order.
 
 use super::locals::local_objects;
-use crate::{Anchor, Anchored, Side, Verdict};
+use crate::{Anchor, Anchored, Side, Verdict, module::Privacy};
 use lockstep_ir::{
     Constant, ConstantKind, Global, GlobalId, GlobalKind, Linkage, Module, Operand, Value,
     semantics::{FIRST_OBJECT, Plan},
@@ -11,6 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) const OBJECT_WIDTH: u32 = 16;
 /// Leaves most numbers to the objects that only the caller knows.
 const MAX_OBJECTS: usize = 4000;
+/// Only the number of a [hidden](Privacy) variable has this bit.
+pub(crate) const HIDDEN_BIT: u32 = OBJECT_WIDTH - 3;
 
 /// Who else may hold a pointer to an object. It is the top two bits of the object's number, which are 3 for a
 /// local object that nobody else reaches.
@@ -57,6 +59,7 @@ pub(crate) struct Object {
     pub side: Side,
     /// Machine code puts it this far from the object of this number.
     pub anchor: Option<(u64, i64)>,
+    pub privacy: Option<Privacy>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -138,11 +141,12 @@ impl Objects {
     fn at(&self, index: usize) -> (u64, &Object) {
         let object = &self.list[index];
         let is_private = object.reach == Reach::Nobody && object.kind != ObjectKind::ReadOnly;
-        ((object.reach as u64 + u64::from(is_private)) << (OBJECT_WIDTH - 2) | (FIRST_OBJECT + index as u64), object)
+        let class = (object.reach as u64 + u64::from(is_private)) << (OBJECT_WIDTH - 2);
+        (class | u64::from(object.privacy.is_some()) << HIDDEN_BIT | (FIRST_OBJECT + index as u64), object)
     }
 
     pub fn numbered(&self, number: u64) -> Option<&Object> {
-        let index = (number & ((1 << (OBJECT_WIDTH - 2)) - 1)).checked_sub(FIRST_OBJECT)? as usize;
+        let index = (number & ((1 << HIDDEN_BIT) - 1)).checked_sub(FIRST_OBJECT)? as usize;
         (index < self.list.len() && self.at(index).0 == number).then(|| &self.list[index])
     }
 
@@ -278,6 +282,7 @@ fn global_object(name: &str, modules: [&Module; 2]) -> Result<Object, Verdict> {
             maker: Maker::Other,
             side: Side::Source,
             anchor: None,
+            privacy: Privacy::of(global),
         };
         Some((object, global.linkage))
     };
@@ -286,7 +291,8 @@ fn global_object(name: &str, modules: [&Module; 2]) -> Result<Object, Verdict> {
             Err(Verdict::Unsupported(format!("extern_weak symbol @{name}")))
         }
         [Some((old, _)), Some((new, _))] => {
-            let layout = |object: &Object| (object.kind, object.space, object.size, object.may_be_larger);
+            let layout =
+                |object: &Object| (object.kind, object.space, object.size, object.may_be_larger, object.privacy);
             // Only the module that defines a global can align it better.
             if layout(&old) != layout(&new) || new.align < old.align || (new.align > old.align && new.may_be_larger) {
                 return Err(Verdict::Unknown(format!("the declaration of @{name} changed")));

@@ -17,6 +17,12 @@ fn same_interface(a: &Function, b: &Function) -> bool {
         == (&b.signature, &b.convention, &b.attributes, &b.result_attributes, &b.param_attributes)
 }
 
+/// `None` for a function that states none.
+pub(crate) fn alignment(module: &Module, global: &Global) -> Option<u64> {
+    let sized = global.variable().filter(|variable| module.layout.alloc_size(&variable.ty).is_some());
+    global.align.or_else(|| sized.map(|variable| module.layout.abi_align(&variable.ty)))
+}
+
 /// A member of a constant that is written as one thing for all its members.
 fn repeated_member(constant: &Constant, index: u64) -> Option<Constant> {
     match &constant.kind {
@@ -178,7 +184,8 @@ impl<'a> Comparison<'a> {
 
     /// The same declaration, and for anything but a function the same definition.
     pub fn globals(&mut self, a: &Global, b: &Global) -> bool {
-        (a.linkage, a.address_space, a.align, a.unnamed_addr) == (b.linkage, b.address_space, b.align, b.unnamed_addr)
+        (a.linkage, a.address_space, a.unnamed_addr) == (b.linkage, b.address_space, b.unnamed_addr)
+            && alignment(self.modules[0], a) == alignment(self.modules[1], b)
             && match (&a.kind, &b.kind) {
                 (GlobalKind::Function(a), GlobalKind::Function(b)) => same_interface(a, b),
                 (GlobalKind::Variable(a), GlobalKind::Variable(b)) => {

@@ -46,6 +46,7 @@ impl Scene<'_, '_, '_, '_> {
             summary,
             behaviours,
             inputs,
+            numbers: self.world.arguments(Side::Source)?.concat().into_iter().map(|lane| lane.bits.value).collect(),
             environment: self.environment(),
             source,
             target,

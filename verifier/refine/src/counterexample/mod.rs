@@ -24,6 +24,8 @@ pub struct Counterexample {
     pub behaviours: [String; 2],
     /// Each parameter, with its type, and its value.
     pub inputs: Vec<(String, String)>,
+    /// The bits of the arguments.
+    pub numbers: Vec<lockstep_bits::Bits>,
     /// The objects, their contents, and what callees do.
     pub environment: Vec<String>,
     pub source: Vec<Step>,
@@ -34,8 +36,8 @@ pub struct Counterexample {
 impl Counterexample {
     /// One that its summary describes in full.
     pub fn summarised(difference: Difference, summary: String) -> Self {
-        let (behaviours, inputs, environment, source, target, notes) = Default::default();
-        Self { difference, summary, behaviours, inputs, environment, source, target, notes }
+        let (behaviours, inputs, numbers, environment, source, target, notes) = Default::default();
+        Self { difference, summary, behaviours, inputs, numbers, environment, source, target, notes }
     }
 }
 

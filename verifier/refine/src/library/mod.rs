@@ -15,7 +15,7 @@ static DECLARATIONS: LazyLock<Module> =
     LazyLock::new(|| lockstep_ir::read(include_str!("declarations.ll")).expect("well-formed declarations"));
 
 /// Whether `caller` lets a compiler take a function of this name for the library's.
-fn is_hosted(caller: &Function, name: &str) -> bool {
+pub(crate) fn is_hosted(caller: &Function, name: &str) -> bool {
     let forbids = |attribute: &str| attribute == "no-builtins" || attribute.strip_prefix("no-builtin-") == Some(name);
     !caller.attributes.iter().any(|attribute| forbids(&attribute.name))
 }

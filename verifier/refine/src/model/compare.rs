@@ -7,6 +7,7 @@ use super::{
 use crate::{
     Side,
     analysis::{Object, ObjectKind, Reach, roots},
+    module::Privacy,
 };
 use lockstep_bits::Word;
 use lockstep_ir::{
@@ -280,7 +281,8 @@ impl<B: Backend> Comparison<'_, '_, '_, B> {
         let is_visible = |object: &B::Word| {
             let is_gone = if calls.is_some() { world.truth(false) } else { world.is_on_stack(object) };
             // If a pointer to what only the source has got out, that is a difference already.
-            seen.contains(world, object).and(&is_gone.or(&world.is_named(object, Object::is_only_in_source)).not())
+            let is_unseen = |it: &Object| it.is_only_in_source() || it.privacy == Some(Privacy::Unrelated);
+            seen.contains(world, object).and(&is_gone.or(&world.is_named(object, is_unseen)).not())
         };
         let mut freed: Vec<&B::Word> = Vec::new();
         for object in sides.iter().flat_map(|side| &side.freed) {

@@ -3,7 +3,7 @@
 use super::{Backend, Part, Unknown, borrowing::SourceAccess, names::Reread};
 use crate::{
     Side,
-    analysis::{OBJECT_WIDTH, Object, ObjectKind, Pair, Reach},
+    analysis::{HIDDEN_BIT, OBJECT_WIDTH, Object, ObjectKind, Pair, Reach},
 };
 use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
@@ -32,6 +32,7 @@ pub(crate) struct World<'a, B: Backend> {
     pub inputs: Inputs,
     /// The local objects whose escapes are followed.
     pub tracked: Vec<u64>,
+    has_hidden: bool,
     /// The objects whose addresses mattered, each with its address space.
     pub located: RefCell<Vec<(B::Word, u32)>>,
     /// Kept only if the target is machine code.
@@ -47,6 +48,7 @@ impl<'a, B: Backend> World<'a, B> {
             pair,
             inputs,
             tracked: tracked.map(|(number, _)| number).collect(),
+            has_hidden: pair.objects.iter().any(|(_, object)| object.privacy.is_some()),
             located: RefCell::default(),
             source_accesses: RefCell::default(),
         }
@@ -98,8 +100,11 @@ impl<'a, B: Backend> World<'a, B> {
     /// An object that the caller can reach or, given what has escaped, one that a callee can.
     pub fn unknown_object(&self, unknown: Unknown, escaped: Option<&[B::Word]>, operands: &[B::Word]) -> B::Word {
         let may_be_local = escaped.is_some() && self.named().any(|(_, object)| object.reach == Reach::Callees);
-        let drawn =
-            self.unknown(unknown, OBJECT_WIDTH - if may_be_local { 1 } else { 2 }, operands).resize(OBJECT_WIDTH);
+        let mut drawn = self.unknown(unknown, OBJECT_WIDTH - if may_be_local { 1 } else { 2 }, operands);
+        if self.has_hidden {
+            drawn = drawn.and(&drawn.number(!(1 << HIDDEN_BIT)));
+        }
+        let drawn = drawn.resize(OBJECT_WIDTH);
         let Some(escaped) = escaped.filter(|_| !self.tracked.is_empty()) else { return drawn };
         let callers = drawn.resize(OBJECT_WIDTH - 2).resize(OBJECT_WIDTH);
         self.tracked.iter().zip(escaped).fold(callers, |rest, (&number, has_escaped)| {
