@@ -12,6 +12,7 @@ mod edits;
 mod exit_handlers;
 mod interfaces;
 mod mentions;
+mod refuting;
 mod related;
 mod sequence;
 mod startup;
@@ -22,9 +23,8 @@ pub(crate) use state::Privacy;
 
 use crate::{Checker, Counterexample, Subject, Verdict, fenced};
 use edits::namesake;
-use lockstep_ir::{Global, Module, Name, display_name};
+use lockstep_ir::{Global, Module, Name, Opcode};
 use lockstep_opt::Origin;
-use lockstep_smt::Budget;
 use related::Related;
 use rustc_hash::FxHashMap;
 use std::{
@@ -223,6 +223,14 @@ impl<'a> ModuleCheck<'a> {
     /// Tries the functions that are open again, knowing the rest of the module. Gives the checks that failed.
     fn reconsider(&self, related: &Related, findings: &mut Findings, checkers: &impl Checkers) -> Vec<Finding> {
         let live = shared_functions(related.modules());
+        let mut dead: Vec<_> =
+            findings.values_mut().filter(|it| subjects(related.modules(), &it.name).is_none()).collect();
+        // Nothing can show a fault in a function that never runs. It keeps one that no knowledge of the module explains.
+        dead.retain(|it| match &it.verdict {
+            Verdict::Refuted(found) => self.rests_on_private_state(found) || is_emptied(self.modules[1], &it.name),
+            _ => false,
+        });
+        dead.into_iter().for_each(|it| (it.verdict, it.is_in_context) = (Verdict::Proved, true));
         let open: Vec<_> = live.iter().filter(|&name| !self.is_final(name, &findings[name].verdict)).cloned().collect();
         let recheck = |names: &[Name]| {
             let earlier: Vec<_> = names.iter().map(|name| &findings[name]).collect();
@@ -256,84 +264,15 @@ impl<'a> ModuleCheck<'a> {
         doubtful.retain(|it| !improved.iter().any(|better| better.name == it.name));
         doubtful
     }
-
-    /// Keeps a refutation only if it is of an exported function as it was written, whatever the private state is.
-    /// If that function holds by itself, the fault is in a callee, and the finding is about the module.
-    fn confirm(&self, findings: &mut Findings, doubtful: &[Finding], checkers: &impl Checkers) -> Option<Finding> {
-        let source = self.modules[0];
-        let is_entry = |name: &str| {
-            self.ignores_callers || source.global(name).is_some_and(|id| symbols::is_exported(&source.globals[id]))
-        };
-        let refuted: Vec<_> = doubtful.iter().filter(|it| matches!(it.verdict, Verdict::Refuted(_))).collect();
-        let as_written = |checker: &mut Checker, finding: &&Finding| {
-            let sides = subjects(self.modules, &finding.name).filter(|_| is_entry(&finding.name))?;
-            let confirmed =
-                finding.after(checker, |checker| checker.check_expanded(sides, |callee| callee.linkage.is_local()));
-            matches!(&confirmed.verdict, Verdict::Refuted(found) if !self.rests_on_private_state(found))
-                .then_some(confirmed)
-        };
-        let confirmed = checkers.each(&refuted, as_written);
-        for doubted in doubtful {
-            let finding = findings.get_mut(&doubted.name).expect("it was checked");
-            if let Verdict::Refuted(found) = &finding.verdict {
-                let doubt = if is_entry(&finding.name) { "private state rules" } else { "its callers rule" };
-                finding.verdict = Verdict::Unknown(format!("unless {doubt} it out, {}", found.summary));
-            }
-        }
-        let mut in_caller = None;
-        for mut finding in confirmed.into_iter().flatten() {
-            if let (true, Verdict::Refuted(found)) = (findings[&finding.name].verdict.holds(), &mut finding.verdict) {
-                found.summary.insert_str(0, &format!("in @{}, ", display_name(&finding.name)));
-                in_caller.get_or_insert(Finding { name: WHOLE_MODULE.into(), ..finding });
-            } else {
-                findings.insert(finding.name.clone(), finding);
-            }
-        }
-        in_caller
-    }
-
-    fn rests_on_private_state(&self, found: &Counterexample) -> bool {
-        let steps = found.source.iter().chain(&found.target).filter_map(|step| step.result.as_ref());
-        let memory = found.environment.iter().filter(|line| line.contains(" holds "));
-        let texts: Vec<_> =
-            found.inputs.iter().map(|(_, value)| value).chain(memory).chain(steps).chain([&found.summary]).collect();
-        let is_named = |global: &Global| {
-            let name = format!("@{}", display_name(&global.name));
-            texts.iter().any(|text| text.contains(&name))
-        };
-        self.modules.into_iter().flat_map(globals).filter(|global| is_private_state(global)).any(is_named)
-    }
-
-    fn look_for_sequence(
-        &self,
-        findings: &[Finding],
-        doubtful: &[Finding],
-        checkers: &impl Checkers,
-    ) -> Option<Finding> {
-        let suspects: Vec<_> = findings.iter().filter(|it| !it.is_proved()).map(|it| it.name.clone()).collect();
-        if self.ignores_callers
-            || suspects.is_empty()
-            || findings.iter().any(|it| matches!(it.verdict, Verdict::Refuted(_)))
-        {
-            return None;
-        }
-        let numbers = doubtful
-            .iter()
-            .flat_map(|it| if let Verdict::Refuted(found) = &it.verdict { &found.numbers[..] } else { &[] });
-        let numbers: Vec<_> = std::collections::BTreeSet::from_iter(numbers.cloned()).into_iter().collect();
-        let found = checkers.one(|checker| {
-            Finding::new(WHOLE_MODULE.into(), Verdict::Proved).after(checker, |checker| {
-                let budget = Budget::new(checker.options.time_limit);
-                let found = fenced(|| Ok(sequence::refute(self.modules, &suspects, numbers.clone(), budget)));
-                found.map_or_else(|stop| stop, |found| found.map_or(Verdict::Timeout, |it| Verdict::Refuted(it.into())))
-            })
-        });
-        matches!(found.verdict, Verdict::Refuted(_) | Verdict::Error(_)).then_some(found)
-    }
 }
 
 fn subjects<'m>([source, target]: [&'m Module; 2], name: &str) -> Option<[Subject<'m>; 2]> {
     Some([Subject::named(source, name)?, Subject::named(target, name)?])
+}
+
+fn is_emptied(module: &Module, function: &str) -> bool {
+    let id = module.global(function).expect("a function of both");
+    mentions::code(&module.globals[id]).all(|(_, instruction)| instruction.opcode == Opcode::Unreachable)
 }
 
 fn shared_functions(modules @ [source, _]: [&Module; 2]) -> Vec<Name> {

@@ -7,9 +7,10 @@ pub(super) mod runnable;
 mod script;
 mod seen;
 
+use super::{contents::set_initializer, definitions::translated};
 use crate::{Counterexample, Difference, Step};
 use lockstep_bits::Bits;
-use lockstep_ir::{Constructor, GlobalId, Module, Name, display_name, interpreter::Stop};
+use lockstep_ir::{Constructor, GlobalId, Linkage, Module, Name, display_name, interpreter::Stop};
 use lockstep_smt::Budget;
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 use run::{Event, Record, Run};
@@ -45,8 +46,18 @@ pub(super) fn refute(
     budget: Budget,
 ) -> Option<Counterexample> {
     let orders = orders(&source.constructors())?;
+    let mut runnable_target = runnable::target(target);
+    // What only the source knows of a variable that is defined elsewhere is true for both.
+    for old in
+        source.order.iter().map(|&id| &source.globals[id]).filter(|it| it.linkage == Linkage::AvailableExternally)
+    {
+        let declared = target.global(&old.name).filter(|&id| target.globals[id].variable().is_some());
+        if let (Some(initializer), Some(id)) = (old.variable().and_then(|it| it.initializer.as_ref()), declared) {
+            set_initializer(&mut runnable_target, id, translated(initializer, [source, target])?);
+        }
+    }
     let surface = Surface::of(modules, suspects, numbers);
-    let mut search = Search { modules: [runnable::source(source), runnable::target(target)], surface, steps: 0 };
+    let mut search = Search { modules: [runnable::source(source), runnable_target], surface, steps: 0 };
     let (mut random, mut tried) = (Xoshiro256PlusPlus::seed_from_u64(0), Vec::new());
     while tried.len() < SCRIPTS && search.steps < STEPS_IN_ALL {
         budget.check();

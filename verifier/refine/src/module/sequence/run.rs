@@ -1,7 +1,7 @@
 //! One module under one script, on the interpreter.
 
 use super::{
-    runnable::{AT_ZERO, CALLBACK, DOUBT, ENTERED, EQUALITY, ORDER},
+    runnable::{AT_ZERO, CALLBACK, DOUBT, ENTERED, EQUALITY, ORDER, TYPED},
     script::{self, Action, Argument, BUFFERS, Script, function_of},
     seen::{Looker, Seen},
 };
@@ -16,6 +16,7 @@ use lockstep_ir::{
     interpreter::{Bench, Concrete, Interpreter, Limits, Stop},
     semantics::{CallSite, Lane, Lanes, Machine, Semantics, Unsupported},
 };
+use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 
 const BUFFER_BYTES: usize = 64;
@@ -45,6 +46,10 @@ pub(super) struct Record {
     pub steps: u64,
     /// What each call out has returned.
     pub answers: Vec<String>,
+    /// The calls out that called back, by how many events there had been.
+    called_back: Vec<usize>,
+    /// By object and address, the type and the field that each byte was accessed as. Field 0 is any.
+    types: FxHashMap<[u64; 2], [u64; 2]>,
     handed: Vec<GlobalId>,
     handlers: Vec<(GlobalId, Vec<Lanes<Concrete>>)>,
     /// The last stands for the memory at address 0.
@@ -177,9 +182,8 @@ impl Outside<'_> {
         if is_exported(&source.globals[id]) {
             return Ok(function_of(self.run.module, name));
         }
-        let Some(&own) = handed.iter().position(|&it| it == id).and_then(|at| record.handed.get(at)) else {
-            return Ok(None);
-        };
+        let Some(position) = handed.iter().position(|&it| it == id) else { return Ok(None) };
+        let own = *record.handed.get(position).ok_or(Stop::Limit("renamed functions"))?;
         // Which function of the target stands for it is sure only if the names agree.
         let (old, new) = (&source.globals[id], &self.run.module.globals[own]);
         let is_alike =
@@ -215,6 +219,18 @@ impl Outside<'_> {
                 let moved = Lane { bits: memory.bits.add(&given.bits), poison: given.poison.clone(), ..memory.clone() };
                 Some([if given.provenance().is_false() { moved } else { given.clone() }].into())
             }
+            TYPED => {
+                let [address, len, ty, field] = [0, 1, 2, 3].map(|index| site.arguments[index][0].bits.value.low_u64());
+                let (object, types) =
+                    (site.arguments[0][0].provenance().value.low_u64(), &mut self.record.borrow_mut().types);
+                let agrees = |offset| {
+                    let [known_type, known_field] =
+                        types.entry([object, address.wrapping_add(offset)]).or_insert([ty, field]);
+                    *known_field = if *known_field == 0 { field } else { *known_field };
+                    *known_type == ty && [0, *known_field].contains(&field)
+                };
+                (0..len).all(agrees).then(Lanes::new)
+            }
             ENTERED => {
                 let (last, outer) = interpreter.backtrace().split_last()?;
                 outer.iter().all(|frame| frame.function != last.function).then(Lanes::new)
@@ -247,14 +263,22 @@ impl Outside<'_> {
             return None;
         }
         self.look(interpreter, format!("calls @{}", display_name(name)), &site.arguments.concat())?;
-        if site.has("noreturn") {
+        let (count, source) = (self.record.borrow().events.len(), self.run.source.map(|(_, record)| record));
+        // The callee does for the target what it did for the source, whatever the target says of it.
+        let stays_away =
+            source.is_some_and(|it| it.events.len() == count && it.stop.as_ref().is_some_and(|it| it.0 == Stop::Abort));
+        if site.has("noreturn") || stays_away {
             interpreter.halt(Stop::Abort);
+            return interpreter.placeholder(&site.call.signature.result).ok();
         }
         let inside = {
             let record = &mut *self.record.borrow_mut();
-            let (_, count, inside) = record.active.last_mut()?;
-            *count += 1;
-            inside.take_if(|(number, _)| *number + 1 == *count && promises.is_empty())
+            let (_, calls_out, inside) = record.active.last_mut()?;
+            *calls_out += 1;
+            let may_call_back = source.map_or(promises.is_empty(), |it| it.called_back.contains(&count));
+            inside
+                .take_if(|(number, _)| *number + 1 == *calls_out && may_call_back)
+                .inspect(|_| record.called_back.push(count))
         };
         if let Some(Err(stop)) = inside.map(|(_, action)| self.act(interpreter, &action)) {
             interpreter.halt(stop);

@@ -8,8 +8,9 @@ use crate::{
         state::null_is_valid,
     },
 };
+use lockstep_bits::Bits;
 use lockstep_ir::{
-    CastOp, ConstantKind, Function, GlobalId, Instruction, IntPredicate, Module, Opcode, Operand, Type,
+    Body, CastOp, ConstantKind, Function, GlobalId, Instruction, IntPredicate, Metadata, Module, Opcode, Operand, Type,
     semantics::{Plan, called_global, is_modelled_value_attribute},
 };
 
@@ -20,6 +21,8 @@ pub(super) const ENTERED: &str = "entered once";
 /// Called with two pointers before they are compared.
 pub(super) const EQUALITY: &str = "tested for equality";
 pub(super) const ORDER: &str = "tested for order";
+/// Called before an access with `!tbaa`, with its address, its size, its type, and its field or 0.
+pub(super) const TYPED: &str = "accessed by type";
 /// Gives the pointer to access in the place of one that may be null, where address 0 can be used.
 pub(super) const AT_ZERO: &str = "usable at zero";
 /// A function of the outside, for a parameter that is called.
@@ -63,7 +66,9 @@ pub(super) fn source(module: &Module) -> Module {
         };
         let but_for_recursion = Function { attributes: defined.attributes.without("norecurse"), ..defined.clone() };
         let first = body.blocks[body.entry()].instructions[0];
-        if !Plan::new(module, &but_for_recursion).is_ok_and(|plan| are_kept(&plan)) {
+        // The target may call the copy that is defined elsewhere.
+        let is_a_copy = module.globals[function].linkage == lockstep_ir::Linkage::AvailableExternally;
+        if is_a_copy || !Plan::new(module, &but_for_recursion).is_ok_and(|plan| are_kept(&plan)) {
             insert(first, DOUBT, Vec::new());
         } else if defined.attributes.has("norecurse") {
             insert(first, ENTERED, Vec::new());
@@ -81,7 +86,12 @@ pub(super) fn source(module: &Module) -> Module {
                 ) => insert(value, ORDER, instruction.operands.clone()),
                 (Opcode::ICmp(_), Some(ty)) if matches!(ty.scalar(), Type::Ptr(_)) => insert(value, DOUBT, Vec::new()),
                 _ if is_in_doubt(module, instruction) => insert(value, DOUBT, Vec::new()),
-                _ => {}
+                _ if instruction.metadata.iter().all(|it| &*it.kind != "tbaa") => {}
+                _ => match typed_access(module, body, instruction) {
+                    Some(operands) if operands.is_empty() => {}
+                    Some(operands) => insert(value, TYPED, operands),
+                    None => insert(value, DOUBT, Vec::new()),
+                },
             }
         }
     }
@@ -89,9 +99,32 @@ pub(super) fn source(module: &Module) -> Module {
     target(&copy)
 }
 
+/// The arguments of [`TYPED`] for an instruction with `!tbaa`. There are none for `char`, which may alias anything.
+fn typed_access(module: &Module, body: &Body, access: &Instruction) -> Option<Vec<Operand>> {
+    let ty = match access.opcode {
+        Opcode::Load(_) => &access.ty,
+        Opcode::Store(_) => body.type_of(&access.operands[0]),
+        _ => return None,
+    };
+    let items = |node| if let Metadata::Tuple { items, .. } = module.resolve(node) { &items[..] } else { &[] };
+    let tag @ &Metadata::Reference(field) = &access.metadata.iter().find(|it| &*it.kind == "tbaa")?.node else {
+        return None;
+    };
+    let [base, accessed @ Metadata::Reference(scalar), _] = items(tag) else { return None };
+    if base == accessed && matches!(items(accessed), [Metadata::String(name), ..] if &**name == "omnipotent char") {
+        return Some(Vec::new());
+    }
+    let numbers =
+        [module.layout.store_size(ty)?, (*scalar).into(), if base == accessed { 0 } else { 1 + u64::from(field) }];
+    let numbers = numbers.map(|number| ConstantKind::Bits(Bits::new(64, number)).of(&Type::Int(64)).into());
+    Some([access.operands.last()?.clone()].into_iter().chain(numbers).collect())
+        .filter(|it: &Vec<_>| *body.type_of(&it[0]) == Type::Ptr(0))
+}
+
 fn is_in_doubt(module: &Module, instruction: &Instruction) -> bool {
     let is_harmless = |kind: &str| {
-        matches!(kind, "dbg" | "DIAssignID" | "prof" | "llvm.loop" | "annotation") || is_modelled_value_attribute(kind)
+        matches!(kind, "dbg" | "DIAssignID" | "prof" | "tbaa" | "llvm.loop" | "annotation")
+            || is_modelled_value_attribute(kind)
     };
     let is_number_of_address = |operand: &Operand| matches!(operand, Operand::Constant(it) if !matches!(it.ty, Type::Ptr(_)) && !module.globals_in(it).is_empty());
     let has_body = |id: GlobalId| module.globals[id].function().is_some_and(|it| it.body.is_some());

@@ -41,7 +41,7 @@ fn truth(value: bool) -> Constant {
 
 impl TwoValues {
     fn of(module: &Module, Private { id, usage }: Private<'_>) -> Option<Self> {
-        let (ty, declared) = (usage.scalar_type(module)?, variable(module, id));
+        let (ty, declared) = (usage.scalar_type(module).filter(|_| !usage.is_compared)?, variable(module, id));
         let initializer = declared.initializer.as_ref().filter(|_| !declared.externally_initialized)?;
         let first = contents::bytes(module, initializer, 0..module.layout.store_size(ty)?)?;
         let (mut second, mut stores) = (None, Vec::new());

@@ -199,8 +199,8 @@ fn mark([(source, before), (target, after)]: [(&mut Module, &Usages); 2]) {
         let Some(new) = private(after, twin) else { continue };
         if !old.usage.is_compared && !new.usage.is_compared {
             source.globals[old.id].unnamed_addr = target.globals[twin].unnamed_addr;
+            realign(source, old, alignment(target, twin));
         }
-        realign(source, old, alignment(target, twin));
         if !is_constant && new.is_never_written(target) {
             variable_mut(target, twin).constant = false;
         }
