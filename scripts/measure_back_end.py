@@ -3,6 +3,7 @@
 
 import argparse
 import contextlib
+import platform
 import resource
 import subprocess
 import sys
@@ -22,6 +23,7 @@ class Target:
 
 
 RISCV_FEATURES = ["", "+m,+c", "+m,+c,+zba,+zbb,+zbs,+zbkb"]
+X86_RUNNER = [] if platform.machine() == "x86_64" else ["qemu-x86_64", "-cpu", "max"]
 TARGETS = [
     *(
         Target(f"riscv{xlen}", features, [f"-march=rv{xlen}i"], [f"qemu-riscv{xlen}", "-cpu", f"rv{xlen},zbkb=true"])
@@ -29,6 +31,7 @@ TARGETS = [
         for features in RISCV_FEATURES
     ),
     Target("aarch64-linux-gnu", "", [], ["qemu-aarch64"]),
+    *(Target("x86_64-linux-gnu", features, [], X86_RUNNER) for features in ["", "+bmi,+bmi2,+lzcnt,+popcnt"]),
 ]
 PROGRAMS = Path(__file__).resolve().parent.parent / "corpora/programs"
 # Constant pools and jump tables count as code.

@@ -20,7 +20,12 @@ DEFINITION = re.compile(r"^define [^@]*@([-\w.$]+)\(.*?^}", re.MULTILINE | re.DO
 NOT_INTEGER = re.compile(r"\b(half|float|double|x86_fp80|fp128|asm)\b|<\d+ x ")
 HOST = re.compile(r'^target .*|"(target-cpu|target-features|tune-cpu)"="[^"]*"', re.MULTILINE)
 PRINTED = re.compile(rf"^({'|'.join(VERDICTS)}) +@([-\w.$]+)( after)?.*", re.MULTILINE)
-SPILL = re.compile(r"^\s*(c\.)?s[dw](sp)?\s+(?!ra)\w+, -?\d+\(sp\)", re.MULTILINE)
+SPILL = re.compile(
+    r"^\s*((c\.)?s[dw](sp)?\s+(?!ra)\w+, -?\d+\(sp\)"  # RISC-V
+    r"|st[rp]\s+(?!x29|x30)[wx]\d+,.*\[sp"  # AArch64
+    r"|pushq?\s+%r(?!ax)|mov\w?\s+%\w+, -?\w*\(%rsp\))",  # x86-64
+    re.MULTILINE,
+)
 
 
 @dataclass
@@ -70,7 +75,7 @@ def check_ours(setting: Setting, file: Path) -> tuple[dict[str, str], dict[str, 
 
 
 def kinds(setting: Setting, file: Path) -> dict[str, list[str]]:
-    """For each function, the rows that it counts in. One spills if it stores more than `ra` in its frame."""
+    """For each function, the rows that it counts in. One spills if it stores more than its return address in its frame."""
     text = file.read_text()
     compiler = [setting.lockstep, "compile", "-S"] if setting.is_ours else ["llc-22"]
     assembly = run(*compiler, file, "-O2", *setting.flags, "-o", "-", check=False).stdout

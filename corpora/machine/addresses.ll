@@ -15,8 +15,7 @@ define i8 @const_too_large(ptr %p) {
   %v = load i8, ptr %a
   ret i8 %v
 }
-;> mov $0x80000000,
-;> (%rdi,%r
+;> movzbl (%rdi,%r
 
 define i32 @sym(i64 %i) {
   %a = getelementptr [64 x i32], ptr @table, i64 0, i64 %i
@@ -64,7 +63,8 @@ define i64 @narrow_sum_stays(ptr %p, i32 %i) {
   %v = load i64, ptr %a
   ret i64 %v
 }
-;> mov (%rdi,%r
+;> add $3, %esi
+;> mov (%rdi,%rsi,8)
 
 define i64 @mul(i64 %x) {
   %r = mul i64 %x, 9

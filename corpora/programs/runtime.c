@@ -15,6 +15,23 @@ static long system_call(long number, long first, long second, long third) {
 }
 
 static void set_up(void) { __asm__ volatile("msr tpidr_el0, %0" : : "r"(thread_variables)); }
+#elif defined __x86_64__
+enum { WRITE = 1, EXIT = 60, ARCH_PRCTL = 158, ARCH_SET_FS = 0x1002 };
+
+static long system_call(long number, long first, long second, long third) {
+    __asm__ volatile("syscall" : "+a"(number) : "D"(first), "S"(second), "d"(third) : "rcx", "r11", "memory");
+    return number;
+}
+
+/* The variables lie below the thread pointer, which points to a copy of itself. */
+static void set_up(void) {
+    void **self = (void **)(thread_variables + 192);
+    *self = self;
+    system_call(ARCH_PRCTL, ARCH_SET_FS, (long)self, 0);
+}
+
+/* The kernel pushes no return address. */
+void _start(void) __attribute__((force_align_arg_pointer));
 #elif defined __riscv
 enum { WRITE = 64, EXIT = 93 };
 

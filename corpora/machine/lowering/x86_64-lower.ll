@@ -298,3 +298,18 @@ define i8 @tidy.rip(i64 %x, i64 %y) {
   %r = load i8, ptr %p
   ret i8 %r
 }
+
+; The interpreter has neither segments nor addresses of 32 bits, so these accesses are compiled and not run.
+define i8 @segment(i64 %x, i64 %y) {
+  %c = icmp eq i64 %x, 81985529216486895
+  br i1 %c, label %never, label %end
+never:
+  %p = inttoptr i64 %y to ptr addrspace(256)
+  store i8 1, ptr addrspace(256) %p
+  %low = and i64 %y, 4294967295
+  %q = inttoptr i64 %low to ptr
+  store i8 2, ptr %q
+  br label %end
+end:
+  ret i8 0
+}

@@ -408,3 +408,47 @@ define i64 @other_segment() {
   ret i64 %r
 }
 ;| mov %gs:mine@tpoff, %rax; ret
+
+; expect: proved
+define void @pushes_for_one_call(i64 %a) {
+  call void (i64, ...) @variadic(i64 1, i64 2, i64 3, i64 4, i64 5, i64 6, i64 poison)
+  call void (i64, ...) @variadic(i64 %a)
+  ret void
+}
+;| push %rbx; mov %rdi, %rbx; push %rcx; push %rcx
+;| mov $1, %edi; mov $2, %esi; mov $3, %edx; mov $4, %ecx; mov $5, %r8d; mov $6, %r9d; xor %eax, %eax; call variadic
+;| add $16, %rsp; mov %rbx, %rdi; xor %eax, %eax; call variadic; pop %rbx; ret
+
+; expect: unknown
+define void @lends_a_saved_register(i64 %a) {
+  call void (i64, ...) @variadic(i64 1, i64 2, i64 3, i64 4, i64 5, i64 6, i64 poison)
+  call void (i64, ...) @variadic(i64 %a)
+  ret void
+}
+;| push %rbx; mov %rdi, %rbx
+;| mov $1, %edi; mov $2, %esi; mov $3, %edx; mov $4, %ecx; mov $5, %r8d; mov $6, %r9d; xor %eax, %eax; call variadic
+;| mov %rbx, %rdi; xor %eax, %eax; call variadic; pop %rbx; ret
+
+; expect: proved
+define void @branches_to_a_callee(i64 %a) {
+  %c = icmp eq i64 %a, 0
+  br i1 %c, label %end, label %call
+call:
+  tail call void @use(ptr null)
+  ret void
+end:
+  ret void
+}
+;| test %rdi, %rdi; mov $0, %edi; jne use; ret
+
+; expect: refuted
+define void @branches_the_other_way(i64 %a) {
+  %c = icmp eq i64 %a, 0
+  br i1 %c, label %end, label %call
+call:
+  tail call void @use(ptr null)
+  ret void
+end:
+  ret void
+}
+;| test %rdi, %rdi; mov $0, %edi; je use; ret

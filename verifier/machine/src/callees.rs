@@ -46,12 +46,13 @@ pub(crate) enum Part {
         home: Home,
         width: u32,
     },
+    /// How many bytes of the stack hold arguments. The code's is a guess, which must then be the source's.
+    StackLen,
 }
 
 impl Part {
     pub fn width(self) -> u32 {
-        let (Part::Bits { width, .. } | Part::Copy { width, .. }) = self;
-        width
+        if let Part::Bits { width, .. } | Part::Copy { width, .. } = self { width } else { u32::BITS }
     }
 }
 
@@ -153,7 +154,12 @@ pub(crate) fn callees<'a>(program: &Program<'a>, body: &'a Body) -> Fallible<Cal
             callee.sites.push((value, Interface { is_variadic: site.call.signature.variadic, ..interface }));
         }
     }
-    all.values_mut().for_each(|callee| callee.parts = parts(&callee.sites, program.word_bits()));
+    for callee in all.values_mut() {
+        callee.parts = parts(&callee.sites, program.word_bits());
+        // Code that pushes its arguments has room for no more than those of each call.
+        let differ = callee.sites.iter().any(|(_, it)| it.stack_len != callee.stack_len);
+        callee.parts.extend((differ && program.backend().registers().link.is_none()).then_some(Part::StackLen));
+    }
     Ok(all)
 }
 

@@ -252,6 +252,9 @@ impl Rewriter<'_, '_> {
         for (&part, attributes) in callee.parts.iter().zip(&mut call.argument_attributes) {
             let (ty, mut arguments) = (Type::Int(part.width()), interface.arguments.iter().zip(&bits));
             operands.push(match arguments.find_map(|(it, bits)| Some((it, bits, self.start_in(it, part)?))) {
+                None if part == Part::StackLen => {
+                    ConstantKind::Bits(Bits::new(part.width(), interface.stack_len)).of(&ty).into()
+                }
                 None => ConstantKind::Poison.of(&ty).into(),
                 Some((argument, bits, low)) => {
                     if site.argument_attributes(argument.position).iter().any(|list| list.has("noundef")) {

@@ -98,7 +98,8 @@ pub fn links_with_clangs_code<T: InstructionSet>(targets: [T; 2], flags: &str, [
             let ir = bench.run(&format!("{clang} {level} -S -emit-llvm abi.c {ours} -o -"));
             let unit = compile(target, str::from_utf8(&ir).unwrap()).unwrap().unit;
             let (object, text) = (Image::new(&unit, &target).unwrap().elf(&target).unwrap(), unit.text(&target));
-            assert!(section(&assemble(targets[0], &text).unwrap(), ".text") == section(&object, ".text"));
+            let is_same = || section(&assemble(targets[0], &text).unwrap(), ".text") == section(&object, ".text");
+            assert!(!target.has_assembler() || is_same());
             bench.write("ours.o", object);
             bench.write("llvm.o", bench.llvm_mc(target, &text));
             bench.write("ours.s", text);

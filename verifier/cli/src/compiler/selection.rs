@@ -69,13 +69,14 @@ impl Selection {
         let under_test = |compiler| UnderTest::new(compiler, Duration::from_millis(self.compile_to), interrupt);
         let files = self.rule_files.iter().map(|path| RuleFile::open(path)).collect::<Result<Vec<_>>>()?;
         let user_rules: Vec<_> = files.into_iter().flat_map(|file| file.rules).collect();
-        let machine = &self.outside.machine;
+        let mut named = self.outside.clone();
+        if named.machine.llc.is_some() {
+            named.machine.mtriple.get_or_insert_with(|| lockstep_targets::Target::HOST.into());
+        }
+        let machine = &named.machine;
         let target = machine.target()?.map(|target| (target, machine.target_flags()));
-        ensure!(
-            target.is_some() || (machine.llc.is_none() && machine.mattr.is_empty()),
-            "name the target with --mtriple"
-        );
-        let mut outside = Compiler::from_arguments(&self.outside)?.map(under_test);
+        ensure!(target.is_some() || machine.mattr.is_empty(), "name the target with --mtriple");
+        let mut outside = Compiler::from_arguments(&named)?.map(under_test);
         outside.iter_mut().for_each(|outside| outside.target = target.clone());
         let compiler: Box<dyn lockstep_difftest::Compiler> = match &outside {
             Some(outside) => Box::new(outside.clone()),

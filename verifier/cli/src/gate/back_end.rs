@@ -46,7 +46,9 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
             files.retain(|file| file.back_end.is_some_and(|(known, _)| known == stage));
             let mut findings = prove_all(session, &files);
             let fired = emulate(session, target, pass, stage == Stage::Lower, &mut findings)?;
-            let names: BTreeSet<_> = files.iter().flat_map(|file| &file.rules).map(|rule| &rule.name).collect();
+            let mut names: BTreeSet<_> = files.iter().flat_map(|file| &file.rules).map(|rule| &rule.name).collect();
+            // A target with an instruction for each operation needs no fallback.
+            names.retain(|name| !name.starts_with("fallback.") || fired.contains(*name));
             for name in names {
                 let unused =
                     || Verdict::Error(format!("it fires on no function of corpora/machine/lowering/{pass}.ll"));

@@ -19,7 +19,7 @@ fn assembly_assembles_to_what_is_compiled_directly() {
 fn mistakes_are_explained() {
     let float = "define float @f(float %x) { ret float %x }";
     let folder = Folder::with(&[("float.ll", float), ("bad.s", "nop\nslli a0, a0, 32\n"), ("cut.o", "\x7fELF\x02")]);
-    folder.run("compile float.ll -S").exits(2).complains("give --mtriple");
+    folder.run("compile float.ll -S").exits(2).complains("not supported by this back end");
     folder.run("compile float.ll -S --mtriple=mips").exits(2).complains("riscv32, riscv64");
     folder.run("compile float.ll -S --mtriple=riscv32 --mattr=+v").exits(2).complains("no feature `v`");
     folder.run("compile float.ll -S --mtriple=riscv32").exits(2).complains("not supported by this back end");
@@ -33,6 +33,7 @@ fn each_trap_of_lowering_and_merging_is_refuted() {
     for (triple, traps) in [
         ("riscv64", include_str!("../../../../corpora/machine/traps/riscv64.rules")),
         ("aarch64", include_str!("../../../../corpora/machine/traps/aarch64.rules")),
+        ("x86_64", include_str!("../../../../corpora/machine/traps/x86_64.rules")),
     ] {
         let folder = Folder::with(&[("traps.rules", traps)]);
         let outcome = folder.run(&format!("prove traps.rules --mtriple={triple} --csv=-")).exits(1);

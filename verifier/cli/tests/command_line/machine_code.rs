@@ -24,7 +24,7 @@ fn mistakes_are_explained() {
     let files =
         [("f.ll", SOURCE), ("f.s", RIGHT), ("bad.s", "f:\n  frob a0\n"), ("g.s", "g: ret"), ("cut.o", "\x7fELF\x02")];
     let folder = Folder::with(&files);
-    folder.run("check f.ll f.s").exits(2).complains("give --mtriple");
+    folder.run("check f.ll f.s").exits(2).complains("f.s:");
     folder.run("check f.ll --mtriple=riscv64").exits(2).complains("needs machine code");
     folder.run("check f.ll f.s --mtriple=mips").exits(2).complains("there is no target");
     folder.run("check f.ll bad.s --mtriple=riscv64").exits(2).complains("bad.s:2:3");
@@ -46,6 +46,8 @@ fn the_code_of_llc_holds_in_each_code_model() {
         "riscv64 --llc-arg=-relocation-model=pic",
         "aarch64 --llc-arg=-relocation-model=pic",
         "aarch64 --llc-arg=-O0",
+        "x86_64",
+        "x86_64 --llc-arg=-relocation-model=pic --mattr=+bmi,+bmi2",
     ];
     let functions = "--func=dispatch --func=escape --func=large_frame --func=globals --func=variadic --func=spill";
     for way in ways {
@@ -56,6 +58,31 @@ fn the_code_of_llc_holds_in_each_code_model() {
     }
     let embedded = format!("check p.ll --llc={} --mtriple=riscv32 --mattr=+e", llc.display());
     folder.run(&embedded).exits(2).complains("an ABI that has no model");
+}
+
+#[test]
+fn x86_assembly_is_read_through_llvm_mc() {
+    let as_by_gcc =
+        "\t.file\t\"f.c\"\n\t.text\n\t.p2align 4\n\t.globl\tf\n\t.type\tf, @function\nf:\n.LFB0:\n\t.cfi_startproc
+        endbr64\n\tleal\t(%rdi,%rsi), %eax\n\tsall\t%eax\n\trep ret\n\t.cfi_endproc\n.LFE0:\n\t.size\tf, .-f\n";
+    let source = "define i32 @f(i32 %x, i32 %y) { %s = add i32 %x, %y  %r = shl i32 %s, 1  ret i32 %r }";
+    let assembly = "define void @f(ptr %p) { call void asm \"incl $0\", \"=*m\"(ptr elementtype(i32) %p)  ret void }";
+    let folder =
+        Folder::with(&[("f.ll", source), ("f.s", as_by_gcc), ("bad.s", "f:\n  frob %eax\n"), ("asm.ll", assembly)]);
+    folder.expect("f.ll f.s --mtriple=x86_64", 0, &["f proved"]);
+    folder.run("check f.ll bad.s --mtriple=x86_64").exits(2).complains("bad.s:2:3").complains("frob");
+    folder.run("compile asm.ll --mtriple=x86_64 -o asm.o").exits(0);
+    folder.run("disasm asm.o").exits(0).prints("incl (%rdi)");
+}
+
+#[test]
+fn the_gate_takes_an_llc() {
+    // LLVM 22 folds this offset into a relocation that cannot hold it.
+    let far = "@g = dso_local global i8 0\ndefine ptr @far() { ret ptr getelementptr (i8, ptr @g, i64 -2147483648) }";
+    let (folder, llc) = (Folder::with(&[("f.ll", SOURCE), ("far.ll", far)]), llvm_tool("llc-22"));
+    let gate = format!("gate --llc={} --mtriple=x86_64", llc.display());
+    folder.run(&format!("{gate} f.ll")).exits(0).prints("llc: 1 proved");
+    folder.run(&format!("{gate} f.ll far.ll")).exits(1).prints("link-range");
 }
 
 #[test]
@@ -86,5 +113,4 @@ fn our_code_runs_under_qemu_as_in_the_interpreter() {
     Outcome::of(Command::new("qemu-riscv32").arg("--version")).exits(0);
     let folder = Folder::with(&[("f.ll", SOURCE)]);
     folder.run("reduce f.ll --mtriple=riscv32 --qemu").exits(0);
-    folder.run("fuzz --llc=llc-22").exits(2).complains("--mtriple");
 }

@@ -91,6 +91,8 @@ impl<'g> Lifter<'_, 'g> {
     ) -> Fallible<()> {
         let mut operands = vec![key.map_or_else(|| self.bare_pointer(target), |id| self.module.address_of(id))];
         let (mut homes, mut copies) = (Vec::new(), Vec::new());
+        let stack_len =
+            if callee.parts.contains(&Part::StackLen) { self.guess_stack_len(callee)? } else { callee.stack_len };
         for &part in &callee.parts {
             let (bits, name) = match part {
                 Part::Bits { home, low, width } => {
@@ -104,6 +106,7 @@ impl<'g> Lifter<'_, 'g> {
                         if is_whole { name } else { format!("{name}[{}:{low}]", low + width - 1) },
                     )
                 }
+                Part::StackLen => (self.number(stack_len as i64).resize(part.width()), "bytes on the stack".into()),
                 Part::Copy { home, width } => {
                     let (buffer, offset) = (self.buffer_in(home)?, self.job.program.backend().offset_in_copy(width));
                     copies.push((buffer, 8 * offset as u32 + width));
@@ -136,13 +139,16 @@ impl<'g> Lifter<'_, 'g> {
                 .doubts
                 .insert(call, "a helper that the source calls by name may also stand for an operation".into());
         }
+        if callee.parts.contains(&Part::StackLen) {
+            self.notes.doubts.insert(call, "how many arguments a call has on the stack is only guessed".into());
+        }
         // Which callee the source has at this place is not known, and so neither is how its arguments are passed.
         if callee.sites.is_empty() && (key.is_none() || self.job.callees.contains_key(&None)) {
             self.notes.doubts.insert(call, "a call is direct on one side and may be indirect on the other".into());
         }
 
         // Where a tail call has no room for arguments they hold junk, so the source's call has none there.
-        self.clobber(if is_tail { callee.stack_len.min(self.job.interface.stack_len) } else { callee.stack_len })?;
+        self.clobber(if is_tail { stack_len.min(self.job.interface.stack_len) } else { stack_len })?;
         copies
             .into_iter()
             .for_each(|(buffer, width)| self.store_wide(buffer, 0, self.emitter.junk(width.next_multiple_of(8))));
@@ -159,6 +165,17 @@ impl<'g> Lifter<'_, 'g> {
         }
         self.set_results(Vec::from_iter(returned_address));
         Ok(())
+    }
+
+    /// The most that a call of the source has, and that the code has stored since its last call.
+    fn guess_stack_len(&self, callee: &Callee) -> Fallible<u64> {
+        let (start, lens) = (self.stack_offset()?, callee.sites.iter().map(|(_, it)| it.stack_len));
+        let is_stored = |&len: &u64| {
+            (start..start + len as i64)
+                .step_by(self.word_len() as usize)
+                .all(|at| self.stored.contains(&at) && !self.frame.saves.contains(&at))
+        };
+        Ok(lens.clone().filter(is_stored).max().or(lens.min()).unwrap_or(0))
     }
 
     /// A word that may be no argument of this call, and so may lie anywhere.
@@ -211,6 +228,7 @@ impl<'g> Lifter<'_, 'g> {
             Location::Cell(area, offset) => area != 0 || offset >= arguments.end,
             Location::Released => true,
         });
+        self.stored.clear();
         self.reset_mode();
         Ok(())
     }

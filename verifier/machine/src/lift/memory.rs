@@ -149,6 +149,7 @@ impl<'g> Lifter<'_, 'g> {
         if let (Some(&(number, _)), Location::Cell(0, offset)) = (self.unnamed.iter().find(|it| it.1 == value), cell) {
             self.frame.unnamed.entry(number).or_insert(offset);
         }
+        self.stored.extend(if let Location::Cell(0, offset) = cell { Some(offset) } else { None });
         let (end, mut parts) = (low + value.width(), Vec::new());
         parts.extend((low > 0).then(|| self.read(cell).extract(0, low)));
         parts.push(value);

@@ -121,6 +121,8 @@ struct Lifter<'l, 'g> {
     departures: FxHashMap<u64, Datum<'g>>,
     /// Each number that was read from a pool at an offset that is not known.
     lookups: FxHashMap<Term<'g>, distances::Lookup<'g>>,
+    /// The words of the frame that have been stored since the last call, on any path.
+    stored: BTreeSet<i64>,
     /// The register that the current instruction has written.
     written: Option<Datum<'g>>,
     /// The first thing without a model. A later round may not meet it.
@@ -158,6 +160,7 @@ pub(crate) fn lift(job: &Job<'_>, module: &mut Module, regions: &[Region]) -> Fa
             choices,
             guarded: FxHashMap::default(),
             departures: FxHashMap::default(),
+            stored: BTreeSet::new(),
             written: None,
             obstacle: None,
             notes,

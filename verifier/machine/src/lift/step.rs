@@ -122,7 +122,12 @@ impl<'g> Lifter<'_, 'g> {
             }
             Control::Call(target) => {
                 self.show(None);
+                let pushed = self.stack_offset()?;
                 self.take_return_address();
+                // The return address is no part of this function's frame.
+                if self.frame.lowest == pushed {
+                    self.frame.lowest = self.stack_offset()?;
+                }
                 match self.call(target, false)? {
                     true => return Ok(None),
                     false => self.dead_end("a callee returns where the source's cannot", false),

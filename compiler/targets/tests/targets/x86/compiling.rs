@@ -1,36 +1,14 @@
 //! Compiled code: with clang's on the other side of each call, and the addresses that are selected.
 
 use super::instances::FULL;
-use crate::support::{Bench, assembly, compile, run};
-use lockstep_codegen::{assembly::Image, rule_sets::RuleSet};
+use crate::support::{assembly, compile, links_with_clangs_code, run};
+use lockstep_codegen::rule_sets::RuleSet;
 use lockstep_targets::x86::{Features, X86};
 
 #[test]
 fn our_code_calls_and_is_called_by_clangs() {
-    let (bench, sides) = (Bench::new(), ["-DCALLER", "-DCALLEES"]);
-    bench.write("abi.c", include_str!("../../../../../corpora/programs/abi.c"));
-    bench.write("runtime.c", include_str!("../../../../../corpora/programs/runtime.c"));
-    let clang = "clang-22 --target=x86_64-linux-gnu -ffreestanding -fno-pic -ftls-model=local-exec -w";
-    bench.run(&format!("{clang} -O1 -c runtime.c"));
-    for (ours, theirs) in [(sides[0], sides[1]), (sides[1], sides[0])] {
-        bench.run(&format!("{clang} -O1 -c abi.c {theirs} -o theirs.o"));
-        for (target, level) in
-            [(X86 { features: Features::empty() }, "-O0"), (FULL, "-O2 -fno-vectorize -fno-slp-vectorize")]
-        {
-            let ir = String::from_utf8(bench.run(&format!("{clang} {level} -S -emit-llvm abi.c {ours} -o -"))).unwrap();
-            let unit = compile(target, &ir).unwrap().unit;
-            bench.write("ours.o", Image::new(&unit, &target).unwrap().elf(&target).unwrap());
-            bench.write("llvm.o", bench.llvm_mc(target, &unit.text(&target)));
-            bench.write("ours.s", unit.text(&target));
-            bench.run("x86_64-linux-gnu-as ours.s -o gnu.o");
-            let gnu = "x86_64-linux-gnu-ld";
-            for (linker, object) in [("ld.lld-22", "ours.o"), (gnu, "ours.o"), ("ld.lld-22", "llvm.o"), (gnu, "gnu.o")]
-            {
-                bench.run(&format!("{linker} {object} theirs.o runtime.o -o program"));
-                bench.run(&format!("{} program", crate::support::qemu(target)));
-            }
-        }
-    }
+    let (targets, gnu) = ([X86 { features: Features::empty() }, FULL], ["x86_64-linux-gnu-as", "x86_64-linux-gnu-ld"]);
+    links_with_clangs_code(targets, "--target=x86_64-linux-gnu", gnu);
 }
 
 /// Each line of the corpus that starts with `;>` is an instruction of the function above it.
@@ -66,6 +44,23 @@ fn branches_reach_over_any_distance() {
         let mut buffer = [0];
         run(FULL, &text, &mut buffer);
         assert_eq!(buffer, [9]);
+    }
+}
+
+#[test]
+fn inline_assembly_gets_registers_and_numbers_or_an_error() {
+    let function = |call: &str| format!("define i32 @f(i32 %x, ptr %p) {{ %r = call i32 asm {call}  ret i32 %r }}");
+    let code = assembly(FULL, &function(r#""add $2, $0; ror $$8, ${0:w}", "=r,0,i,~{rbx},~{cc}"(i32 %x, i32 5)"#));
+    assert!(code.contains("push %rbx") && code.contains("add $5, %e") && code.contains("ror $8, %"), "{code}");
+    for (call, complaint) in [
+        (r#""", "={ax}"()"#, "the constraint `={ax}`"),
+        (r#""", "=r,m"(i32 %x)"#, "the constraint `m`"),
+        (r#""", "=r,~{rsp}"()"#, "the constraint `~{rsp}`"),
+        (r#""inc $1", "=r"()"#, "`$1` in inline assembly"),
+        (r#"inteldialect "", "=r"()"#, "with `inteldialect`"),
+    ] {
+        let error = compile(FULL, &function(call)).err().unwrap();
+        assert!(error.message.contains(complaint), "{error}");
     }
 }
 
