@@ -62,6 +62,8 @@ targets! {
 pub enum Failure {
     /// It called this function, which is neither in the object nor a runtime helper.
     Unresolved(String),
+    /// The bytes at this address are no instruction of the table.
+    Unlisted(u64),
     Fault(String),
 }
 

@@ -58,7 +58,10 @@ impl<T: InstructionSet> Emulator<T> {
             {
                 self.call_library(&object.symbols[index].name)?;
             } else {
-                self.step().map_err(|stop| Failure::Fault(format!("{stop:?} at {:#x}", self.pc)))?;
+                self.step().map_err(|stop| match stop {
+                    lockstep_codegen::Stop::Illegal => Failure::Unlisted(self.pc),
+                    _ => Failure::Fault(format!("{stop:?} at {:#x}", self.pc)),
+                })?;
             }
         }
         Err(Failure::Fault(format!("no return within {max_steps} instructions")))

@@ -236,8 +236,7 @@ define i64 @tidy.scale(i64 %x, i64 %y) {
 }
 
 define i8 @rip(i8 %x, i8 %y) {
-  store i8 5, ptr getelementptr (i8, ptr @bytes, i64 3)
-  %r = load volatile i8, ptr getelementptr (i8, ptr @bytes, i64 9)
+  %r = load i8, ptr getelementptr (i8, ptr @bytes, i64 9)
   ret i8 %r
 }
 
@@ -248,8 +247,8 @@ define i32 @tls.self(i32 %x, i32 %y) {
 
 define i8 @sub(i64 %x, i64 %y) {
   %n = and i64 %x, 15
-  %a = sub i64 ptrtoint (ptr getelementptr (i8, ptr @bytes, i64 20) to i64), %n
-  %p = inttoptr i64 %a to ptr
+  %m = sub i64 0, %n
+  %p = getelementptr i8, ptr getelementptr (i8, ptr @bytes, i64 20), i64 %m
   %r = load i8, ptr %p
   ret i8 %r
 }
@@ -282,19 +281,17 @@ define i8 @slot(i64 %x, i64 %y) {
   %o = alloca i64
   store i64 %y, ptr %o
   %n = and i64 %x, 7
-  %s = ptrtoint ptr %o to i64
-  %a = add i64 %n, %s
-  %p = inttoptr i64 %a to ptr
+  %p = getelementptr i8, ptr %o, i64 %n
   %r = load i8, ptr %p
   ret i8 %r
 }
 
 define i8 @tidy.rip(i64 %x, i64 %y) {
-  %w = zext i64 ptrtoint (ptr @bytes to i64) to i128
-  %s = add i128 %w, 9
-  %v = freeze i128 %s
-  %a = trunc i128 %v to i64
-  %p = inttoptr i64 %a to ptr
+  %w = zext i64 %x to i128
+  %h = lshr i128 %w, 64
+  %z = trunc i128 %h to i64
+  %n = or i64 %z, 3
+  %p = getelementptr i8, ptr @bytes, i64 %n
   %r = load i8, ptr %p
   ret i8 %r
 }
@@ -304,10 +301,10 @@ define i8 @segment(i64 %x, i64 %y) {
   %c = icmp eq i64 %x, 81985529216486895
   br i1 %c, label %never, label %end
 never:
-  %p = inttoptr i64 %y to ptr addrspace(256)
+  %p = getelementptr i8, ptr addrspace(256) null, i64 %y
   store i8 1, ptr addrspace(256) %p
   %low = and i64 %y, 4294967295
-  %q = inttoptr i64 %low to ptr
+  %q = getelementptr i8, ptr null, i64 %low
   store i8 2, ptr %q
   br label %end
 end:

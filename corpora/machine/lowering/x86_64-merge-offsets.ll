@@ -2,12 +2,15 @@
 
 @bytes = global [4 x i8] c"abcd"
 
-define i8 @x86.offset(i1 %c) {
-  %wide = zext i64 ptrtoint (ptr @bytes to i64) to i128
-  %sum = add i128 %wide, 3
-  %both = select i1 %c, i128 %sum, i128 %wide
-  %address = trunc i128 %both to i64
-  %p = inttoptr i64 %address to ptr
-  %r = load i8, ptr %p
+define i8 @x86.offset(i64 %x) {
+  %w = zext i64 %x to i128
+  %h = lshr i128 %w, 64
+  %z = trunc i128 %h to i64
+  %n = or i64 %z, 3
+  %p = getelementptr i8, ptr @bytes, i64 %n
+  %home = alloca ptr
+  store ptr %p, ptr %home
+  %q = load ptr, ptr %home
+  %r = load i8, ptr %q
   ret i8 %r
 }

@@ -231,6 +231,7 @@ fn compare(module: &Module, runner: Runner<'_>, driver: &Driver, input: Vec<u8>)
     match runner(&driver.name, &mut actual) {
         Ok(()) => {}
         Err(Failure::Unresolved(name)) => return Trial::NotRun(format!("it needs `{name}`")),
+        Err(Failure::Unlisted(address)) => return wrong(format!("no instruction at {address:#x}")),
         Err(Failure::Fault(fault)) => return wrong(fault),
     }
     let differs = expected.iter().zip(&actual).enumerate().find_map(|(offset, (expected, &actual))| {

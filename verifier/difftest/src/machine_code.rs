@@ -41,7 +41,8 @@ impl MachineCode {
 
     /// An error says what is wrong with the object.
     pub fn program(&self) -> Result<Program<'_>, String> {
-        Ok(Program::new(&self.driven.module, &self.object, self.target)?.with_hints(self.hints.clone()))
+        Ok(Program::new(&self.driven.module, &self.object, self.target.with_all_features())?
+            .with_hints(self.hints.clone()))
     }
 
     pub fn validate(&self, checker: &mut Checker, function: &str) -> Verdict {
@@ -58,7 +59,14 @@ impl MachineCode {
             Ok(object) => object,
             Err(message) => return Trial::NotRun(message),
         };
-        let mut run = |driver: &str, buffer: &mut [u8]| self.target.run(&object, driver, buffer, MAX_INSTRUCTIONS);
+        let mut run = |driver: &str, buffer: &mut [u8]| match self.target.run(&object, driver, buffer, MAX_INSTRUCTIONS)
+        {
+            // Another compiler may use what the table lacks, such as floating point.
+            Err(Failure::Unlisted(_)) if self.hints.is_empty() => {
+                Err(Failure::Unresolved("an instruction without a model".into()))
+            }
+            outcome => outcome,
+        };
         self.driven.try_function(function, runs, seed, &mut run)
     }
 

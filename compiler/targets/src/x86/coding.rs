@@ -10,7 +10,7 @@ use super::{
     table::Operation,
 };
 use iced_x86::{
-    Code, ConstantOffsets, Decoder, DecoderOptions, Encoder, Formatter, GasFormatter, Instruction, OpKind,
+    Code, ConstantOffsets, Decoder, DecoderOptions, Encoder, Formatter, GasFormatter, Instruction, OpKind, Register,
     SymbolResolver, SymbolResult,
 };
 use lockstep_bits::Word;
@@ -99,7 +99,11 @@ impl SymbolResolver for Spelling {
 
 /// In AT&T's syntax. A jump without a symbol shows its distance.
 pub(super) fn print(inst: &Inst, unit: &Unit) -> String {
-    let (_, instruction, _) = unpacked(inst);
+    let (_, mut instruction, _) = unpacked(inst);
+    // A scale without an index means nothing, and has no spelling.
+    if instruction.memory_index() == Register::None {
+        instruction.set_memory_index_scale(1);
+    }
     let spelling = match inst.args.get(2) {
         Some(&Arg::Symbol { symbol, addend, operator }) => {
             let reference = Reference::numbered(operator);

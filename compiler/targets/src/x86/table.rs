@@ -139,7 +139,7 @@ impl Operation {
         use {Mnemonic as M, Operation::*};
         let (code, moves_word) = (instruction.code(), instruction.stack_pointer_increment().abs() == 8);
         Some(match instruction.mnemonic() {
-            M::Nop | M::Endbr64 | M::Pause => Nothing,
+            M::Nop | M::Endbr64 => Nothing,
             M::Ud2 | M::Int3 => Trap,
             M::Syscall => SystemCall,
             M::Mov | M::Movzx => Move,

@@ -14,6 +14,7 @@ use lockstep_targets::{
     },
 };
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
+use std::collections::BTreeMap;
 
 const CASES_PER_CODE: usize = 64;
 /// Where the parts of a record start, in words, and where it ends.
@@ -168,7 +169,7 @@ fn each_code_behaves_as_on_the_processor() {
     let output = bench.run(&format!("{runner} ./cases"));
     assert_eq!(output.len(), 8 * WORDS * cases.len());
 
-    let mut faults = 0;
+    let (mut faults, mut wrong) = (0, BTreeMap::new());
     for ((bytes, pc, before), theirs) in cases.iter().zip(output.chunks(8 * WORDS)) {
         let ([zeros, ones], mut theirs) =
             ([0, u64::MAX].map(|undefined| emulate(bytes, *pc, *before, undefined)), parse(theirs));
@@ -177,12 +178,14 @@ fn each_code_behaves_as_on_the_processor() {
         for at in (0..WORDS).filter(|&at| at == OUTCOME_AT || theirs[OUTCOME_AT] != FAULTED) {
             let (defined, code) = (!(zeros[at] ^ ones[at]), decoded(bytes, *pc).code());
             let (ours, theirs) = (zeros[at] & defined, theirs[at] & defined);
-            assert!(
-                ours == theirs,
-                "{code:?} {bytes:02x?}: word {at} is {ours:#x}, not {theirs:#x}, from {:x?}",
-                &before[..16]
-            );
+            if ours != theirs {
+                wrong.insert(
+                    code,
+                    format!("{bytes:02x?}: word {at} is {ours:#x}, not {theirs:#x}, from {:x?}", &before[..16]),
+                );
+            }
         }
     }
+    assert!(wrong.is_empty(), "{wrong:#?}");
     assert!(faults > 100 && faults < cases.len() / 20, "{faults} of {} cases fault", cases.len());
 }

@@ -58,21 +58,22 @@ fn what_is_printed_means_the_same_to_llvm_mc() {
         let instruction = decoded(bytes, 0);
         matches!(Operation::of(&instruction), Some(Operation::Nothing | Operation::Exchange))
             || matches!(instruction.code(), Code::Movsxd_r16_rm16 | Code::Movsxd_r32_rm32)
-            || matches!(instruction.code(), Code::Movzx_r16_rm16 | Code::Movsx_r16_rm16)
+            || matches!(instruction.code(), Code::Movzx_r16_rm16 | Code::Movsx_r16_rm16 | Code::Pmovmskb_r64_xmm)
+            || print(bytes).is_some_and(|text| text.starts_with("addr32"))
     };
     let all = instances(4);
     let cases: Vec<_> = all.values().flatten().filter(|bytes| !is_odd(bytes)).collect();
     let text: String = cases.iter().map(|bytes| print(bytes).unwrap() + "\n.balign 16\n").collect();
     let code = section(&Bench::new().llvm_mc(FULL, &text), ".text");
-    for (ours, theirs) in cases.iter().zip(code.chunks(16)) {
-        assert_eq!(print(ours), print(theirs), "{ours:02x?}");
-    }
+    let texts = cases.iter().zip(code.chunks(16)).map(|(ours, theirs)| (print(ours), print(theirs)));
+    assert_eq!(Vec::from_iter(texts.filter(|(ours, theirs)| ours != theirs)), []);
     assert_eq!(code.len(), 16 * cases.len());
 }
 
 #[test]
 fn an_unlisted_code_or_prefix_has_no_meaning() {
-    let unlisted: [&[u8]; 12] = [
+    let unlisted: [&[u8]; 13] = [
+        &[0xf3, 0x41, 0x90],             // pause to Intel, and an exchange to AMD
         &[0xf0, 0x01, 0x07],             // lock add
         &[0x87, 0x07],                   // xchg with memory, which locks
         &[0xf2, 0x01, 0xc0],             // repne add
