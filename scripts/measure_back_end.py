@@ -24,6 +24,8 @@ class Target:
 
 RISCV_FEATURES = ["", "+m,+c", "+m,+c,+zba,+zbb,+zbs,+zbkb"]
 X86_RUNNER = [] if platform.machine() == "x86_64" else ["qemu-x86_64", "-cpu", "max"]
+Z196 = "+distinct-ops,+high-word,+interlocked-access1,+load-store-on-cond,+population-count"
+Z15 = f"{Z196},+load-store-on-cond-2,+miscellaneous-extensions,+miscellaneous-extensions-2,+miscellaneous-extensions-3"
 TARGETS = [
     *(
         Target(f"riscv{xlen}", features, [f"-march=rv{xlen}i"], [f"qemu-riscv{xlen}", "-cpu", f"rv{xlen},zbkb=true"])
@@ -32,6 +34,7 @@ TARGETS = [
     ),
     Target("aarch64-linux-gnu", "", [], ["qemu-aarch64"]),
     *(Target("x86_64-linux-gnu", features, [], X86_RUNNER) for features in ["", "+bmi,+bmi2,+lzcnt,+popcnt"]),
+    *(Target("s390x-linux-gnu", features, ["-march=z196"], ["qemu-s390x"]) for features in (Z196, Z15)),
 ]
 PROGRAMS = Path(__file__).resolve().parent.parent / "corpora/programs"
 # Constant pools and jump tables count as code.

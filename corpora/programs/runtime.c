@@ -32,6 +32,18 @@ static void set_up(void) {
 
 /* The kernel pushes no return address. */
 void _start(void) __attribute__((force_align_arg_pointer));
+#elif defined __s390x__
+enum { WRITE = 4, EXIT = 1 };
+
+static long system_call(long number, long first, long second, long third) {
+    register long r1 __asm__("r1") = number, r2 __asm__("r2") = first;
+    register long r3 __asm__("r3") = second, r4 __asm__("r4") = third;
+    __asm__ volatile("svc 0" : "+r"(r2) : "r"(r1), "r"(r3), "r"(r4) : "memory");
+    return r2;
+}
+
+/* The variables lie below the thread pointer, whose upper half is zero already. */
+static void set_up(void) { __asm__ volatile("sar %%a1, %0" : : "r"(thread_variables + sizeof thread_variables)); }
 #elif defined __riscv
 enum { WRITE = 64, EXIT = 93 };
 

@@ -31,7 +31,7 @@ pub(crate) fn result_type(operation: &str) -> Option<&'static str> {
 impl Dialect {
     /// What `has(...)` may name besides [`FEATURES`](crate::FEATURES).
     pub const FEATURES: &[&str] =
-        &["addc", "offsets", "multiply", "words", "halves", "quotients", "double", "bswap", "bitreverse"];
+        &["addc", "offsets", "multiply", "words", "halves", "quotients", "unsigned", "double", "bswap", "bitreverse"];
 
     pub(crate) fn operations(&self) -> FxHashMap<String, Operation> {
         let nodes = NodeOp::shared().chain(self.instructions.iter().copied().map(NodeOp::Machine));

@@ -7,6 +7,7 @@ mod instruction_set;
 mod loader;
 pub mod riscv;
 pub mod runtime;
+pub mod systemz;
 pub mod text;
 pub mod x86;
 
@@ -55,6 +56,7 @@ targets! {
     RiscV(riscv::RiscV),
     AArch64(aarch64::AArch64),
     X86(x86::X86),
+    SystemZ(systemz::SystemZ),
 }
 
 /// Why a function did not return as the ABI says.

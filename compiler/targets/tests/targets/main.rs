@@ -3,4 +3,5 @@
 mod aarch64;
 mod riscv;
 mod support;
+mod systemz;
 mod x86;

@@ -25,12 +25,15 @@ impl Bench {
         std::fs::read(self.0.path().join(name)).unwrap()
     }
 
-    /// Gives the standard output of a command that must succeed.
-    pub fn run(&self, line: &str) -> Vec<u8> {
+    pub fn output(&self, line: &str) -> std::process::Output {
         let words: Vec<_> = line.split_whitespace().collect();
         let output = Command::new(words[0]).args(&words[1..]).current_dir(self.0.path()).output();
-        let output =
-            output.unwrap_or_else(|error| panic!("cannot run {}: {error}; scripts/test installs it", words[0]));
+        output.unwrap_or_else(|error| panic!("cannot run {}: {error}; scripts/test installs it", words[0]))
+    }
+
+    /// Gives the standard output of a command that must succeed.
+    pub fn run(&self, line: &str) -> Vec<u8> {
+        let output = self.output(line);
         let complaints = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success(), "{line}: {}\n{}", output.status, &complaints[..complaints.len().min(2000)]);
         output.stdout

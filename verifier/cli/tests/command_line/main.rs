@@ -12,3 +12,4 @@ mod run;
 #[cfg(unix)]
 mod solver;
 mod support;
+mod systemz;
