@@ -100,6 +100,9 @@ int count_calls(void) {
 const char *const names[] = {"zero", "done" + 1};
 int (*const hook)(int) = classify;
 #else
+extern int optional __attribute__((weak));
+int overridable __attribute__((weak)) = 7;
+
 static long twice(long value) { return 2 * value; }
 
 int main(void) {
@@ -122,6 +125,7 @@ int main(void) {
         classify(1006) == 60 && classify(1007) == -1 && classify(6) == -1 && classify(-2) == -1,
         count_calls() + count_calls() == 3,
         names[1][0] == 'o',
+        !&optional && overridable == 7,
     };
     for (unsigned index = 0; index < sizeof holds / sizeof *holds; index++)
         if (!holds[index]) return index + 1;

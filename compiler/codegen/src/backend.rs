@@ -61,6 +61,10 @@ pub trait Backend: Isa {
 
     /// The `operator` of an [`Arg::Symbol`] for a relocation operator of the rules.
     fn operator(&self, op: MachineOp, is_thread_local: bool) -> u8;
+    /// The operator for a weak symbol itself, if the usual one does not give null where that is undefined.
+    fn weak_operator(&self, _: MachineOp) -> Option<u8> {
+        None
+    }
     /// Whether a relocation can hold any address, even one outside every object.
     fn reaches_everywhere(&self) -> bool;
     /// A relocation can also hold an address that is less than this far from the start of its object.

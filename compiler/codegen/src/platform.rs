@@ -21,7 +21,7 @@ pub struct Platform {
     pub extended_bits: fn(width: u32, is_result: bool) -> Option<u32>,
     /// An `i1` is passed and returned as a byte of 0 or 1, even without `zeroext`.
     pub extends_booleans: bool,
-    /// Otherwise an argument on the stack is extended only to whole bytes.
+    /// Otherwise an `i1`, `i8` or `i16` on the stack is extended only to whole bytes.
     pub extends_on_stack: bool,
     /// A function that stores its result in memory also returns the address.
     pub returns_result_address: bool,

@@ -2,6 +2,7 @@
 ; What AAPCS64 specifies and what it does not; flags, division, pages and jump tables.
 
 @pair = external global [2 x i64], align 8
+@optional = extern_weak global i32
 declare void @g()
 declare void @take_list(ptr)
 
@@ -299,3 +300,16 @@ define i64 @an_anchor_says_nothing_of_a_weak_variable() {
   ret i64 %r
 }
 ;| adrp x0, .Lanchor; add x0, x0, :lo12:.Lanchor; ldr x0, [x0, #24]; ret
+
+; expect: unsupported weak symbol
+define ptr @a_page_is_never_null() {
+  ret ptr @optional
+}
+;| .weak optional; adrp x0, optional; add x0, x0, :lo12:optional; ret
+
+; expect: proved
+define i32 @an_odd_width_is_extended_on_the_stack([8 x i64] %all, i24 signext %x) {
+  %r = sext i24 %x to i32
+  ret i32 %r
+}
+;| ldr w0, [sp]; ret

@@ -18,8 +18,8 @@ use std::{
 pub struct Asm {
     /// An assembly file, or - for standard input
     file: PathBuf,
-    /// The target, such as riscv32 or riscv64-linux-gnu
-    #[arg(long, value_name = "TRIPLE")]
+    /// The target, such as riscv32 or aarch64-linux-gnu
+    #[arg(long, value_name = "TRIPLE", default_value = Target::HOST)]
     mtriple: String,
     /// Features to add or remove, such as +m,+c. Directives in the file may change them
     #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]

@@ -135,7 +135,7 @@ impl Program<'_> {
         });
         let placed = |((position, mut scalar), placement): ((_, Scalar), _)| {
             let is_on_stack = matches!(&placement, Placement::Words(homes) if matches!(homes[0], Home::Stack(_)));
-            if is_on_stack && !self.backend().platform().extends_on_stack {
+            if is_on_stack && matches!(scalar.width, 1 | 8 | 16) && !self.backend().platform().extends_on_stack {
                 scalar.specified_width = scalar.specified_width.min(scalar.width.next_multiple_of(8));
                 if scalar.specified_width == scalar.width {
                     scalar.extension = Extension::Any;

@@ -3,7 +3,7 @@
 use super::{Action, Code, CodeBlock, PREDICATES, Source, Step, physical, predicates};
 use crate::{
     Arg, Backend, InlineOperand, Need,
-    assembly::Unit,
+    assembly::{Binding, Unit},
     dag::{Callee, Dag, Exit, Kind, as_node, as_number},
     translate::{InlineAssembly, Outline},
 };
@@ -266,7 +266,11 @@ impl Scheduler<'_> {
         else {
             unreachable!("only a symbol is linkable")
         };
-        Arg::Symbol { symbol, addend: signed(&operands[1]), operator: self.backend.operator(op, is_thread_local) }
+        let addend = signed(&operands[1]);
+        // No offset is merged into a symbol that may be undefined.
+        let may_be_null = self.unit.symbols[symbol].binding == Binding::Weak && addend == 0 && !is_thread_local;
+        let weak = self.backend.weak_operator(op).filter(|_| may_be_null);
+        Arg::Symbol { symbol, addend, operator: weak.unwrap_or_else(|| self.backend.operator(op, is_thread_local)) }
     }
 
     fn enter(&mut self, arguments: &[(Value, u8)]) {

@@ -61,6 +61,10 @@ impl Backend for AArch64 {
         relocation::operator(names[usize::from(op.row == PAGE)]).expect("a listed operator")
     }
 
+    fn weak_operator(&self, op: MachineOp) -> Option<u8> {
+        relocation::operator(if op.row == PAGE { "got" } else { "got_lo12" })
+    }
+
     fn reaches_everywhere(&self) -> bool {
         false
     }

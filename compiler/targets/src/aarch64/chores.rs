@@ -81,6 +81,12 @@ impl Writer<'_> {
             [data, base, Imm(offset)] if Row::at(inst.row).based_access().is_some() => {
                 self.access(inst.row, data, base, offset)
             }
+            // The address of a weak symbol is loaded from the global offset table.
+            [data, base, slot @ Arg::Symbol { operator, .. }] if relocation::operator_name(operator) == "got_lo12" => {
+                let is_access = Row::at(inst.row).based_access().is_some();
+                self.emit("ldr", &[if is_access { Reg(SCRATCH) } else { data }, base, slot]);
+                self.0.extend(is_access.then(|| Inst::new(inst.row, &[data, Reg(SCRATCH), Imm(0)])));
+            }
             // A thread-local symbol stands for its offset, whose upper part no `adrp` can give.
             [to, symbol @ Arg::Symbol { operator, .. }] if relocation::is_thread_local(operator) => {
                 self.emit("movz", &[to, Imm(0), Imm(0)]);
