@@ -82,14 +82,15 @@ impl<'a> Session<'a> {
             Ok(modules) => modules,
             Err(error) => return self.report().fail(file, error),
         };
-        let pairs = match pairing::pair_functions(&modules, self.arguments) {
+        let (pairs, mut lone) = match pairing::pair_functions(&modules, self.arguments) {
             Ok(pairs) => pairs,
             Err(error) => return self.report().fail(file, error),
         };
         self.report().note_found(pairs.iter().flat_map(|pair| pair.names));
         let pairs: Vec<_> =
             pairs.into_iter().enumerate().filter(|(index, _)| shard.has(file + index)).map(|(_, pair)| pair).collect();
-        self.check_pairs(file, &modules, &pairs)
+        lone.retain(|_| shard.has(file));
+        self.check_pairs(file, &modules, &pairs, lone)
     }
 
     fn whole<'s>(&self, file: usize, subjects: [Subject<'s>; 2], sight: Sight) -> Job<'s> {

@@ -1,16 +1,17 @@
 //! Which function is checked against which.
 
-use super::inputs::Modules;
+use super::{inputs::Modules, report::Row};
 use crate::arguments::Check;
 use anyhow::{Context, Result, bail};
-use lockstep_refine::Subject;
+use lockstep_refine::{Subject, Verdict};
 
 pub struct FunctionPair<'a> {
     pub names: [&'a str; 2],
     pub subjects: [Subject<'a>; 2],
 }
 
-pub fn pair_functions<'a>(modules: &'a Modules, arguments: &Check) -> Result<Vec<FunctionPair<'a>>> {
+/// Also an error for each `@src…` that lacks its `@tgt…`, in a file where others have theirs.
+pub fn pair_functions<'a>(modules: &'a Modules, arguments: &Check) -> Result<(Vec<FunctionPair<'a>>, Vec<Row>)> {
     let (source, target, file) =
         (&modules.source, modules.target.as_ref().unwrap_or(&modules.source), &modules.text.name);
     let pair = |old: &str, new: &str| {
@@ -22,15 +23,23 @@ pub fn pair_functions<'a>(modules: &'a Modules, arguments: &Check) -> Result<Vec
         pair(old, new).with_context(|| format!("{file}: there is no definition of @{missing}"))
     };
     let names = source.definitions().map(|id| &*source.globals[id].name);
+    let mut lone = Vec::new();
     let mut pairs = match (&arguments.src_fn, &arguments.tgt_fn, &modules.target) {
         (None, None, Some(_)) => names.filter_map(|name| pair(name, name)).collect(),
         (None, None, None) => {
             let suffixes = names.filter_map(|name| name.strip_prefix("src"));
             let suffixes =
                 suffixes.filter(|suffix| suffix.starts_with('_') || suffix.chars().all(|c| c.is_ascii_digit()));
-            let pairs = suffixes
-                .map(|suffix| required(&format!("src{suffix}"), &format!("tgt{suffix}")))
-                .collect::<Result<Vec<_>>>()?;
+            let mut pairs = Vec::new();
+            for (old, new) in suffixes.map(|suffix| (format!("src{suffix}"), format!("tgt{suffix}"))) {
+                match required(&old, &new) {
+                    Ok(pair) => pairs.push(pair),
+                    Err(error) => lone.push(Row::new(&old, Verdict::Error(error.to_string()))),
+                }
+            }
+            if let ([], [first, ..]) = (&pairs[..], &lone[..]) {
+                bail!(first.verdict.reason());
+            }
             if pairs.is_empty() {
                 bail!(
                     "{file}: there is no @src to check against @tgt; give a second file, --passes, or --src-fn and --tgt-fn"
@@ -43,5 +52,6 @@ pub fn pair_functions<'a>(modules: &'a Modules, arguments: &Check) -> Result<Vec
     };
     let wanted: std::collections::HashSet<_> = arguments.functions.iter().map(String::as_str).collect();
     pairs.retain(|pair| wanted.is_empty() || pair.names.iter().any(|name| wanted.contains(name)));
-    Ok(pairs)
+    lone.retain(|row| wanted.is_empty() || wanted.contains(&*row.function));
+    Ok((pairs, lone))
 }

@@ -9,8 +9,14 @@ use rayon::iter::{ParallelBridge, ParallelIterator};
 use std::collections::HashMap;
 
 impl Session<'_> {
-    /// `pairs` are the functions that are asked for. A row is written as soon as nothing else can change it.
-    pub(super) fn check_pairs(&self, file: usize, modules: &Modules, pairs: &[FunctionPair<'_>]) -> Result<()> {
+    /// `pairs` are the functions that are asked for, and `more` rows follow theirs. A row is written as soon as nothing else can change it.
+    pub(super) fn check_pairs(
+        &self,
+        file: usize,
+        modules: &Modules,
+        pairs: &[FunctionPair<'_>],
+        more: Vec<Row>,
+    ) -> Result<()> {
         let arguments = self.arguments;
         let places: HashMap<_, _> = pairs.iter().enumerate().map(|(place, pair)| (pair.names[0], place)).collect();
         let wants = |name: &str| places.contains_key(name);
@@ -42,7 +48,8 @@ impl Session<'_> {
         let (known, are_final): (Vec<_>, Vec<_>) =
             pairs.iter().enumerate().par_bridge().map(check).collect::<Result<_>>()?;
         let open: Vec<_> = known.iter().zip(are_final).filter(|it| !it.1).map(|it| it.0.name.clone()).collect();
-        let mut count = pairs.len();
+        let mut count = pairs.len() + more.len();
+        (pairs.len()..).zip(more).try_for_each(|(place, row)| self.report().add(file, place, row))?;
         for (sides, whole) in sides.zip(whole).filter(|_| !open.is_empty()).into_iter() {
             let mut findings = whole.run(&self.workers, known.clone());
             findings.retain(|it| !places.contains_key(&*it.name) || open.contains(&it.name));

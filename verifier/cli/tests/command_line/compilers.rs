@@ -97,7 +97,7 @@ fn each_change_to_a_function_is_a_step() {
 }
 
 #[test]
-fn a_pass_that_knows_the_callers_raises_no_alarm() {
+fn a_pass_that_knows_the_callers_is_proved() {
     let folder = folder();
     let program = "@hidden = internal global i8 7
         define internal i8 @callee(i8 %x, i8 %unused) noinline { %r = mul i8 %x, %x  ret i8 %r }
@@ -105,8 +105,7 @@ fn a_pass_that_knows_the_callers_raises_no_alarm() {
         define i8 @caller(i8 %y) { %r = call i8 @callee(i8 3, i8 %y)  ret i8 %r }";
     folder.write("ipo.ll", program);
     for passes in ["ipsccp", "deadargelim", "globalopt", "ipsccp,deadargelim,globalopt", "default<O2>"] {
-        let outcome = folder.run(&format!("check --csv=- ipo.ll --opt=opt-22 --passes={passes}")).exits(3);
-        assert!(outcome.column("verdict").iter().all(|it| it == "proved" || it == "unknown"), "{outcome:?}");
+        folder.run(&format!("check ipo.ll --opt=opt-22 --passes={passes}")).exits(0);
     }
 }
 

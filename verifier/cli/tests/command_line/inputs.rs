@@ -19,6 +19,12 @@ fn one_file_pairs_src_with_tgt() {
 }
 
 #[test]
+fn a_source_without_its_target_does_not_hide_the_other_pairs() {
+    let text = define("src", SAME) + &pair("_x", SAME_BY_LOGIC, SAME);
+    Folder::with(&[("a.ll", &text)]).expect("a.ll", 2, &["src_x proved", "src error"]).prints("no definition of @tgt");
+}
+
+#[test]
 fn functions_can_be_named() {
     let folder = three_pairs();
     folder.expect("a.ll --func=src_x --func @tgt", 0, &["src proved", "src_x proved"]);

@@ -7,6 +7,7 @@ mod gate;
 mod inputs;
 mod machine_code;
 mod merge_and_html;
+mod modules;
 mod reports;
 mod run;
 #[cfg(unix)]

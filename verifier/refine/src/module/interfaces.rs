@@ -1,20 +1,24 @@
 //! Giving an internal function one interface on both sides, so that it can be checked apart from its callers.
 //!
-//! Only what all of its calls show is used: a parameter or a result that is constant or unused, and the convention.
+//! Only what all of its calls show is used: a parameter or a result that is constant or unused, a range, and the convention.
 
 use super::{
     calls::Calls,
     edits::{Edits, Site, body, body_mut},
     mentions,
+    state::Offsets,
 };
 use lockstep_ir::{
-    Attributes, Call, Constant, Function, GlobalId, Instruction, Module, Opcode, Operand, Type, Value,
+    AttributeValue, Attributes, Call, Constant, ConstantKind, Function, GlobalId, Instruction, Module, Opcode, Operand,
+    Type, Value,
+    interpreter::{Interpreter, Limits},
     semantics::called_global,
 };
 use std::sync::Arc;
 
 /// A constant is followed down this many calls.
 const MAX_ROUNDS: usize = 8;
+const LIMITS: Limits = Limits { steps: 10_000, call_depth: 1 };
 /// On a value that is not used, these make nothing undefined.
 const IDLE_ATTRIBUTES: [&str; 12] = [
     "signext",
@@ -76,6 +80,9 @@ fn align_one(mut old: Internal<'_>, mut new: Internal<'_>) -> bool {
     let (has_same_params, mut has_changed) =
         (old.function().signature.params == new.function().signature.params, false);
     for index in (0..count(&old)).rev() {
+        if has_same_params {
+            has_changed |= old.gain_range(index, &new.function().param_attributes[index]).is_some();
+        }
         if has_same_params && new.uses_param(index) {
             continue;
         }
@@ -207,11 +214,46 @@ impl Internal<'_> {
             && !(0..self.function().param_attributes.len()).any(is_returned)
     }
 
+    /// Takes over the target's `range`, if each argument is seen to lie in it.
+    fn gain_range(&mut self, index: usize, wanted: &Attributes) -> Option<()> {
+        let range @ AttributeValue::Range(low, high) = wanted.get("range")? else { return None };
+        let is_inside = |site: &Site| {
+            Offsets::new(self.module, site.function).is_in_range(&site.of(self.module).operands[1 + index], low, high)
+        };
+        let is_new = self.function().param_attributes[index].get("range") != Some(range);
+        (is_new && self.sites.iter().all(is_inside)).then_some(())?;
+        let attributes = &mut self.function_mut().param_attributes[index];
+        *attributes = attributes.with("range", range.clone());
+        Some(())
+    }
+
+    /// A result that it can give, if it uses neither a parameter nor a pointer.
+    fn evaluate(&self) -> Option<Constant> {
+        let (module, signature) = (&*self.module, &self.function().signature);
+        let is_arithmetic = |(_, instruction): (_, &Instruction)| {
+            let operands = &instruction.operands[usize::from(module.called_intrinsic(instruction).is_some())..];
+            let mut types = operands.iter().map(|it| body(module, self.id).type_of(it)).chain([&instruction.ty]);
+            let is_plain =
+                |operand: &Operand| !matches!(operand, Operand::Constant(it) if !module.globals_in(it).is_empty());
+            types.all(|ty| matches!(ty, Type::Int(_) | Type::Void)) && operands.iter().all(is_plain)
+        };
+        let is_closed = (0..signature.params.len()).all(|index| !self.uses_param(index));
+        (is_closed && mentions::code(&module.globals[self.id]).all(is_arithmetic)).then_some(())?;
+        let argument = |(ty, attributes): (&Type, &Attributes)| match attributes.get("range") {
+            Some(AttributeValue::Range(low, _)) => ConstantKind::Bits(low.clone()).of(ty),
+            _ => ConstantKind::Zero.of(ty),
+        };
+        let arguments: Vec<_> = signature.params.iter().zip(&self.function().param_attributes).map(argument).collect();
+        let result = Interpreter::new(module, &mut std::io::sink(), LIMITS).run(self.id, &arguments).ok()?.remove(0);
+        Some(ConstantKind::Bits(result.bits.value).of(&signature.result))
+    }
+
     fn substitute_result(&mut self) -> Option<()> {
         let returns = mentions::code(&self.module.globals[self.id]).filter(|(_, it)| it.opcode == Opcode::Ret);
         let is_own_result =
             |operand: &&Operand| self.sites.iter().any(|it| it.function == self.id && **operand == it.value.into());
-        let constant = the_same(returns.map(|(_, ret)| &ret.operands[0]).filter(|it| !is_own_result(it)))?;
+        let returned = returns.map(|(_, ret)| &ret.operands[0]).filter(|it| !is_own_result(it));
+        let constant = the_same(returned).or_else(|| self.evaluate())?;
         let mut edits = Edits::default();
         self.module.globals_in(&constant).is_empty().then_some(())?;
         self.sites.iter().for_each(|&site| edits.forward(site, constant.clone().into()));

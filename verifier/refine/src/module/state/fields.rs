@@ -5,9 +5,9 @@
 
 use super::{
     Draft, Private, Round,
-    heap::{ALLOCATOR_ALIGN, Allocation, count_calls},
+    heap::{ALLOCATOR_ALIGN, Allocation},
     offsets::Offsets,
-    usage::{Kind, access, is_zero},
+    usage::{Kind, access, is_null_test, is_zero},
 };
 use crate::module::{
     contents::byte_array,
@@ -143,10 +143,7 @@ impl Round<'_> {
                     && it.signature == Function::new(Type::Void, [POINTER]).signature
             })
         });
-        (allocator == "malloc"
-            && is_free_the_librarys
-            && count_calls(self.target.module, allocator) > count_calls(module, allocator))
-        .then_some(())?;
+        (allocator == "malloc" && is_free_the_librarys && self.compare_calls(allocation.call).is_gt()).then_some(())?;
         let mut pointers = Vec::from_iter(allocation.pointers.iter().copied());
         pointers.sort();
         let element = Element::of(module, &pointers)?;
@@ -164,14 +161,7 @@ impl Round<'_> {
                         }
                         _ if pointer.is_none() => {}
                         Opcode::GetElementPtr(_) => {}
-                        Opcode::ICmp(
-                            IntPredicate::Eq
-                            | IntPredicate::Ne
-                            | IntPredicate::Ult
-                            | IntPredicate::Ule
-                            | IntPredicate::Ugt
-                            | IntPredicate::Uge,
-                        ) => {
+                        _ if is_null_test(user) => {
                             tests.push((site, operand, pointer.filter(|_| is_whole)?));
                         }
                         _ if site == allocation.store => is_whole.then_some(())?,

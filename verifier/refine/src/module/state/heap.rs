@@ -177,19 +177,26 @@ fn pointers_from(module: &Module, mut pending: Vec<Site>, store: Site) -> Option
     Some(pointers)
 }
 
-pub(super) fn count_calls(module: &Module, callee: &str) -> usize {
-    let (callee, code) =
-        (module.global(callee), module.order.iter().flat_map(|&id| mentions::code(&module.globals[id])));
-    code.filter(|(_, instruction)| callee.is_some() && called_global(instruction) == callee).count()
-}
-
 impl Round<'_> {
+    /// Whether the target's version of a function calls this callee less often than the source's, or more often.
+    pub(super) fn compare_calls(&self, call: Site) -> std::cmp::Ordering {
+        let source = &*self.source.module;
+        let count = |module: &Module| {
+            let function = module.global(&source.globals[call.function].name)?;
+            let callee = module.global(&source.globals[called_global(call.of(source))?].name)?;
+            Some(mentions::code(&module.globals[function]).filter(|(_, it)| called_global(it) == Some(callee)).count())
+        };
+        count(self.target.module).cmp(&count(source))
+    }
+
     /// The source may have each allocation succeed, and give it the place of one that can no longer be reached.
     pub(super) fn move_from_heap(&mut self, old: Private<'_>) -> Option<()> {
         let module = &*self.source.module;
         let allocation @ Allocation { call, .. } = Allocation::of(module, old)?;
-        let allocator = &module.globals[called_global(call.of(module))?].name;
-        (count_calls(self.target.module, allocator) < count_calls(module, allocator)).then_some(())?;
+        let twin = self.target.module.global(&module.globals[old.id].name).and_then(|id| self.target_usages.get(&id));
+        let is_kept =
+            twin.is_some_and(|it| it.writes().any(|write| write.ty(self.target.module) == Some(&Type::Ptr(0))));
+        (!is_kept && self.compare_calls(call).is_lt()).then_some(())?;
         let mut offsets = Offsets::new(module, call.function);
         let size =
             allocation.factors.iter().try_fold(1_u64, |size, factor| size.checked_mul(offsets.number(factor)?))?;

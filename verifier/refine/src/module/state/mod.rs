@@ -13,11 +13,13 @@ mod local;
 mod offsets;
 mod pairing;
 mod pieces;
+mod range;
 mod usage;
 
 use super::{calls::Calls, edits::Edits, symbols};
 use lockstep_ir::{AttributeValue, Global, GlobalId, Module, Name, Opcode, Type, Variable};
 use lockstep_opt::Origin;
+pub(super) use offsets::Offsets;
 use pairing::{Claim, Homes};
 use std::collections::BTreeSet;
 pub(super) use usage::null_is_valid;
@@ -168,7 +170,11 @@ impl Round<'_> {
         if is_flag {
             return self.move_from_heap(old).or_else(|| self.shrink_like(old, new));
         }
-        has_lost_reads.then(|| self.forward_on_both(old, new)).flatten().or_else(|| self.shrink_both(old, new))
+        has_lost_reads
+            .then(|| self.forward_on_both(old, new))
+            .flatten()
+            .or_else(|| self.shrink_both(old, new))
+            .or_else(|| self.gain_range(old, new))
     }
 
     fn step_without_twin(&mut self, old: Private<'_>, claims: &[Claim]) -> Option<()> {
@@ -197,7 +203,7 @@ fn mark([(source, before), (target, after)]: [(&mut Module, &Usages); 2]) {
             continue;
         };
         let Some(new) = private(after, twin) else { continue };
-        if !old.usage.is_compared && !new.usage.is_compared {
+        if !old.usage.shows_address && !new.usage.shows_address {
             source.globals[old.id].unnamed_addr = target.globals[twin].unnamed_addr;
             realign(source, old, alignment(target, twin));
         }

@@ -2,9 +2,10 @@
 
 use super::usage::{carried, is_zero};
 use crate::module::edits::body;
-use lockstep_bits::Word;
+use lockstep_bits::{Bits, Word};
 use lockstep_ir::{
-    BinaryOp, Body, CastOp, ConstantKind, GlobalId, Instruction, Module, Opcode, Operand, Type, Value,
+    AttributeValue, BinaryOp, Body, CastOp, ConstantKind, Function, GlobalId, Instruction, Module, Opcode, Operand,
+    Type, Value,
     semantics::{Folder, Semantics},
 };
 use rustc_hash::FxHashMap;
@@ -15,7 +16,7 @@ type Bounds = [i128; 2];
 
 /// An access of `len` bytes that starts between two offsets.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Span {
+pub(in crate::module) struct Span {
     pub first: u64,
     pub last: u64,
     pub len: u64,
@@ -27,14 +28,15 @@ impl Span {
     }
 }
 
-pub(super) struct Step {
+pub(in crate::module) struct Step {
     pub field_offset: i128,
     /// What the index is multiplied by.
     pub scale: i128,
 }
 
-pub(super) struct Offsets<'m> {
+pub(in crate::module) struct Offsets<'m> {
     module: &'m Module,
+    function: &'m Function,
     body: &'m Body,
     /// Of a pointer its offset, and of an integer its signed value. `None` while a value is being worked out.
     known: FxHashMap<Value, Option<Bounds>>,
@@ -42,7 +44,12 @@ pub(super) struct Offsets<'m> {
 
 impl<'m> Offsets<'m> {
     pub fn new(module: &'m Module, function: GlobalId) -> Self {
-        Self { module, body: body(module, function), known: FxHashMap::default() }
+        Self {
+            module,
+            function: module.globals[function].function().expect("a function"),
+            body: body(module, function),
+            known: FxHashMap::default(),
+        }
     }
 
     /// The address must come from this variable or from null, and from nothing else.
@@ -72,6 +79,12 @@ impl<'m> Offsets<'m> {
         self.bounds(pointer).filter(|[least, greatest]| least == greatest).map(|[it, _]| it as i64)
     }
 
+    /// Whether an integer is poison or lies from `low` up to before `high`, which may wrap around.
+    pub fn is_in_range(&mut self, operand: &Operand, low: &Bits, high: &Bits) -> bool {
+        let distances = self.bounds(operand).map(|it| it.map(|end| Bits::from_i64(low.width(), end as i64).sub(low)));
+        distances.is_some_and(|[least, greatest]| least.ule(&greatest).and(&greatest.ult(&high.sub(low))).is_true())
+    }
+
     /// What each index of a `getelementptr` adds.
     pub fn steps(&mut self, stepped: &Type, indices: &[Operand]) -> Option<Vec<Step>> {
         let (layout, mut outer) = (&self.module.layout, None::<&Type>);
@@ -93,6 +106,14 @@ impl<'m> Offsets<'m> {
 
     pub fn bounds(&mut self, operand: &Operand) -> Option<Bounds> {
         match operand {
+            Operand::Local(value) if let Some(index) = self.body.params.iter().position(|param| param == value) => {
+                let AttributeValue::Range(low, high) = self.function.param_attributes[index].get("range")? else {
+                    return None;
+                };
+                let [least, greatest] = [low.clone(), high.sub(&high.number(1))]
+                    .map(|it| i128::from(it.resize_signed(64).low_u64() as i64));
+                Some([least, greatest]).filter(|_| low.width() <= 64 && low != high && least <= greatest)
+            }
             Operand::Local(value) if let Some(&known) = self.known.get(value) => known,
             &Operand::Local(value) => {
                 self.known.insert(value, None);
@@ -133,7 +154,11 @@ impl<'m> Offsets<'m> {
                 let all = all_of(&operands[0])?;
                 natural(self.bounds(&operands[0])).unwrap_or([0, all])
             }
-            Opcode::Cast(CastOp::SExt | CastOp::Trunc) => self.bounds(&operands[0])?,
+            Opcode::Cast(CastOp::SExt) => {
+                let greatest = all_of(&operands[0])? / 2;
+                self.bounds(&operands[0]).unwrap_or([-greatest - 1, greatest])
+            }
+            Opcode::Cast(CastOp::Trunc) => self.bounds(&operands[0])?,
             Opcode::Select => self.union(&operands[1..])?,
             Opcode::Phi => self.union(operands)?,
             Opcode::Binary(op) => match (op, self.bounds(&operands[0]), self.bounds(&operands[1])) {

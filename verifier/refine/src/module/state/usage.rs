@@ -5,7 +5,9 @@ use crate::module::{
     edits::{Site, body},
     mentions,
 };
-use lockstep_ir::{CastOp, Constant, ConstantKind, Flags, GlobalId, Instruction, Module, Opcode, Operand, Type, Value};
+use lockstep_ir::{
+    CastOp, Constant, ConstantKind, Flags, GlobalId, Instruction, IntPredicate, Module, Opcode, Operand, Type, Value,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
@@ -38,6 +40,8 @@ pub(super) struct Usage {
     /// Whether its address goes anywhere but into accesses and comparisons.
     pub escapes: bool,
     pub is_compared: bool,
+    /// Whether more is asked of it than whether it is null.
+    pub shows_address: bool,
 }
 
 impl Access {
@@ -101,6 +105,7 @@ pub(super) fn usages(module: &Module) -> Usages {
                     let Some((kind, is_atomic)) = access(module, instruction, operand) else {
                         let is_comparison = matches!(instruction.opcode, Opcode::ICmp(_));
                         usage.is_compared |= is_comparison;
+                        usage.shows_address |= !(is_null_test(instruction) && offsets.offset(pointer) == Some(0));
                         usage.escapes |= !is_comparison;
                         continue;
                     };
@@ -130,6 +135,13 @@ pub(super) fn access(module: &Module, instruction: &Instruction, operand: usize)
         (_, Some("memcpy" | "memmove"), 2) => Some((Kind::CopyFrom, false)),
         _ => None,
     }
+}
+
+/// An address can be negative, so a signed comparison is none.
+pub(super) fn is_null_test(instruction: &Instruction) -> bool {
+    use IntPredicate::*;
+    matches!(instruction.opcode, Opcode::ICmp(Eq | Ne | Ult | Ule | Ugt | Uge))
+        && instruction.operands.iter().any(is_zero)
 }
 
 pub(super) fn is_zero(operand: &Operand) -> bool {
