@@ -273,6 +273,10 @@ impl Machine for Interpreter<'_> {
         self.stop.is_some()
     }
 
+    fn may_ignore_promises(&self) -> bool {
+        self.early.is_some()
+    }
+
     fn inexact_if(&mut self, condition: &Concrete, reason: &str) {
         if self.leaves_choices_open() && !condition.is_false() {
             self.halt(Stop::Unsupported(Unsupported::new(reason)));

@@ -30,7 +30,9 @@ impl<M: Machine> Semantics<'_, M> {
                 elements.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect()
             }
             ConstantKind::Bytes(bytes) => bytes.iter().map(|&byte| Lane::plain(self.word(8, byte.into()))).collect(),
-            ConstantKind::Expr(expr) if expr.in_range.is_some() => return Err(Unsupported::new("inrange")),
+            ConstantKind::Expr(expr) if expr.in_range.is_some() && !self.machine.may_ignore_promises() => {
+                return Err(Unsupported::new("inrange"));
+            }
             ConstantKind::Expr(expr) => {
                 let operands = expr.operands.iter().map(|operand| self.constant_at_depth(operand, aliases));
                 let operands = operands.collect::<Result<Vec<_>, _>>()?;

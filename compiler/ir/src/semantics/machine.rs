@@ -205,6 +205,11 @@ pub trait Machine: Domain {
         false
     }
 
+    /// Whether one behaviour that the program may have is enough, so that a promise without a model can be dropped.
+    fn may_ignore_promises(&self) -> bool {
+        false
+    }
+
     /// The source of a rewrite may do more here than the model says, so a difference is no counterexample.
     fn inexact_if(&mut self, _condition: &Self::Word, _reason: &str) {}
 

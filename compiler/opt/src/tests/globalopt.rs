@@ -1,10 +1,4 @@
-//! `globalopt` on its corpus, where comments say what each file must show, and on the traps.
-//!
-//! | Comment | Says |
-//! |---|---|
-//! | `; fires: ROW` | The row fires. |
-//! | `; gives: TEXT`, `; lacks: TEXT` | The output has the text, or does not. |
-//! | `; not if: OLD => NEW` | With the first `OLD` replaced, the row does not fire. |
+//! `globalopt` on the traps, and on its corpus, whose comments say what each file must show (see `docs/globalopt.md`).
 
 use super::module;
 use crate::{Form, Outcome, Settings, globalopt::PASS};
@@ -155,6 +149,19 @@ fn a_constructor_may_store_an_address_as_an_integer_and_promise_a_constant() {
     for (old, new) in [("add", "xor"), ("ret void", "store ptr %marker, ptr @x  ret void")] {
         assert!(!run(&text.replace(old, new)).1.firings.contains_key("glob.ctor"), "{new}");
     }
+}
+
+#[test]
+fn a_constructor_may_store_a_pointer_to_a_virtual_table() {
+    let text = "@table = external constant [3 x ptr]  @object = global ptr null
+        @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @start, ptr null }]
+        define internal void @start() {
+          store ptr getelementptr inbounds inrange(-16, 8) (i8, ptr @table, i64 16), ptr @object
+          ret void
+        }";
+    assert!(run(text).0.to_string().contains("@object = global ptr getelementptr (i8, ptr @table, i64 16)"));
+    // The table may be longer than it is declared, so this is not known to be poison.
+    assert!(!run(&text.replace("[3 x ptr]", "[0 x ptr]")).1.firings.contains_key("glob.ctor"));
 }
 
 #[test]
