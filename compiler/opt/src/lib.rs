@@ -33,6 +33,5 @@ mod tests;
 
 pub use analysis::transfer;
 pub use excerpt::Obligation;
-pub use globalopt::PASS as GLOBALOPT;
 pub use origin::{Form, Origin};
 pub use pass::{Outcome, PASSES, PIPELINES, PROFILES, Pass, PassError, Profile, Settings, Transform, Validator};

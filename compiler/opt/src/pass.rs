@@ -1,6 +1,6 @@
 //! The registry of passes, and what each of them is given and gives back.
 
-use crate::{Obligation, Origin, combine, dce, dse, gvn, inline, licm, mem2reg, sccp, simplifycfg};
+use crate::{Obligation, Origin, combine, dce, dse, globalopt, gvn, inline, licm, mem2reg, sccp, simplifycfg};
 use lockstep_ir::{GlobalId, Module, Name, display_name};
 use lockstep_rules::Rule;
 use std::collections::BTreeMap;
@@ -16,6 +16,7 @@ pub const PASSES: &[Pass] = &[
     licm::PASS,
     dse::PASS,
     dce::PASS,
+    globalopt::PASS,
 ];
 
 /// The passes of `-O0`, `-O1` and `-O2`.
@@ -36,6 +37,7 @@ pub const PIPELINES: [&[Pass]; 3] = [
         simplifycfg::PASS,
         inline::PASS,
         mem2reg::PASS,
+        globalopt::PASS,
         sccp::PASS,
         combine::PASS,
         simplifycfg::PASS,
@@ -68,6 +70,8 @@ pub struct Pass {
     pub steps: &'static [&'static str],
     /// Whether its output can depend on the [`Profile`].
     pub reads_profile: bool,
+    /// Whether it works on a module as a whole, and not on one function at a time.
+    pub changes_modules: bool,
     pub(crate) prepare: fn(&Settings) -> Box<dyn Transform>,
 }
 
@@ -138,7 +142,15 @@ impl Pass {
         steps: &'static [&'static str],
         prepare: fn(&Settings) -> Box<dyn Transform>,
     ) -> Self {
-        Self { name, rules: Vec::new, validated_rewrites: &[], steps, reads_profile: false, prepare }
+        Self {
+            name,
+            rules: Vec::new,
+            validated_rewrites: &[],
+            steps,
+            reads_profile: false,
+            changes_modules: false,
+            prepare,
+        }
     }
 
     pub fn named(name: &str) -> Option<&'static Pass> {

@@ -3,12 +3,15 @@
 use crate::{
     Batch, Case, Dice, Failure, Generator, Oracles, Own, Totals,
     isolate::isolate,
+    oracle::{Trial, export_all},
     report::{Kind, Sighting},
 };
 use lockstep_ir::{Module, Name};
 use lockstep_opt::{PROFILES, Pass, Settings};
 use lockstep_refine::{Checker, Options};
 use std::time::Duration;
+
+const NOT_COMPILED: &str = "not compiled";
 
 #[derive(Default)]
 pub struct Outcome {
@@ -35,7 +38,10 @@ impl Oracles<'_> {
     ) -> Result<Outcome, Failure> {
         let mut test = Test { oracles: self, is_known, is_late, outcome: Outcome::default() };
         batch.planted.iter().for_each(|rule| *test.outcome.totals.planted.entry(rule.to_string()).or_default() += 1);
-        test.functions(&batch.module, &batch.functions)?;
+        if !batch.functions.is_empty() {
+            test.functions(&batch.module, &batch.functions)?;
+        }
+        batch.wholes.iter().try_for_each(|module| test.whole(module))?;
         Ok(test.outcome)
     }
 }
@@ -43,6 +49,30 @@ impl Oracles<'_> {
 impl Test<'_, '_> {
     fn count(&mut self, verdict: &str) {
         *self.outcome.totals.verdicts.entry(verdict.into()).or_default() += 1;
+    }
+
+    fn count_firings(&mut self, trial: &Trial) {
+        for (rule, count) in &trial.compiled.firings {
+            *self.outcome.totals.fired.entry(rule.to_string()).or_default() += count;
+        }
+    }
+
+    fn whole(&mut self, module: &Module) -> Result<(), Failure> {
+        let (verdict, has_fault) = match self.oracles.compile(module, &[]) {
+            Ok(trial) => {
+                self.count_firings(&trial);
+                let examined = self.oracles.judge(module, &trial, None);
+                (examined.verdict.name(), examined.fault.is_some())
+            }
+            Err(Failure::Fault(_)) => (NOT_COMPILED, true),
+            Err(Failure::Rejected(complaint)) => {
+                self.outcome.totals.rejection.get_or_insert(complaint);
+                (NOT_COMPILED, false)
+            }
+            Err(stopped) => return Err(stopped),
+        };
+        self.count(verdict);
+        if has_fault { self.file(Case { module: module.clone(), function: None }) } else { Ok(()) }
     }
 
     fn has_found_enough(&self) -> bool {
@@ -53,14 +83,13 @@ impl Test<'_, '_> {
     fn functions(&mut self, module: &Module, names: &[Name]) -> Result<bool, Failure> {
         let failure = match self.oracles.compile(module, names) {
             Ok(trial) => {
-                let firings = trial.compiled.firings.iter();
-                firings
-                    .for_each(|(rule, count)| *self.outcome.totals.fired.entry(rule.to_string()).or_default() += count);
+                self.count_firings(&trial);
                 for name in names {
-                    let examined = self.oracles.judge(module, &trial, name);
+                    let examined = self.oracles.judge(module, &trial, Some(name));
                     self.count(examined.verdict.name());
                     if examined.fault.is_some() {
-                        let alone = isolate(module, std::slice::from_ref(name)).unwrap_or_else(|| module.clone());
+                        let mut alone = isolate(module, std::slice::from_ref(name)).unwrap_or_else(|| module.clone());
+                        export_all(&mut alone);
                         self.file(Case { module: alone, function: Some(name.clone()) })?;
                     }
                 }
@@ -71,7 +100,7 @@ impl Test<'_, '_> {
         };
         let (mut is_explained, hangs) = (false, matches!(&failure, Failure::Fault(fault) if fault.kind == Kind::Hang));
         if names.len() == 1 {
-            self.count("not compiled");
+            self.count(NOT_COMPILED);
             if let Failure::Rejected(complaint) = &failure {
                 self.outcome.totals.rejection.get_or_insert_with(|| complaint.clone());
             }
@@ -110,6 +139,8 @@ impl Test<'_, '_> {
 pub struct Exercise {
     generator: Generator,
     compilers: Vec<Own>,
+    /// The bytes spell a module, for a pass that works on one as a whole.
+    takes_modules: bool,
 }
 
 /// A fuzzer needs many runs more than it needs a hard proof.
@@ -121,14 +152,21 @@ impl Exercise {
             |&profile| Own::new(passes.iter().copied(), &Settings { profile, ..Settings::default() }, Vec::new());
         let generator =
             if let [only] = passes { Generator::default().suited_to(only.name) } else { Generator::default() };
-        Self { generator, compilers: PROFILES.iter().map(compiler).collect() }
+        Self {
+            generator,
+            compilers: PROFILES.iter().map(compiler).collect(),
+            takes_modules: passes.iter().all(|pass| pass.changes_modules),
+        }
     }
 
     /// The fault, if there is one, reduced and ready to record.
     pub fn run(&self, bytes: &[u8]) -> Option<Sighting> {
         let (mut batch, mut dice) = (Batch::default(), Dice::new(bytes));
         let compiler = &self.compilers[dice.below(self.compilers.len())];
-        self.generator.add_function(&mut batch, &mut dice);
+        match self.takes_modules {
+            true => batch.wholes.push(self.generator.module(&mut dice)),
+            false => self.generator.add_function(&mut batch, &mut dice),
+        }
         let mut checker = Checker::new(Options { time_limit: TIME_LIMIT, ..Options::default() });
         let outcome = Oracles::new(compiler, &mut checker).test(&batch, &|_| false, &|| false);
         outcome.expect("our own compiler is never stopped").sightings.pop()

@@ -2,6 +2,7 @@
 
 use crate::{Fault, MachineCode};
 use lockstep_ir::{Module, Name};
+use lockstep_opt::Origin;
 use std::collections::BTreeMap;
 
 pub trait Compiler: Sync {
@@ -13,6 +14,11 @@ pub trait Compiler: Sync {
     /// The module after each of the smallest steps that can be told apart, to find the one that breaks `function`.
     /// None, if the stages of [`Compiler::compile`] are already that small.
     fn steps<'a>(&'a self, module: &'a Module, function: &'a str) -> Box<dyn Iterator<Item = Stage> + 'a>;
+
+    /// As [`Compiler::steps`], for a fault of the module as a whole.
+    fn module_steps<'a>(&'a self, _module: &'a Module) -> Box<dyn Iterator<Item = Stage> + 'a> {
+        Box::new(std::iter::empty())
+    }
 
     /// Compilers that may be just the pass that a step names, the likeliest first.
     fn alone(&self, _pass: &str) -> Vec<Box<dyn Compiler + '_>> {
@@ -47,6 +53,14 @@ pub struct Stage {
     /// Empty if the stage is not a single rewrite.
     pub rule: String,
     pub module: Module,
+    /// Where the state of its globals came from, if the compiler says.
+    pub origins: Vec<Origin>,
+}
+
+impl Stage {
+    pub fn new(pass: &str, module: Module) -> Self {
+        Self { pass: pass.into(), rule: String::new(), module, origins: Vec::new() }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]

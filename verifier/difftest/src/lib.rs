@@ -39,7 +39,7 @@ pub use dice::{Dice, draws};
 pub use generator::{Batch, Generator};
 pub use isolate::{is_dead, reachable, without_debug_info};
 pub use machine_code::MachineCode;
-pub use oracle::{Case, Fault, Oracles};
+pub use oracle::{Case, Fault, Oracles, first_difference_of_modules};
 pub use own::{Own, validator};
 pub use own_back_end::OwnBackEnd;
 pub use progress::{Progress, ProgressError, Totals};

@@ -42,6 +42,23 @@ impl Own {
         let flags = flags.chain([format!("--profile={}", settings.profile.name)]).chain(rule_flags).collect();
         Self { passes, profile: settings.profile.name, flags }
     }
+
+    fn each_step(&self, mut input: Module) -> Box<dyn Iterator<Item = Stage> + '_> {
+        let (mut passes, mut rewrites, mut before) = (&self.passes[..], 0_usize, Outcome::default());
+        Box::new(std::iter::from_fn(move || {
+            loop {
+                let (pass, transform, most) = passes.first()?;
+                rewrites += 1;
+                let (module, after) = run(pass, &**transform, rewrites.min(*most), &input).ok()?;
+                let rule = after.firings.iter().find(|(rule, count)| before.firings.get(*rule) != Some(count));
+                if let Some(rule) = rule.map(|(rule, _)| rule.to_string()) {
+                    before = after;
+                    return Some(Stage { rule, ..Stage::new(pass, module) });
+                }
+                (input, passes, rewrites, before) = (module, &passes[1..], 0, Outcome::default());
+            }
+        }))
+    }
 }
 
 /// The output is printed and read again, so that what is judged is what a user would get.
@@ -76,7 +93,7 @@ impl Compiler for Own {
             let input = compiled.stages.last().map_or(module, |stage| &stage.module);
             let (module, outcome) = run(pass, &**transform, *most, input)?;
             outcome.firings.into_iter().for_each(|(rule, count)| *compiled.firings.entry(rule).or_default() += count);
-            compiled.stages.push(Stage { pass: (*pass).into(), rule: String::new(), module });
+            compiled.stages.push(Stage { origins: outcome.origins, ..Stage::new(pass, module) });
         }
         Ok(compiled)
     }
@@ -88,20 +105,11 @@ impl Compiler for Own {
             let other = input.globals[id].function_mut().expect("a definition");
             other.attributes = other.attributes.with("optnone", lockstep_ir::AttributeValue::None);
         }
-        let (mut passes, mut rewrites, mut before) = (&self.passes[..], 0_usize, Outcome::default());
-        Box::new(std::iter::from_fn(move || {
-            loop {
-                let (pass, transform, most) = passes.first()?;
-                rewrites += 1;
-                let (module, after) = run(pass, &**transform, rewrites.min(*most), &input).ok()?;
-                let rule = after.firings.iter().find(|(rule, count)| before.firings.get(*rule) != Some(count));
-                if let Some(rule) = rule.map(|(rule, _)| rule.to_string()) {
-                    before = after;
-                    return Some(Stage { pass: (*pass).into(), rule, module });
-                }
-                (input, passes, rewrites, before) = (module, &passes[1..], 0, Outcome::default());
-            }
-        }))
+        self.each_step(input)
+    }
+
+    fn module_steps<'a>(&'a self, module: &'a Module) -> Box<dyn Iterator<Item = Stage> + 'a> {
+        self.each_step(module.clone())
     }
 
     fn is_a_process(&self) -> bool {

@@ -29,6 +29,7 @@ pub const PASS: Pass = Pass {
     ],
     steps: &[],
     reads_profile: true,
+    changes_modules: false,
     prepare,
 };
 

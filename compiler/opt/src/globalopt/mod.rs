@@ -28,26 +28,29 @@ use program::Program;
 use rustc_hash::FxHashMap;
 use usage::Usage;
 
-pub const PASS: Pass = Pass::of_steps(
-    "globalopt",
-    &[
-        unused::UNUSED,
-        UNNAMED,
-        local::LOCAL,
-        dead::DEAD_STORE,
-        dead::ROOT_STORE,
-        constant::CONST,
-        split::SRA,
-        stored_once::UNDEF_INIT,
-        stored_once::NULL_TRAP,
-        malloc::MALLOC,
-        heap_split::HEAP_SRA,
-        flag::BOOL,
-        constructors::CTOR,
-        atexit::ATEXIT,
-    ],
-    |_| Box::new(GlobalOpt),
-);
+pub const PASS: Pass = Pass {
+    changes_modules: true,
+    ..Pass::of_steps(
+        "globalopt",
+        &[
+            unused::UNUSED,
+            UNNAMED,
+            local::LOCAL,
+            dead::DEAD_STORE,
+            dead::ROOT_STORE,
+            constant::CONST,
+            split::SRA,
+            stored_once::UNDEF_INIT,
+            stored_once::NULL_TRAP,
+            malloc::MALLOC,
+            heap_split::HEAP_SRA,
+            flag::BOOL,
+            constructors::CTOR,
+            atexit::ATEXIT,
+        ],
+        |_| Box::new(GlobalOpt),
+    )
+};
 
 const UNNAMED: &str = "glob.unnamed";
 /// Real modules settle in a few. The limit keeps the time linear for the others.

@@ -7,7 +7,7 @@ pub mod pipeline;
 mod selection;
 mod under_test;
 
-pub use selection::{Selected, Selection};
+pub use selection::{Reach, Selected, Selection};
 
 use crate::{arguments::Outside, load::Source, tools};
 use anyhow::{Context, Result, anyhow, bail};

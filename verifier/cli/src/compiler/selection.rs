@@ -53,12 +53,21 @@ pub struct Selection {
     disable_poison_input: bool,
 }
 
+/// What the passes under test work on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Functions,
+    Modules,
+    Both,
+}
+
 pub struct Selected {
     compiler: Box<dyn lockstep_difftest::Compiler>,
     outside: Option<UnderTest>,
     reference: Option<UnderTest>,
     qemu: Option<Qemu>,
     pub is_back_end: bool,
+    pub reach: Reach,
     pub user_rules: Vec<Rule>,
     /// What a command needs to repeat a finding, besides the compiler's own flags.
     pub flags: Vec<String>,
@@ -78,11 +87,17 @@ impl Selection {
         ensure!(target.is_some() || machine.mattr.is_empty(), "name the target with --mtriple");
         let mut outside = Compiler::from_arguments(&named)?.map(under_test);
         outside.iter_mut().for_each(|outside| outside.target = target.clone());
+        let passes = if self.own_passes.is_empty() { PASSES.iter().collect() } else { self.own_passes.clone() };
+        let reach = match passes.iter().filter(|pass| pass.changes_modules).count() {
+            _ if self.outside.passes.as_deref() == Some("globalopt") => Reach::Modules,
+            count if count == 0 || outside.is_some() || target.is_some() => Reach::Functions,
+            count if count == passes.len() => Reach::Modules,
+            _ => Reach::Both,
+        };
         let compiler: Box<dyn lockstep_difftest::Compiler> = match &outside {
             Some(outside) => Box::new(outside.clone()),
             None if let Some((target, flags)) = target.clone() => Box::new(OwnBackEnd { target, flags }),
             None => {
-                let passes = if self.own_passes.is_empty() { PASSES.iter().collect() } else { self.own_passes.clone() };
                 let flags =
                     self.rule_files.iter().map(|path| format!("--rules={}", from_anywhere(&path.to_string_lossy())));
                 Box::new(Own::new(
@@ -109,7 +124,7 @@ impl Selection {
         );
         let qemu = machine.mtriple.as_deref().filter(|_| self.qemu).map(find_qemu).transpose()?;
         flags.extend(self.qemu.then(|| "--qemu".into()));
-        Ok(Selected { compiler, outside, reference, qemu, is_back_end: target.is_some(), user_rules, flags })
+        Ok(Selected { compiler, outside, reference, qemu, is_back_end: target.is_some(), reach, user_rules, flags })
     }
 
     pub fn options(&self, milliseconds: u64) -> Options {

@@ -150,10 +150,7 @@ impl lockstep_difftest::Compiler for UnderTest {
             return Ok(Compiled { code: Some(code), ..Compiled::default() });
         }
         let module = self.run(&module.to_string(), haste)?;
-        Ok(Compiled {
-            stages: vec![Stage { pass: self.pass().into(), rule: String::new(), module }],
-            ..Compiled::default()
-        })
+        Ok(Compiled { stages: vec![Stage::new(self.pass(), module)], ..Compiled::default() })
     }
 
     fn steps<'a>(&'a self, module: &'a Module, function: &'a str) -> Box<dyn Iterator<Item = Stage> + 'a> {
@@ -162,7 +159,7 @@ impl lockstep_difftest::Compiler for UnderTest {
                 let dumps = opt.dumps(&module.to_string(), &[function.into()]).into_iter().flatten();
                 Box::new(dumps.filter_map(|mut dump| {
                     let module = Arc::unwrap_or_clone(dump.module);
-                    Some(Stage { pass: dump.titles.pop()?.pass, rule: String::new(), module })
+                    Some(Stage::new(&dump.titles.pop()?.pass, module))
                 }))
             }
             _ => Box::new(std::iter::empty()),

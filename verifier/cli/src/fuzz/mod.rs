@@ -9,15 +9,15 @@ mod summary;
 use crate::{
     Status,
     arguments::{Reading, Shard},
-    compiler::{Selected, Selection},
+    compiler::{Reach, Selected, Selection},
     interrupt::Interrupt,
     workers::job_count,
 };
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
 use corpus::Corpus;
 use ledger::Ledger;
-use lockstep_difftest::{Batch, Generator, Progress, report::Report};
+use lockstep_difftest::{Batch, Dialect, Generator, Progress, report::Report};
 use lockstep_refine::Checker;
 use std::{
     num::NonZeroUsize,
@@ -32,6 +32,10 @@ use std::{
 /// Enough that starting an outside compiler is a small part of the work. Campaigns are resumed by batch, so a change
 /// to this changes their format.
 const FUNCTIONS_PER_BATCH: usize = 250;
+/// Each needs a run of the compiler to itself.
+const MODULES_PER_BATCH: usize = 25;
+/// Where the compiler has passes of both kinds, the last of so many batches is of modules.
+const BATCHES_PER_ROUND: u64 = 8;
 const STACK_BYTES: usize = 8 << 20;
 
 #[derive(Args)]
@@ -39,6 +43,7 @@ const STACK_BYTES: usize = 8 << 20;
 Examples:
   lockstep fuzz --seconds=60 --out=findings                           Lockstep's own compiler
   lockstep fuzz --seconds=600 --out=findings --opt=opt-22 --passes=instcombine
+  lockstep fuzz --seconds=600 --out=findings --opt=opt-22 --passes=globalopt
   lockstep fuzz --out=findings --llc=llc-22 --mtriple=riscv64 --mattr=+m --qemu
   lockstep fuzz --out=findings --transform='mycc {in} -o {out}' --corpus=tests/
 
@@ -62,6 +67,9 @@ pub struct Fuzz {
     /// Also mutate the functions of these IR files, or folders of them (repeatable)
     #[arg(long, value_name = "DIR")]
     corpus: Vec<PathBuf>,
+    /// Test whole modules with private state, and not functions [default: for globalopt alone]
+    #[arg(long, conflicts_with_all = ["corpus", "mtriple"])]
+    modules: bool,
     /// Test part I of N of the campaign, counting from 1
     #[arg(long, value_name = "I/N", default_value = "1/1")]
     shard: Shard,
@@ -96,6 +104,11 @@ pub fn fuzz(arguments: &Fuzz) -> Result<Status> {
     let (start, interrupt) = (Instant::now(), Interrupt::watch()?);
     let selected = arguments.selection.select(&interrupt)?;
     let dialect = selected.dialect()?;
+    let wants_modules = arguments.modules || selected.reach == Reach::Modules;
+    ensure!(
+        !wants_modules || dialect >= Dialect::OpaquePointers,
+        "whole modules need opaque pointers; the compiler reads {dialect}"
+    );
     let generator = Generator::new(dialect, !arguments.selection.disable_undef_input, selected.user_rules.clone());
     let generator = if selected.is_back_end { generator.for_back_end() } else { generator };
     let corpus = Corpus::read(&arguments.corpus, &arguments.reading)?;
@@ -136,8 +149,12 @@ impl Fuzz {
             .iter()
             .map(|path| format!("--corpus={}", std::path::absolute(path).unwrap_or_default().display()));
         let undef = self.selection.disable_undef_input.then(|| "--disable-undef-input".into());
-        let own =
-            [format!("--seed={}", self.seed), format!("--shard={}", self.shard)].into_iter().chain(corpus).chain(undef);
+        let modules = self.modules.then(|| "--modules".into());
+        let own = [format!("--seed={}", self.seed), format!("--shard={}", self.shard)]
+            .into_iter()
+            .chain(corpus)
+            .chain(undef)
+            .chain(modules);
         own.chain(selected.compiler().identity().flags).chain(selected.flags.clone()).collect::<Vec<_>>().join(" ")
     }
 }
@@ -178,12 +195,23 @@ impl Campaign<'_> {
 
     fn batch(&self, number: u64) -> Result<Batch> {
         let seed = self.arguments.seed;
+        let is_of_modules = match self.selected.reach {
+            _ if self.arguments.modules => true,
+            Reach::Functions => false,
+            Reach::Modules => true,
+            Reach::Both => number % BATCHES_PER_ROUND == BATCHES_PER_ROUND - 1,
+        };
         let batch = match self.corpus.module_for(number) {
+            None if is_of_modules => self.generator.modules(seed, number, MODULES_PER_BATCH),
             Some(module) => self.generator.mutants(module, seed, number, FUNCTIONS_PER_BATCH),
             None => self.generator.batch(seed, number, FUNCTIONS_PER_BATCH),
         };
         if let Some(folder) = &self.arguments.save_inputs {
-            crate::opt::write_module(&batch.module, Some(&folder.join(format!("{seed}-{number:06}.ll"))))?;
+            let functions = (!batch.functions.is_empty()).then(|| (String::new(), &batch.module));
+            let wholes = batch.wholes.iter().enumerate().map(|(position, module)| (format!("-{position:02}"), module));
+            for (suffix, module) in functions.into_iter().chain(wholes) {
+                crate::opt::write_module(module, Some(&folder.join(format!("{seed}-{number:06}{suffix}.ll"))))?;
+            }
         }
         Ok(batch)
     }

@@ -12,6 +12,7 @@ mod features;
 mod floats;
 mod integers;
 mod memory;
+mod modules;
 mod mutate;
 mod objects;
 mod ordered;
@@ -45,6 +46,8 @@ pub struct Batch {
     pub functions: Vec<Name>,
     /// The rule of each left side, or near miss of one, that was planted.
     pub planted: Vec<Name>,
+    /// Modules to test as wholes, each by itself.
+    pub wholes: Vec<Module>,
 }
 
 impl Batch {

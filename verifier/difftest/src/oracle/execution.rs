@@ -20,10 +20,10 @@ const RUNS: u64 = 6;
 const LIMITS: Limits = Limits { steps: 3000, call_depth: 64 };
 
 /// Something that a caller or a callee can see.
-struct Observation {
-    what: String,
-    ty: Type,
-    lanes: Lanes<Concrete>,
+pub(super) struct Observation {
+    pub what: String,
+    pub ty: Type,
+    pub lanes: Lanes<Concrete>,
 }
 
 pub(super) fn first_difference(source: Subject<'_>, target: Subject<'_>, poison: bool) -> Option<Fault> {
@@ -172,7 +172,7 @@ impl<'a> Experiment<'a> {
 }
 
 /// A callee that writes nothing. One with limited effects gives a hash of its numbers; any other notes the call.
-fn stand_in(
+pub(super) fn stand_in(
     module: &Module,
     name: &str,
     site: &CallSite<'_, Concrete>,
@@ -211,7 +211,7 @@ fn stand_in(
     Some(lanes.into_iter().map(concrete).collect())
 }
 
-fn refines(old: &Observation, new: &Observation) -> bool {
+pub(super) fn refines(old: &Observation, new: &Observation) -> bool {
     let lane_refines = |(old, new): (&Lane<Concrete>, &Lane<Concrete>)| {
         !old.poison.is_false()
             || old.bits.known().is_none_or(|bits| new.poison.value.is_zero() && new.bits.value == *bits)
@@ -219,7 +219,7 @@ fn refines(old: &Observation, new: &Observation) -> bool {
     old.what == new.what && old.lanes.iter().zip(&new.lanes).all(lane_refines)
 }
 
-fn describe(observation: &Observation) -> String {
+pub(super) fn describe(observation: &Observation) -> String {
     let value = show_value(&observation.ty, &observation.lanes, false, &|_, address| format!("0x{address:x}"));
     if observation.ty == Type::Void { observation.what.clone() } else { format!("{} {value}", observation.what) }
 }

@@ -27,6 +27,15 @@ fn has_only(attributes: &Attributes, others: &[&str]) -> bool {
     attributes.iter().all(|it| is_modelled_value_attribute(&it.name) || others.contains(&&*it.name))
 }
 
+/// A variable that only its own module can change.
+pub(super) fn is_private_state(global: &Global) -> bool {
+    global.linkage.is_local() && global.variable().is_some_and(|variable| !variable.constant)
+}
+
+pub(super) fn reaches_private_state(subject: Subject<'_>) -> bool {
+    globals(subject).any(is_private_state)
+}
+
 /// Whether its pointer arguments must be to different objects for its promises to hold.
 pub(super) fn needs_separate_objects(subject: Subject<'_>) -> bool {
     subject.function.param_attributes.iter().any(|attributes| attributes.has("noalias"))

@@ -11,7 +11,7 @@ use crate::{
     isolate::{isolate, reread},
     report::{Bug, Kind, Sighting},
 };
-use lockstep_ir::Module;
+use lockstep_ir::{Global, GlobalKind, Module, Name};
 use std::time::Duration;
 
 /// A campaign gives up on a function sooner, but a fault that it has found must not be lost to the clock.
@@ -50,7 +50,8 @@ impl Oracles<'_> {
         }
         let Some(mut fault) = fault else { return Ok(None) };
         let Some(before) = self.blame(&case, &mut fault) else { return self.conclude(case, fault, is_known) };
-        let nearer = isolate(&before, case.function.as_slice()).map(|module| Case { module, ..case.clone() });
+        let nearer =
+            isolate(&before, &roots(&before, case.function.as_ref())).map(|module| Case { module, ..case.clone() });
         let compiler = self.compiler;
         let alone = compiler.alone(&fault.pass);
         let compilers = alone.iter().map(|alone| &**alone as &dyn Compiler).chain([compiler]);
@@ -87,7 +88,7 @@ impl Oracles<'_> {
             self.blame(&smallest, &mut fault);
             (reduced.case, reduced.fault) = (smallest, fault);
         }
-        if reduced.fault.output.is_empty() && reduced.case.function.is_some() {
+        if reduced.fault.output.is_empty() && reduced.is_about_meaning() {
             let stages = self.compiler.compile(&reduced.case.module, false).map(|compiled| compiled.stages);
             reduced.fault.output =
                 stages.ok().and_then(|stages| Some(stages.last()?.module.to_string())).unwrap_or_default();
@@ -105,7 +106,8 @@ impl Oracles<'_> {
 
     /// Names in `fault` the first step that shows it, and gives the module before that step.
     fn blame(&mut self, case: &Case, fault: &mut Fault) -> Option<Module> {
-        let (found, before) = self.first_wrong_step(&case.module, case.function.as_deref()?)?;
+        let has_output = case.function.is_some() || !matches!(fault.kind, Kind::Crash | Kind::Hang | Kind::IllFormed);
+        let (found, before) = has_output.then(|| self.first_wrong_step(&case.module, case.function.as_deref()))??;
         (fault.pass, fault.rule) = (found.pass, found.rule);
         Some(before)
     }
@@ -116,7 +118,22 @@ pub fn instructions(module: &Module) -> usize {
     module.definitions().map(|id| crate::edit::body(module, id).instructions().count()).sum()
 }
 
+/// What a case must keep: its function, or else all that the module defines and might be wanted for.
+fn roots(module: &Module, function: Option<&Name>) -> Vec<Name> {
+    let is_root = |global: &&Global| match &global.kind {
+        GlobalKind::Function(function) => function.body.is_some(),
+        GlobalKind::Variable(variable) => variable.initializer.is_some() && !global.linkage.is_discardable(),
+        _ => !global.linkage.is_discardable(),
+    };
+    let all = || module.order.iter().map(|&id| &module.globals[id]).filter(is_root).map(|it| it.name.clone()).collect();
+    function.map_or_else(all, |function| vec![function.clone()])
+}
+
 impl Reduced {
+    fn is_about_meaning(&self) -> bool {
+        self.case.function.is_some() || self.fault.kind.is_about_meaning()
+    }
+
     fn has_a_named_cause(&self) -> bool {
         !self.fault.rule.is_empty() || !self.fault.symptom.is_empty()
     }
@@ -127,14 +144,16 @@ impl Reduced {
         let operations = if self.has_a_named_cause() {
             String::new()
         } else {
-            size::operations(&self.case.module, lockstep_ir::read(output).ok().as_ref())
+            let (input, output) = (&self.case.module, lockstep_ir::read(output).ok());
+            let lost = output.as_ref().filter(|_| self.case.function.is_none()).map(|output| size::lost(input, output));
+            lost.filter(|lost| !lost.is_empty()).unwrap_or_else(|| size::operations(input, output.as_ref()))
         };
         Bug::new(*kind, &[&self.compiler.name, pass, rule, symptom, &operations])
     }
 
     /// The command that shows the fault of a file with this case.
     pub fn command(&self, file: &str) -> String {
-        let undef = (!self.needs_undef && self.case.function.is_some()).then_some("--disable-undef-input");
+        let undef = (!self.needs_undef && self.is_about_meaning()).then_some("--disable-undef-input");
         let words =
             ["lockstep", "reduce", file].into_iter().chain(self.compiler.flags.iter().map(String::as_str)).chain(undef);
         words.map(quoted).collect::<Vec<_>>().join(" ")

@@ -18,7 +18,7 @@ pub(super) fn shrink(oracles: &mut Oracles<'_>, case: Case, fault: &Fault) -> Re
     search.attempt(&without_debug_info(&search.case.module), &search.roots())?;
     search.attempt(&Module { triple: None, assembly: Vec::new(), ..search.case.module.clone() }, &search.roots())?;
     loop {
-        let mut has_shrunk = search.drop_definitions()?;
+        let mut has_shrunk = search.drop_definitions()? | search.drop_variables()?;
         for name in search.definitions() {
             has_shrunk |= search.shrink_function(&name)?;
         }
@@ -41,7 +41,7 @@ impl Search<'_, '_> {
     }
 
     fn roots(&self) -> Vec<Name> {
-        self.case.function.clone().map_or_else(|| self.definitions(), |function| vec![function])
+        super::roots(&self.case.module, self.case.function.as_ref())
     }
 
     /// Goes on from what `roots` need of the module, if that is well formed and has the fault.
@@ -83,6 +83,18 @@ impl Search<'_, '_> {
             run /= 2;
         }
         Ok(self.definitions().len() < count)
+    }
+
+    /// For a whole module: lets go of each exported variable, the list of constructors included, that no code needs.
+    fn drop_variables(&mut self) -> Result<bool, Failure> {
+        let count = self.case.module.order.len();
+        for name in self.roots() {
+            let module = self.case.module.clone();
+            if module.global(&name).is_some_and(|id| module.globals[id].function().is_none()) {
+                self.attempt(&module, &self.roots().into_iter().filter(|root| *root != name).collect::<Vec<_>>())?;
+            }
+        }
+        Ok(self.case.module.order.len() < count)
     }
 
     /// One sweep over the changes. After a success it goes on from the same place in the new list.
@@ -136,7 +148,7 @@ impl Search<'_, '_> {
             Err(_) => return Ok(candidates),
         };
         let mut fails = |name: &Name| {
-            self.oracles.judge(&all, &trial, name).fault.is_some_and(|found| self.fault.is_kept_by(&found))
+            self.oracles.judge(&all, &trial, Some(name)).fault.is_some_and(|found| self.fault.is_kept_by(&found))
         };
         let first = copies.iter().position(|copy| fails(&copy.2)).unwrap_or(copies.len());
         Ok(copies.drain(first..).map(|(position, candidate, _)| (position, candidate)).collect())
@@ -147,7 +159,7 @@ impl Search<'_, '_> {
         let (mut module, roots) = (self.case.module.clone(), self.roots());
         let [root] = &roots[..] else { return Ok(false) };
         let id = module.global(root).expect("a definition");
-        if module.global("f").is_some_and(|other| other != id) {
+        if module.globals[id].function().is_none() || module.global("f").is_some_and(|other| other != id) {
             return Ok(false);
         }
         module.globals[id].name = "f".into();

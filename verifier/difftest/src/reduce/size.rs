@@ -1,7 +1,10 @@
 //! How big a function is, and what it is made of.
 
 use crate::edit;
-use lockstep_ir::{Constant, ConstantKind, Function, Instruction, Module, Opcode, Operand, Type};
+use lockstep_ir::{
+    CONSTRUCTORS, Constant, ConstantKind, Function, Instruction, Module, Opcode, Operand, Type,
+    semantics::called_global,
+};
 use std::collections::BTreeMap;
 
 /// Each step of a reduction makes this smaller, so it ends.
@@ -97,4 +100,21 @@ pub(super) fn operations(input: &Module, output: Option<&Module>) -> String {
         |(name, count): &(&String, &usize)| !CARRIERS.contains(&name.as_str()) || after.get(*name) < Some(count);
     let needed: Vec<_> = before.iter().filter(matters).map(|(name, _)| name.as_str()).collect();
     if needed.is_empty() { Vec::from_iter(before.into_keys()).join(" ") } else { needed.join(" ") }
+}
+
+/// What a fault of a whole module is told by: the outside functions that the output calls less often, and whether it
+/// has fewer constructors. The code around them hardly matters.
+pub(super) fn lost(input: &Module, output: &Module) -> String {
+    let count = |module: &Module| {
+        let mut counts = BTreeMap::from([(CONSTRUCTORS.to_string(), module.constructors().len())]);
+        let calls = module.definitions().flat_map(|id| edit::body(module, id).instructions());
+        let callees = calls.filter_map(|(_, call)| called_global(call)).map(|id| &module.globals[id]);
+        for callee in callees.filter(|callee| callee.function().is_some_and(|function| function.body.is_none())) {
+            *counts.entry(callee.name.to_string()).or_default() += 1;
+        }
+        counts
+    };
+    let after = count(output);
+    let lost = count(input).into_iter().filter(|(name, count)| after.get(name).unwrap_or(&0) < count);
+    lost.map(|(name, _)| name).collect::<Vec<_>>().join(" ")
 }

@@ -1,6 +1,7 @@
 //! The generator, the oracles and the reducer, on compilers whose faults are known.
 
 mod generating;
+mod modules;
 mod oracles;
 mod shortcuts;
 mod unsound;

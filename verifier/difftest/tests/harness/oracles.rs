@@ -8,7 +8,7 @@ use lockstep_opt::{Pass, Settings};
 use lockstep_refine::{Checker, Options, Subject, is_unchanged};
 
 /// A compiler that edits the text.
-struct Edit(fn(String) -> Result<String, Failure>);
+pub struct Edit(pub fn(String) -> Result<String, Failure>);
 
 impl Compiler for Edit {
     fn identity(&self) -> Identity {
@@ -17,7 +17,7 @@ impl Compiler for Edit {
 
     fn compile(&self, module: &Module, _: bool) -> Result<Compiled, Failure> {
         let module = lockstep_ir::read(&self.0(module.to_string())?).unwrap();
-        Ok(Compiled { stages: vec![Stage { pass: "edit".into(), rule: String::new(), module }], ..Compiled::default() })
+        Ok(Compiled { stages: vec![Stage::new("edit", module)], ..Compiled::default() })
     }
 
     fn steps<'a>(&'a self, _: &'a Module, _: &'a str) -> Box<dyn Iterator<Item = Stage> + 'a> {

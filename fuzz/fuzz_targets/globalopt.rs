@@ -1,0 +1,3 @@
+#![no_main]
+
+lockstep_fuzz::target!();

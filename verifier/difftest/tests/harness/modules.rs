@@ -1,0 +1,100 @@
+//! Whole modules: the generator reaches each row of `globalopt`, and the oracles and the reducer find what is wrong.
+
+use crate::{corpus, oracles::Edit};
+use lockstep_difftest::{Batch, Generator, Oracles, Own, first_difference_of_modules, instructions, report::Kind};
+use lockstep_ir::{Module, read};
+use lockstep_opt::{Pass, Settings};
+use lockstep_refine::{Checker, Options};
+use std::collections::BTreeSet;
+
+fn globalopt() -> &'static Pass {
+    Pass::named("globalopt").unwrap()
+}
+
+/// The rows that fired.
+fn assert_each_step_is_right(input: &Module) -> BTreeSet<String> {
+    let (pass, mut before) = (globalopt().prepare(&Settings::default()), input.clone());
+    for steps in 1.. {
+        let mut output = input.clone();
+        let firings = pass.run_up_to(steps, &mut output, &mut |_| false).unwrap().firings;
+        if firings.values().sum::<u64>() < steps as u64 {
+            return firings.keys().map(|row| row.to_string()).collect();
+        }
+        let output = read(&output.to_string()).unwrap();
+        let fault = first_difference_of_modules(&before, &output);
+        assert!(fault.is_none(), "{fault:?} from\n{before}\nto\n{output}");
+        before = output;
+    }
+    unreachable!("the pass ends")
+}
+
+#[test]
+fn each_row_fires_on_generated_modules_and_no_step_changes_what_they_do() {
+    let modules = Generator::default().modules(0, 0, 80).wholes;
+    let fired: BTreeSet<_> = modules.iter().flat_map(assert_each_step_is_right).collect();
+    assert_eq!(fired, globalopt().steps.iter().map(|row| row.to_string()).collect());
+}
+
+#[test]
+fn running_shows_each_trap_that_calls_can_show() {
+    let traps = corpus("unsound", "ll");
+    let sources =
+        traps.iter().filter(|(path, text)| path.to_string_lossy().contains(".src.") && text.contains("; calls:"));
+    let missed = sources.filter(|(path, source)| {
+        let target = std::fs::read_to_string(path.to_string_lossy().replace(".src.", ".tgt.")).unwrap();
+        let [source, target] =
+            [source, &target].map(|text| read(&text.replace("call i32 @putchar(i32 10)", "add i32 0, 0")).unwrap());
+        assert!(first_difference_of_modules(&source, &source).is_none());
+        first_difference_of_modules(&source, &target).is_none()
+    });
+    assert_eq!(missed.map(|(path, _)| path).collect::<Vec<_>>(), [] as [&std::path::PathBuf; 0]);
+}
+
+#[test]
+fn running_sees_private_state_from_a_callback() {
+    let text = |first: &str, second: &str| {
+        format!(
+            "@g = internal global i8 0
+             declare void @notify()
+             define i8 @f() {{ %old = load i8, ptr @g  {first}  {second}  store i8 0, ptr @g  ret i8 %old }}"
+        )
+    };
+    let (store, call) = ("store i8 1, ptr @g", "call void @notify()");
+    let [source, target] = [text(store, call), text(call, store)].map(|text| read(&text).unwrap());
+    assert!(first_difference_of_modules(&source, &target).unwrap().input.contains("call back @f()"));
+}
+
+#[test]
+fn a_fault_of_the_whole_module_is_found_and_shrunk() {
+    let text = "@state = internal global i32 77
+        @other = global i32 0
+        define i32 @swap(i32 %x) {
+          %old = load i32, ptr @state
+          %sum = add i32 %x, %old
+          store i32 %sum, ptr @state
+          store i32 %x, ptr @other
+          ret i32 %old
+        }
+        define i32 @bystander(i32 %x) { ret i32 %x }";
+    let (compiler, mut checker) = (Edit(|text| Ok(text.replace("77", "78"))), Checker::new(Options::reproducible()));
+    let batch = Batch { wholes: vec![read(text).unwrap()], ..Batch::default() };
+    let found = Oracles::new(&compiler, &mut checker).test(&batch, &|_| false, &|| false).unwrap().sightings.remove(0);
+    let reproducer = read(str::from_utf8(&found.files[0].1).unwrap()).unwrap();
+    assert_eq!(
+        (found.bug.kind, instructions(&reproducer), reproducer.order.len()),
+        (Kind::WrongCode, 2, 2),
+        "{reproducer}"
+    );
+    let (again, _) = Oracles::new(&compiler, &mut checker).first_fault(&reproducer, None).unwrap();
+    assert!(again.is_some_and(|(case, _)| case.function.is_none()));
+}
+
+#[test]
+fn our_pass_raises_no_alarm() {
+    let (compiler, mut checker) =
+        (Own::new([globalopt()], &Settings::default(), Vec::new()), Checker::new(Options::reproducible()));
+    let batch = Generator::default().modules(1, 0, 25);
+    let outcome = Oracles::new(&compiler, &mut checker).test(&batch, &|_| false, &|| false).unwrap();
+    assert!(outcome.sightings.is_empty(), "{:?}", outcome.sightings[0].bug);
+    assert!(outcome.totals.verdicts["proved"] >= 15, "{:?}", outcome.totals.verdicts);
+}
