@@ -8,6 +8,9 @@ use std::{
 
 /// Its target is not valid IR, so there is nothing to refute.
 const ILL_TYPED: &str = "sel.cast!lanes.ll";
+/// The two modules of a pair.
+const SOURCE: &str = ".src.ll";
+const TARGET: &str = ".tgt.ll";
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../corpora/unsound")
@@ -26,7 +29,8 @@ fn verdicts(csv: &[u8]) -> Vec<String> {
 #[test]
 fn every_trap_is_refuted() {
     let files = fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let traps: Vec<_> = files.filter(|name| name != ILL_TYPED && !name.starts_with("glob.")).collect();
+    let traps: Vec<_> =
+        files.filter(|name| name != ILL_TYPED && !name.ends_with(SOURCE) && !name.ends_with(TARGET)).collect();
     assert!(!traps.is_empty(), "there are no traps");
     for name in &traps {
         let command = match name.rsplit_once('.') {
@@ -38,6 +42,20 @@ fn every_trap_is_refuted() {
         let output = lockstep(&[command, name, "--csv=-", "--smt-to=600000"]);
         assert_eq!(verdicts(&output.stdout), ["refuted"], "{name}: {}", String::from_utf8_lossy(&output.stderr));
         assert_eq!(output.status.code(), Some(1), "{name}");
+    }
+}
+
+/// One that takes more than calls to show need only be kept from a proof.
+#[test]
+fn every_wrong_pair_of_modules_is_caught() {
+    let files = fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let sources: Vec<_> = files.filter(|name| name.ends_with(SOURCE)).collect();
+    assert!(!sources.is_empty(), "there are no pairs");
+    for source in &sources {
+        let output = lockstep(&["check", source, &source.replace(SOURCE, TARGET), "--csv=-", "--smt-to=600000"]);
+        let is_shown_by_calls = fs::read_to_string(folder().join(source)).unwrap().contains("; calls:");
+        let allowed: &[_] = if is_shown_by_calls { &[Some(1)] } else { &[Some(1), Some(3)] };
+        assert!(allowed.contains(&output.status.code()), "{source}: {}", String::from_utf8_lossy(&output.stdout));
     }
 }
 

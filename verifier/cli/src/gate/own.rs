@@ -23,6 +23,7 @@ static CORPORA: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFES
 const ANALYSES: &str = "known-bits";
 const RANDOM_SEEDS: std::ops::Range<u64> = 0..20;
 const FUNCTIONS_PER_SEED: usize = 100;
+const MODULES_PER_SEED: usize = 5;
 
 pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
     let (arguments, back_end) = (session.arguments, super::back_end::lines());
@@ -52,12 +53,7 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
             text: String::from_utf8_lossy(file.contents()).into(),
         });
         let fired = validate(session, pass, "corpus", corpus.collect(), &mut findings);
-        let generator = Generator::default().provable().suited_to(pass.name);
-        let random = RANDOM_SEEDS.map(|seed| Source {
-            name: format!("seed {seed}"),
-            text: generator.batch(seed, 0, FUNCTIONS_PER_SEED).module.to_string(),
-        });
-        validate(session, pass, "random", random.collect(), &mut findings);
+        validate(session, pass, "random", random_inputs(pass), &mut findings);
 
         for name in rules.iter().map(|name| &**name).chain(pass.validated_rewrites.iter().chain(pass.steps).copied()) {
             let unused = || Verdict::Error(format!("it fires on no function of corpora/passes/{}", pass.name));
@@ -68,6 +64,21 @@ pub(super) fn gate(session: &mut Session<'_>) -> Result<()> {
         session.conclude(pass.name, &findings)?;
     }
     super::back_end::gate(session)
+}
+
+fn random_inputs(pass: &Pass) -> Vec<Source> {
+    let generator = Generator::default().provable().suited_to(pass.name);
+    let of_seed = |seed| match pass.changes_modules {
+        true => generator.modules(seed, 0, MODULES_PER_SEED).wholes,
+        false => vec![generator.batch(seed, 0, FUNCTIONS_PER_SEED).module],
+    };
+    let named = |seed| {
+        of_seed(seed).into_iter().enumerate().map(move |(position, module)| Source {
+            name: if position == 0 { format!("seed {seed}") } else { format!("seed {seed}.{position}") },
+            text: module.to_string(),
+        })
+    };
+    RANDOM_SEEDS.flat_map(named).collect()
 }
 
 fn prove_rules(session: &Session<'_>, names: &BTreeSet<Name>) -> Result<Vec<Finding>> {

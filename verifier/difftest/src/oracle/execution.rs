@@ -118,18 +118,9 @@ impl<'a> Experiment<'a> {
                 objects.push((format!("@{name}"), pointer));
             }
         }
-        let mut values: Vec<Lanes<Concrete>> = Vec::new();
-        for (position, (argument, ty)) in arguments.iter().zip(&function.signature.params).enumerate() {
-            let value = match (argument, ty) {
-                (Argument::Constant(constant), _) => Semantics { module, machine: &mut interpreter }.constant(constant),
-                (Argument::Alias(earlier), _) => Ok(values[*earlier].clone()),
-                (Argument::Object(bytes), &Type::Ptr(space)) => interpreter.new_object(bytes, space).map(|pointer| {
-                    objects.push((format!("the object of argument {}", position + 1), pointer.clone()));
-                    [pointer].into()
-                }),
-                (Argument::Object(_), _) => unreachable!("only a pointer gets an object"),
-            };
-            values.push(value.map_err(Stop::Unsupported)?);
+        let values = Argument::values(arguments, &function.signature.params, module, &mut interpreter)?;
+        for (position, _) in arguments.iter().enumerate().filter(|(_, it)| matches!(it, Argument::Object(_))) {
+            objects.push((format!("the object of argument {}", position + 1), values[position][0].clone()));
         }
         let first_new = interpreter.new_object(&[], 0).map_err(Stop::Unsupported)?.provenance().value.low_u64();
         let result = interpreter.run_on(id, values)?;

@@ -2,7 +2,11 @@
 
 use crate::{Dice, edit};
 use lockstep_bits::Bits;
-use lockstep_ir::{Constant, ConstantKind, Type};
+use lockstep_ir::{
+    Constant, ConstantKind, Module, Type,
+    interpreter::{Concrete, Interpreter, Stop},
+    semantics::{Lanes, Semantics},
+};
 use lockstep_refine::Subject;
 use rand::{Rng, SeedableRng, rngs::Xoshiro256PlusPlus};
 
@@ -15,6 +19,28 @@ pub(super) enum Argument {
     Object(Vec<u8>),
     /// The same as an earlier argument.
     Alias(usize),
+}
+
+impl Argument {
+    /// What the interpreter passes for each.
+    pub fn values(
+        arguments: &[Self],
+        types: &[Type],
+        module: &Module,
+        interpreter: &mut Interpreter<'_>,
+    ) -> Result<Vec<Lanes<Concrete>>, Stop> {
+        let mut values: Vec<Lanes<Concrete>> = Vec::new();
+        for (argument, ty) in arguments.iter().zip(types) {
+            let value = match (argument, ty) {
+                (Self::Constant(constant), _) => Semantics { module, machine: interpreter }.constant(constant),
+                (Self::Alias(earlier), _) => Ok(values[*earlier].clone()),
+                (Self::Object(bytes), &Type::Ptr(space)) => interpreter.new_object(bytes, space).map(|it| [it].into()),
+                (Self::Object(_), _) => unreachable!("only a pointer gets an object"),
+            };
+            values.push(value.map_err(Stop::Unsupported)?);
+        }
+        Ok(values)
+    }
 }
 
 /// The arguments of run number `run`, or `None` if a parameter has a type that cannot be given one.

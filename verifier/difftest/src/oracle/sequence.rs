@@ -6,7 +6,7 @@ use super::{
     Fault,
     execution::{describe, refines},
     inputs::{self, Argument},
-    life::{Call, Life, OBJECT, live},
+    life::{Call, Life, live},
     limits,
 };
 use crate::{Dice, draws, edit, report::Kind};
@@ -29,19 +29,8 @@ pub fn first_difference_of_modules(source: &Module, target: &Module) -> Option<F
         let (count, calls_back) = (dice.within(1..=MAX_CALLS), may_call_back && dice.one_in(2));
         let mut call = || {
             let entry = dice.pick_any(entries.iter())?;
-            let Subject { module, id, function } = *entry;
             let arguments = inputs::arguments(*entry, dice.below(256) as u64, false)?;
-            let typed = arguments.iter().map(|argument| match argument {
-                Argument::Constant(value) => format!("{} {}", value.ty, module.display_constant(value)),
-                _ => format!("ptr @{OBJECT}"),
-            });
-            let text = format!(
-                "@{}({})",
-                lockstep_ir::display_name(&module.globals[id].name),
-                typed.collect::<Vec<_>>().join(", ")
-            );
-            let convention = function.convention.as_deref().unwrap_or_default().into();
-            Some(Call { convention, result: function.signature.result.clone(), text })
+            Some(Call { function: source.globals[entry.id].name.clone(), arguments })
         };
         let callback = call().filter(|_| calls_back);
         compare(source, target, Life { calls: (0..count).filter_map(|_| call()).collect(), callback })
@@ -120,8 +109,16 @@ fn compare(source: &Module, target: &Module, mut life: Life) -> Option<Fault> {
             (describe(old), describe(new))
         }
     };
-    let callback = life.callback.iter().map(|call| format!("callees call back {}", call.text));
-    let input = life.calls.iter().map(|call| call.text.clone()).chain(callback).collect::<Vec<_>>().join("; ");
+    let show = |call: &Call| {
+        let argument = |argument: &Argument| match argument {
+            Argument::Constant(value) => format!("{} {}", value.ty, source.display_constant(value)),
+            Argument::Object(bytes) => format!("a pointer to {bytes:?}"),
+            Argument::Alias(earlier) => format!("argument {}", earlier + 1),
+        };
+        format!("@{}({})", call.function, call.arguments.iter().map(argument).collect::<Vec<_>>().join(", "))
+    };
+    let callback = life.callback.iter().map(|call| format!("callees call back {}", show(call)));
+    let input = life.calls.iter().map(show).chain(callback).collect::<Vec<_>>().join("; ");
     let summary = format!("when run, the source {expected} and the target {actual}");
     Some(Fault { input, expected, actual, ..Fault::new(Kind::WrongCode, summary) })
 }
