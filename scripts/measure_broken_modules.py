@@ -4,6 +4,8 @@
 A folder holds NAME.src.ll and NAME.tgt.ll. A mutant has one number of an initialiser changed, or one store dropped.
 It counts if lli, under a driver that knows nothing of Lockstep, sees it behave otherwise than the source, in a series
 of calls on which the unbroken target agrees with the source. The exit status is 1 if such a mutant is proved.
+Running does not notice undefined behaviour, so a proof is listed but not counted where LLVM's lint finds some in the
+source.
 """
 
 import argparse
@@ -197,6 +199,13 @@ def visible_mutants(lli: str, source: Path) -> Iterator[Mutant]:
             yield mutant
 
 
+def is_undefined(opt: str, source: Path) -> bool:
+    linted = subprocess.run(
+        [opt, "-passes=lint", "-disable-output", source], capture_output=True, text=True, check=False
+    )
+    return "Undefined behavior" in linted.stderr
+
+
 def verdict(lockstep: str, mutant: Mutant, limit: int) -> str:
     with tempfile.NamedTemporaryFile("w", suffix=".ll") as file:
         print(mutant.text, file=file, flush=True)
@@ -210,6 +219,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--lockstep", default="lockstep")
     parser.add_argument("--lli", default="lli-22")
+    parser.add_argument("--opt", default="opt-22")
     parser.add_argument("--smt-to", type=int, default=2000, metavar="MS")
     arguments = parser.parse_args()
     counts: Counter[str] = Counter()
@@ -217,8 +227,11 @@ def main() -> None:
     for source in sorted(arguments.folder.glob("*.src.ll")):
         for mutant in visible_mutants(arguments.lli, source):
             found = verdict(arguments.lockstep, mutant, arguments.smt_to)
-            counts[found] += 1
-            sources.add(source)
+            if found == "proved" and is_undefined(arguments.opt, source):
+                found = "proved, with undefined behaviour in"
+            else:
+                counts[found] += 1
+                sources.add(source)
             if found != "refuted":
                 print(f"{found} {source.name}, {mutant.change}", file=sys.stderr)
     tally = ", ".join(f"{counts[name]} {name}" for name in VERDICTS if counts[name])
