@@ -181,6 +181,23 @@ impl Change {
     }
 }
 
+/// Removes what uses one of some addresses, or a pointer that comes from one. Zero stands for the results.
+pub(super) fn sever(body: &mut Body, is_address: impl Fn(&Constant) -> bool) {
+    let mut doomed = rustc_hash::FxHashMap::<Value, Type>::default();
+    for (value, instruction) in body.instructions().filter(|(_, it)| !it.opcode.is_terminator()) {
+        let is_tainted = |operand: &Operand| match operand {
+            Operand::Constant(constant) => is_address(constant),
+            Operand::Local(pointer) => matches!(doomed.get(pointer), Some(Type::Ptr(_))),
+            _ => false,
+        };
+        if instruction.operands.iter().any(is_tainted) {
+            doomed.insert(value, instruction.ty.clone());
+        }
+    }
+    edit::replace_uses(body, |value| doomed.get(&value).map(|ty| ConstantKind::Zero.of(ty).into()));
+    tidy::remove(body, |value| doomed.contains_key(&value));
+}
+
 fn replace(body: &mut Body, old: Value, new: Operand) {
     edit::replace_uses(body, |value| (value == old).then(|| new.clone()));
     tidy::remove(body, |value| value == old);

@@ -75,7 +75,11 @@ impl Oracles<'_> {
         let (mut compiler, needs_undef) = (self.compiler.identity(), self.checker.options.undef_inputs);
         compiler.flags.extend_from_slice(self.flags);
         let mut reduced = Reduced { case, fault, compiler, needs_undef };
-        if reduced.has_a_named_cause() && is_known(&reduced.bug().id) {
+        if reduced.case.function.is_none() && reduced.is_about_meaning() && !reduced.has_a_named_cause() {
+            reduced.case = shrink::sever_variables(self, reduced.case, &reduced.fault)?;
+            reduced.fault.output = self.output_for(&reduced.case);
+        }
+        if (reduced.has_a_named_cause() || !reduced.lost().is_empty()) && is_known(&reduced.bug().id) {
             return Ok(Some(reduced));
         }
         self.haste = reduced.fault.kind == Kind::Hang;
@@ -89,11 +93,14 @@ impl Oracles<'_> {
             (reduced.case, reduced.fault) = (smallest, fault);
         }
         if reduced.fault.output.is_empty() && reduced.is_about_meaning() {
-            let stages = self.compiler.compile(&reduced.case.module, false).map(|compiled| compiled.stages);
-            reduced.fault.output =
-                stages.ok().and_then(|stages| Some(stages.last()?.module.to_string())).unwrap_or_default();
+            reduced.fault.output = self.output_for(&reduced.case);
         }
         Ok(Some(reduced))
+    }
+
+    fn output_for(&self, case: &Case) -> String {
+        let stages = self.compiler.compile(&case.module, false).map(|compiled| compiled.stages);
+        stages.ok().and_then(|stages| Some(stages.last()?.module.to_string())).unwrap_or_default()
     }
 
     /// An input that the compiler rejects shows no fault.
@@ -138,15 +145,20 @@ impl Reduced {
         !self.fault.rule.is_empty() || !self.fault.symptom.is_empty()
     }
 
+    /// Empty unless the fault is one of a whole module.
+    fn lost(&self) -> String {
+        let is_whole = self.case.function.is_none() && self.is_about_meaning();
+        let output = is_whole.then(|| lockstep_ir::read(&self.fault.output).ok()).flatten();
+        output.map(|output| size::lost(&self.case.module, &output)).unwrap_or_default()
+    }
+
     /// Without a rule or a message to go by, bugs are told apart by the operations that they need.
     fn bug(&self) -> Bug {
         let Fault { kind, pass, rule, symptom, output, .. } = &self.fault;
-        let operations = if self.has_a_named_cause() {
-            String::new()
-        } else {
-            let (input, output) = (&self.case.module, lockstep_ir::read(output).ok());
-            let lost = output.as_ref().filter(|_| self.case.function.is_none()).map(|output| size::lost(input, output));
-            lost.filter(|lost| !lost.is_empty()).unwrap_or_else(|| size::operations(input, output.as_ref()))
+        let operations = match self.lost() {
+            _ if self.has_a_named_cause() => String::new(),
+            lost if !lost.is_empty() => lost,
+            _ => size::operations(&self.case.module, lockstep_ir::read(output).ok().as_ref()),
         };
         Bug::new(*kind, &[&self.compiler.name, pass, rule, symptom, &operations])
     }

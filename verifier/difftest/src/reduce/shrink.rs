@@ -1,7 +1,7 @@
 //! The search for a smaller case with the same fault.
 
 use super::{
-    change::{Change, changes},
+    change::{Change, changes, sever},
     size::size,
 };
 use crate::{
@@ -27,6 +27,22 @@ pub(super) fn shrink(oracles: &mut Oracles<'_>, case: Case, fault: &Fault) -> Re
             return Ok(search.case);
         }
     }
+}
+
+/// The quick part for a whole module: removes each variable that the fault does not need, with all its uses.
+pub(super) fn sever_variables(oracles: &mut Oracles<'_>, case: Case, fault: &Fault) -> Result<Case, Failure> {
+    let names: Vec<_> =
+        case.module.globals.values().filter(|it| it.variable().is_some()).map(|it| it.name.clone()).collect();
+    let mut search = Search { oracles, fault, case };
+    for name in names {
+        let (before, mut module) = (&search.case.module, search.case.module.clone());
+        let Some(id) = before.global(&name) else { continue };
+        for body in module.globals.values_mut().filter_map(|global| global.function_mut()?.body.as_mut()) {
+            sever(body, |constant| before.globals_in(constant).contains(&id));
+        }
+        search.attempt(&module, &search.roots().into_iter().filter(|root| *root != name).collect::<Vec<_>>())?;
+    }
+    Ok(search.case)
 }
 
 struct Search<'s, 'a> {
