@@ -18,7 +18,7 @@ use lockstep_refine::Subject;
 const LIVES: usize = 8;
 const MAX_CALLS: u32 = 6;
 /// Moves all objects, to show what depends on addresses.
-const SHIFT: usize = 0x1_0100;
+const SHIFT: usize = 0x100;
 
 /// `None` also where running cannot judge.
 pub fn first_difference_of_modules(source: &Module, target: &Module) -> Option<Fault> {
