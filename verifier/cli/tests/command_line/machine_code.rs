@@ -45,7 +45,7 @@ fn the_code_of_llc_holds_in_each_code_model() {
         "riscv64 --llc-arg=-code-model=medium",
         "riscv64 --llc-arg=-relocation-model=pic",
         "aarch64 --llc-arg=-relocation-model=pic",
-        "aarch64 --llc-arg=-O0",
+        "aarch64 --llc-arg=-code-model=tiny",
         "x86_64",
         "x86_64 --llc-arg=-relocation-model=pic --mattr=+bmi,+bmi2",
     ];
@@ -73,6 +73,18 @@ fn x86_assembly_is_read_through_llvm_mc() {
     folder.run("check f.ll bad.s --mtriple=x86_64").exits(2).complains("bad.s:2:3").complains("frob");
     folder.run("compile asm.ll --mtriple=x86_64 -o asm.o").exits(0);
     folder.run("disasm asm.o").exits(0).prints("incl (%rdi)");
+}
+
+#[test]
+fn the_code_of_gcc_refines_the_ir_of_clang() {
+    let folder = Folder::with(&[("idioms.c", include_str!("../../../../corpora/programs/idioms.c"))]);
+    let clang = ("clang-22", &["--target=aarch64-linux-gnu", "-O1", "-emit-llvm"][..]);
+    for (compiler, flags) in [clang, ("aarch64-linux-gnu-gcc", &["-O2"])] {
+        let mut command = Command::new(compiler);
+        Outcome::of(command.current_dir(folder.path("")).args(flags).args(["-ffreestanding", "-S", "idioms.c"]))
+            .exits(0);
+    }
+    folder.run("check idioms.ll idioms.s").exits(0).prints("4 proved");
 }
 
 #[test]
