@@ -26,6 +26,8 @@ pub struct Section {
     pub is_code: bool,
     pub is_writable: bool,
     pub is_thread_local: bool,
+    /// The linker may move its entries apart.
+    pub is_mergeable: bool,
     /// The linker may move each of its entries on its own.
     pub is_merged: bool,
     pub relocations: BTreeMap<u64, Vec<Relocation>>,
@@ -177,6 +179,7 @@ fn read_section(section: &object::Section<'_, '_>, symbol_count: usize) -> Falli
         is_code: has(elf::SHF_EXECINSTR),
         is_writable: has(elf::SHF_WRITE),
         is_thread_local: has(elf::SHF_TLS),
+        is_mergeable: has(elf::SHF_MERGE),
         is_merged: has(elf::SHF_MERGE),
         relocations,
         holds_addends,

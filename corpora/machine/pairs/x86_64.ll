@@ -452,3 +452,49 @@ end:
   ret void
 }
 ;| test %rdi, %rdi; mov $0, %edi; je use; ret
+
+; expect: proved
+@first = internal constant [2 x i32] [i32 1, i32 2], align 4
+;| .section .rodata; .p2align 2; first: .long 1, 2; .size first, 8
+
+; expect: proved
+@second = internal constant [2 x i32] [i32 3, i32 4], align 4
+;| second: .long 3, 4; .size second, 8
+
+; expect: proved
+define i32 @offset_into_a_neighbour(i64 %i) {
+  %j = add i64 %i, -1
+  %p = getelementptr [2 x i32], ptr @second, i64 0, i64 %j
+  %r = load i32, ptr %p
+  ret i32 %r
+}
+;| mov second-4(,%rdi,4), %eax; ret
+
+; expect: refuted
+define i32 @reads_the_neighbour(i64 %i) {
+  %j = add i64 %i, -1
+  %p = getelementptr [2 x i32], ptr @second, i64 0, i64 %j
+  %r = load i32, ptr %p
+  ret i32 %r
+}
+;| mov first-4(,%rdi,4), %eax; ret
+
+; expect: unsupported does not suit
+define ptr @address_of_a_stub() {
+  ret ptr @f
+}
+;| lea f@PLT(%rip), %rax; ret
+
+; expect: proved
+define i16 @divides_whole_words(i16 %a, i16 %b) {
+  %r = sdiv i16 %a, %b
+  ret i16 %r
+}
+;| movswq %di, %rax; movswq %si, %rsi; cqto; idiv %rsi; ret
+
+; expect: refuted value
+define i16 @extends_one_with_zeros(i16 %a, i16 %b) {
+  %r = sdiv i16 %a, %b
+  ret i16 %r
+}
+;| movzwq %di, %rax; movswq %si, %rsi; cqto; idiv %rsi; ret

@@ -64,9 +64,7 @@ impl Program<'_> {
         if products::multiplies_halves(&lifted_body, self.word_bits()) {
             products::multiply_out(source_body, self.word_bits());
         }
-        if quotients::has_short_cuts(source_body, &lifted_body, self.word_bits()) {
-            quotients::add_short_cuts(source_body, self.word_bits());
-        }
+        quotients::follow_widths(source_body, &lifted_body, self.word_bits());
         let source_function = &source.function;
         let target = Function { body: Some(lifted_body), ..bare(source_function) };
         let mut interfaces = callees.values().flat_map(|it| &it.sites).map(|site| &site.1).chain([&interface]);

@@ -160,7 +160,9 @@ pub(super) fn execute<P: Processor>(
             true => value.resize(32).resize(64),
             false => value.resize(32).resize_signed(64),
         };
-        if field.replace(extended).is_some() {
+        // An entry of the procedure linkage table does what its function does, but need not be at its address.
+        let is_misused = patch.ty == elf::R_X86_64_PLT32 && instruction.op0_kind() != OpKind::NearBranch64;
+        if field.replace(extended).is_some() || is_misused {
             return Err(Stop::Illegal);
         }
     }

@@ -82,6 +82,11 @@ impl Lifter<'_, '_> {
         let mut pending: Vec<_> =
             body.instructions().filter(|(_, it)| acts(&it.opcode)).map(|(value, _)| value).collect();
         pending.extend(&body.params);
+        // The code may read these through a neighbour's address, and sees a constant only if it names it.
+        for anchored in self.notes.anchors.iter().flat_map(|it| [it.object, it.base]) {
+            let Anchored::Global(id) = anchored else { continue };
+            pending.extend(self.bases.get(&Base::Symbol(Origin::Global(id))).and_then(|address| address.value));
+        }
         let mut live = EntitySet::new();
         while let Some(value) = pending.pop() {
             if live.insert(value) {

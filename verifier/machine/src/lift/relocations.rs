@@ -4,14 +4,15 @@ use super::{
     Lifter,
     emitter::{Base, Datum},
 };
-use crate::{Fallible, link_range::Stray, program::MAX_RELOCATION_LEN, symbols::Origin};
+use crate::{Fallible, link_range::Stray, offsets::constant_offset, program::MAX_RELOCATION_LEN, symbols::Origin};
 use lockstep_bits::Word;
 use lockstep_codegen::{
     Fixup, Patch, Referent,
     relocatable::{Place, Relocation},
 };
-use lockstep_ir::{CastOp, GlobalId, Instruction, Opcode, Type};
+use lockstep_ir::{CastOp, Constant, ConstantKind, GlobalId, Instruction, Opcode, Operand, Type};
 use lockstep_refine::{Anchor, Anchored};
+use std::collections::BTreeSet;
 
 impl<'g> Lifter<'_, 'g> {
     pub(super) fn base(&mut self, base: Base) -> Datum<'g> {
@@ -144,6 +145,35 @@ impl<'g> Lifter<'_, 'g> {
         Ok(Patch { ty: relocation.ty, offset: 0, is_continued: false, base, align, addend })
     }
 
+    /// An assembler names a local variable by its section, so an offset that leaves the variable seems to be in another.
+    /// That is the same address once those that the source names keep their distances.
+    fn anchor_neighbours(&mut self, holder: GlobalId) {
+        let (program, body) = (self.job.program, self.job.source.body.as_ref().expect("a definition"));
+        let place_of = |id: GlobalId| {
+            let global =
+                program.module.globals.get(id).filter(|it| it.variable().is_some() && !it.linkage.is_interposable());
+            global.and(program.symbols.of(&program.object, id)?.place())
+        };
+        let Some(home) = place_of(holder).filter(|it| !program.object.sections[it.section].is_mergeable) else {
+            return;
+        };
+        let named = body.instructions().flat_map(|(_, it)| &it.operands).filter_map(|operand| {
+            match constant_offset(self.module, body, operand)?.root {
+                Operand::Constant(Constant { kind: ConstantKind::Global(id), .. }) => Some((place_of(id)?, id)),
+                _ => None,
+            }
+        });
+        let neighbours: BTreeSet<_> = named.filter(|(place, _)| place.section == home.section).collect();
+        let Some(&(start, base)) = neighbours.first() else { return };
+        neighbours.iter().for_each(|&(_, id)| _ = self.base(Base::Symbol(Origin::Global(id))));
+        for (place, id) in neighbours.into_iter().chain([(home, holder)]).filter(|&(_, id)| id != base) {
+            let (object, offset) = (Anchored::Global(id), place.offset.wrapping_sub(start.offset) as i64);
+            if self.notes.anchors.iter().all(|it| it.object != object && it.base != object) {
+                self.notes.anchors.push(Anchor { object, base: Anchored::Global(base), offset });
+            }
+        }
+    }
+
     /// Notes the globals that share the relocation's symbol, and whether its addend leaves them all.
     fn note_addend(&mut self, at: Place, relocation: Relocation, origin: Origin, addend: i64) -> Fallible<()> {
         let (program, symbol) = (self.job.program, &self.job.program.object.symbols[relocation.symbol]);
@@ -186,6 +216,11 @@ impl<'g> Lifter<'_, 'g> {
         if !is_inside(size) && !is_in_section {
             let at = Place { offset: self.emitter.offset.get().unwrap_or(at.offset), section: self.job.section };
             self.strays.push(Stray { global: id, addend, instruction: program.disassemble(at, self.job.code.start).0 });
+        }
+        if symbol.is_section
+            && matches!(program.target.fixup(relocation.ty), Some(Fixup::Field { .. } | Fixup::Datum { .. }))
+        {
+            self.anchor_neighbours(id);
         }
         Ok(())
     }
