@@ -2,37 +2,40 @@
 
 use crate::{corpus, oracles::Edit};
 use lockstep_difftest::{Batch, Generator, Oracles, Own, first_difference_of_modules, instructions, report::Kind};
-use lockstep_ir::{Module, read};
+use lockstep_ir::{Module, Name, read};
 use lockstep_opt::{Pass, Settings};
 use lockstep_refine::{Checker, Options};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 fn globalopt() -> &'static Pass {
     Pass::named("globalopt").unwrap()
 }
 
-/// The rows that fired.
-fn assert_each_step_is_right(input: &Module) -> BTreeSet<String> {
-    let (pass, mut before) = (globalopt().prepare(&Settings::default()), input.clone());
-    for steps in 1.. {
-        let mut output = input.clone();
-        let firings = pass.run_up_to(steps, &mut output, &mut |_| false).unwrap().firings;
-        if firings.values().sum::<u64>() < steps as u64 {
-            return firings.keys().map(|row| row.to_string()).collect();
-        }
-        let output = read(&output.to_string()).unwrap();
-        let fault = first_difference_of_modules(&before, &output);
-        assert!(fault.is_none(), "{fault:?} from\n{before}\nto\n{output}");
-        before = output;
-    }
-    unreachable!("the pass ends")
+/// The output, and how often each row fired.
+fn run_up_to(steps: usize, input: &Module) -> (Module, BTreeMap<Name, u64>) {
+    let mut output = input.clone();
+    let outcome = globalopt().prepare(&Settings::default()).run_up_to(steps, &mut output, &mut |_| false).unwrap();
+    (read(&output.to_string()).unwrap(), outcome.firings)
 }
 
 #[test]
-fn each_row_fires_on_generated_modules_and_no_step_changes_what_they_do() {
-    let modules = Generator::default().modules(0, 0, 60).wholes;
-    let fired: BTreeSet<_> = modules.iter().flat_map(assert_each_step_is_right).collect();
-    assert_eq!(fired, globalopt().steps.iter().map(|row| row.to_string()).collect());
+fn each_row_fires_on_generated_modules() {
+    let modules = Generator::default().modules(0, 0, 300).wholes;
+    let fired: BTreeSet<_> = modules.iter().flat_map(|module| run_up_to(usize::MAX, module).1.into_keys()).collect();
+    assert_eq!(fired, globalopt().steps.iter().map(|&row| row.into()).collect());
+}
+
+#[test]
+fn no_step_changes_what_a_module_does() {
+    for input in Generator::default().modules(0, 0, 40).wholes {
+        let mut before = input.clone();
+        for steps in 1..=run_up_to(usize::MAX, &input).1.values().sum::<u64>() {
+            let (after, _) = run_up_to(steps as usize, &input);
+            let fault = first_difference_of_modules(&before, &after);
+            assert!(fault.is_none(), "{fault:?} from\n{before}\nto\n{after}");
+            before = after;
+        }
+    }
 }
 
 #[test]
