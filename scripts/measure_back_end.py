@@ -35,6 +35,7 @@ TARGETS = [
     Target("aarch64-linux-gnu", "", [], ["qemu-aarch64"]),
     *(Target("x86_64-linux-gnu", features, [], X86_RUNNER) for features in ["", "+bmi,+bmi2,+lzcnt,+popcnt"]),
     *(Target("s390x-linux-gnu", features, ["-march=z196"], ["qemu-s390x"]) for features in (Z196, Z15)),
+    Target("hexagon", "", ["-mv67", "-G0"], ["qemu-hexagon"]),
 ]
 PROGRAMS = Path(__file__).resolve().parent.parent / "corpora/programs"
 # Constant pools and jump tables count as code.

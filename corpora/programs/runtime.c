@@ -44,6 +44,23 @@ static long system_call(long number, long first, long second, long third) {
 
 /* The variables lie below the thread pointer, whose upper half is zero already. */
 static void set_up(void) { __asm__ volatile("sar %%a1, %0" : : "r"(thread_variables + sizeof thread_variables)); }
+#elif defined __hexagon__
+enum { WRITE = 64, EXIT = 93 };
+
+static long system_call(long number, long first, long second, long third) {
+    register long r0 __asm__("r0") = first, r1 __asm__("r1") = second, r2 __asm__("r2") = third;
+    register long r6 __asm__("r6") = number;
+    __asm__ volatile("trap0(#1)" : "+r"(r0) : "r"(r1), "r"(r2), "r"(r6) : "memory");
+    return r0;
+}
+
+/* Thread-local variables lie below the thread pointer. */
+static void set_up(void) { __asm__ volatile("ugp = %0" : : "r"(thread_variables + sizeof thread_variables)); }
+
+#define NAMED(NAME) ".globl __hexagon_" NAME "\n.set __hexagon_" NAME ", __" NAME "\n"
+#define DIVISIONS(MODE) NAMED("div" MODE "3") NAMED("udiv" MODE "3") NAMED("mod" MODE "3") NAMED("umod" MODE "3")
+__asm__(DIVISIONS("si") DIVISIONS("di") ".globl __hexagon_memcpy_likely_aligned_min32bytes_mult8bytes\n"
+        ".set __hexagon_memcpy_likely_aligned_min32bytes_mult8bytes, memcpy");
 #elif defined __riscv
 enum { WRITE = 64, EXIT = 93 };
 
@@ -123,6 +140,7 @@ void *memset(void *to, int byte, size_t len) {
 ARITHMETIC(di, long long, unsigned long long)
 #if __SIZEOF_LONG__ == 4
 ARITHMETIC(si, int, unsigned)
-#else
+#endif
+#ifdef __SIZEOF_INT128__
 ARITHMETIC(ti, __int128, unsigned __int128)
 #endif

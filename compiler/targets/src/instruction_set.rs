@@ -43,6 +43,12 @@ pub trait InstructionSet: Backend + Copy + 'static {
     /// What an instruction of a rule does, and whether it can be encoded and linked with these operands.
     fn meaning<W: Word>(&self, op: MachineOp, operands: &[W]) -> (Effect<W>, W);
 
+    /// The access that a [`Pseudo`](lockstep_codegen::Pseudo) makes for these arguments of its intrinsic, and the new pointer.
+    /// `unknown` is a word of the processor's state that no argument gives.
+    fn pseudo_meaning<W: Word>(&self, _row: u16, _arguments: &[W], _unknown: &W) -> (Effect<W>, W) {
+        unreachable!("this target has no pseudo-instructions")
+    }
+
     /// As [`Claims`](crate::Claims). `prove` and the gate prove them.
     fn claims<W: Word>(&self, _: Fresh<'_, W>) -> Vec<Claim<W>> {
         Vec::new()

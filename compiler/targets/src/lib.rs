@@ -3,6 +3,7 @@
 pub mod aarch64;
 mod claim;
 mod emulator;
+pub mod hexagon;
 mod instruction_set;
 mod loader;
 pub mod riscv;
@@ -54,6 +55,7 @@ macro_rules! targets {
 
 targets! {
     RiscV(riscv::RiscV),
+    Hexagon(hexagon::Hexagon),
     AArch64(aarch64::AArch64),
     X86(x86::X86),
     SystemZ(systemz::SystemZ),
@@ -140,6 +142,10 @@ impl Target {
 
     pub fn meaning<W: Word>(&self, op: MachineOp, operands: &[W]) -> (Effect<W>, W) {
         each!(self, it => it.meaning(op, operands))
+    }
+
+    pub fn pseudo_meaning<W: Word>(&self, row: u16, arguments: &[W], unknown: &W) -> (Effect<W>, W) {
+        each!(self, it => it.pseudo_meaning(row, arguments, unknown))
     }
 
     pub fn execute<P: Processor>(

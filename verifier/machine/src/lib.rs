@@ -36,6 +36,7 @@ mod offsets;
 mod placement;
 mod products;
 mod program;
+mod pseudo;
 mod quotients;
 mod source;
 mod symbols;

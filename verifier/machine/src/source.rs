@@ -77,6 +77,7 @@ pub(crate) fn check_support(program: &Program<'_>, function: &Function) -> Falli
             Some(name @ ("va_start" | "va_copy")) if !crate::variadic::has_model(program) => {
                 format!("llvm.{name} on a structure")
             }
+            Some(_) if crate::pseudo::of(program, plan.body, instruction).is_some() => continue,
             Some("trap" | "va_end" | "va_copy") => continue,
             Some("va_start") if function.signature.variadic => continue,
             Some(name) if plan.is_opaque(value) || name.ends_with("trap") => format!("llvm.{name}"),
@@ -112,6 +113,9 @@ pub(crate) fn rewrite<'a>(
             match &instruction.opcode {
                 _ if program.module.called_intrinsic(instruction).is_some_and(|it| it.starts_with("lifetime.")) => {
                     continue;
+                }
+                _ if let Some(pseudo) = crate::pseudo::of(program, original, instruction) => {
+                    rewriter.code.extend(crate::pseudo::spell_out(program, &pseudo, &mut rewriter.body, value));
                 }
                 _ if let Some(site) = Site::of(program, instruction) => {
                     rewriter.call(value, &site, &callees[&called_global(instruction)]);

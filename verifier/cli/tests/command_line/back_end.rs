@@ -34,6 +34,7 @@ fn each_trap_of_lowering_and_merging_is_refuted() {
         ("riscv64", include_str!("../../../../corpora/machine/traps/riscv64.rules")),
         ("aarch64", include_str!("../../../../corpora/machine/traps/aarch64.rules")),
         ("x86_64", include_str!("../../../../corpora/machine/traps/x86_64.rules")),
+        ("hexagon", include_str!("../../../../corpora/machine/traps/hexagon.rules")),
     ] {
         let folder = Folder::with(&[("traps.rules", traps)]);
         let outcome = folder.run(&format!("prove traps.rules --mtriple={triple} --csv=-")).exits(1);

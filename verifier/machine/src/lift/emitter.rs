@@ -14,7 +14,7 @@ use std::cell::{Cell, RefCell};
 
 /// An address that is not known, but stays the same while the function runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Base {
+pub(crate) enum Base {
     /// Area 0 is the stack pointer before the call. The others are buffers of the caller's that hold an argument or the result.
     Area(usize),
     Return,
@@ -24,7 +24,7 @@ pub(super) enum Base {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Datum<'g> {
+pub(crate) struct Datum<'g> {
     pub term: Term<'g>,
     /// `None` for a constant.
     pub value: Option<Value>,
@@ -35,14 +35,14 @@ pub(super) struct Datum<'g> {
 
 /// A datum as a sum.
 #[derive(Clone, Copy)]
-pub(super) struct Located<'g> {
+pub(crate) struct Located<'g> {
     pub base: Base,
     pub offset: i64,
     /// What else is added.
     pub index: Option<Term<'g>>,
 }
 
-pub(super) struct Emitter<'g> {
+pub(crate) struct Emitter<'g> {
     graph: &'g Graph<'g>,
     pub body: RefCell<Body>,
     pub entry: Block,

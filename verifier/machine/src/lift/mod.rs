@@ -7,7 +7,7 @@
 mod boundary;
 mod calls;
 mod distances;
-mod emitter;
+pub(crate) mod emitter;
 mod finish;
 mod helpers;
 mod memory;

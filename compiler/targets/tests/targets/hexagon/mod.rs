@@ -1,0 +1,5 @@
+mod assembler;
+mod behaviour;
+mod compiling;
+mod encodings;
+mod operands;
