@@ -7,6 +7,7 @@ use crate::{
 };
 use anyhow::Result;
 use lockstep_difftest::{Dialect, Generator, Identity, Progress};
+use lockstep_opt::PASSES;
 use std::{collections::BTreeSet, io::Write};
 
 pub(super) fn announce(compiler: &Identity, dialect: Dialect, progress: &Progress) -> Result<()> {
@@ -75,6 +76,14 @@ fn coverage(ledger: &Ledger, generator: &Generator, counts_firings: bool) -> Res
             &if counts_firings { counts[1].to_string() } else { String::new() },
         ])?;
     }
+    let steps: Vec<_> = PASSES.iter().filter(|pass| pass.changes_modules).flat_map(|pass| pass.steps).collect();
+    let made: Vec<_> = steps.iter().filter_map(|&&step| Some((step, totals.fired.get(step)?))).collect();
+    made.iter().try_for_each(|&(step, count)| table.write(&[step, "", &count.to_string()]))?;
+    let on_modules = if made.is_empty() {
+        String::new()
+    } else {
+        format!("; of {} steps on modules, {} made", steps.len(), made.len())
+    };
     let fired = if counts_firings { format!(", {} fired", covered[1]) } else { String::new() };
-    Ok(format!("{}: of {} rules, {} planted{fired}", path.display(), rules.len(), covered[0]))
+    Ok(format!("{}: of {} rules, {} planted{fired}{on_modules}", path.display(), rules.len(), covered[0]))
 }
