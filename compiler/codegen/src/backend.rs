@@ -83,6 +83,8 @@ pub trait Backend: Isa {
     fn join(&self, _: &Inst, _: &Inst) -> Option<Inst> {
         None
     }
+    /// Improves a whole prologue, or an epilogue with its return.
+    fn shorten_frame_code(&self, _: &mut Vec<Inst>) {}
     /// For an intrinsic of the target's own, by what follows `llvm.`.
     fn pseudo(&self, _intrinsic: &str) -> Option<Pseudo> {
         None

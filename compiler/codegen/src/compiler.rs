@@ -56,7 +56,7 @@ impl<'a> Compiler<'a> {
         if !module.assembly.is_empty() {
             return Err(Error::unsupported(0, "`module asm`"));
         }
-        let symbols = Symbols::declare(module, &mut compiled.unit)?;
+        let symbols = Symbols::declare(module, self.backend.platform(), &mut compiled.unit)?;
         compiled.unit.enter(".text");
         for &id in module.order.iter().filter(|&&id| is_emitted(&module.globals[id])) {
             let global = &module.globals[id];

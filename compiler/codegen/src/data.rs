@@ -1,7 +1,7 @@
 //! A module's symbols, and the contents of its variables.
 
 use crate::{
-    Error, Fallible,
+    Error, Fallible, Platform,
     assembly::{Binding, Definition, Expr, Item, PRIVATE_PREFIX, SymbolId, SymbolKind, Unit, Visibility},
     dag::Kind,
 };
@@ -31,7 +31,10 @@ pub(crate) fn member<'a>(layout: &DataLayout, ty: &'a Type, index: i64) -> Falli
     }
 }
 
-pub(crate) struct Symbols(SecondaryMap<GlobalId, Option<SymbolId>>);
+pub(crate) struct Symbols {
+    by_global: SecondaryMap<GlobalId, Option<SymbolId>>,
+    platform: &'static Platform,
+}
 
 pub(crate) fn is_emitted(global: &Global) -> bool {
     let is_defined = match &global.kind {
@@ -57,7 +60,7 @@ fn symbol_name(global: &Global) -> Fallible<String> {
 }
 
 impl Symbols {
-    pub fn declare(module: &Module, unit: &mut Unit) -> Result<Self, Error> {
+    pub fn declare(module: &Module, platform: &'static Platform, unit: &mut Unit) -> Result<Self, Error> {
         let mut symbols = SecondaryMap::new();
         for (id, global) in module.globals.iter().filter(|&(id, _)| module.contains(id)) {
             unit.origin = global.offset as usize;
@@ -72,7 +75,9 @@ impl Symbols {
                 _ => Binding::Weak,
             };
             symbol.kind = match global.kind {
-                _ if global.details.thread_local.is_some() => SymbolKind::ThreadLocal,
+                _ if global.details.thread_local.is_some() && platform.thread_copies.is_none() => {
+                    SymbolKind::ThreadLocal
+                }
                 GlobalKind::Function(_) if is_here => SymbolKind::Function,
                 GlobalKind::Variable(_) if is_here => SymbolKind::Object,
                 _ => SymbolKind::Unstated,
@@ -83,16 +88,16 @@ impl Symbols {
                 _ => Visibility::Default,
             };
         }
-        Ok(Self(symbols))
+        Ok(Self { by_global: symbols, platform })
     }
 
     pub fn of(&self, id: GlobalId) -> SymbolId {
-        self.0[id].expect("each global has a symbol")
+        self.by_global[id].expect("each global has a symbol")
     }
 
     pub fn node(&self, module: &Module, id: GlobalId) -> Fallible<Kind> {
         let global = &module.globals[id];
-        let is_thread_local = global.details.thread_local.is_some();
+        let is_thread_local = global.details.thread_local.is_some() && self.platform.thread_copies.is_none();
         if is_thread_local && !is_emitted(global) && !global.details.dso_local {
             return Err("a thread-local variable that may be in a shared library".into());
         }
@@ -100,7 +105,8 @@ impl Symbols {
         let is_certain = !global.linkage.is_interposable() || global.linkage == Linkage::Common;
         let size = global.variable().filter(|_| is_certain).and_then(|variable| module.layout.alloc_size(&variable.ty));
         let sized = global.variable().filter(|variable| module.layout.alloc_size(&variable.ty).is_some());
-        let aligned_bits = sized.map_or(0, |it| global.align.unwrap_or(module.layout.abi_align(&it.ty)).ilog2() as u8);
+        let stated = sized.map_or(1, |it| global.align.unwrap_or(module.layout.abi_align(&it.ty)));
+        let aligned_bits = global.variable().map_or(0, |_| stated.max(self.platform.variable_alignment).ilog2() as u8);
         Ok(Kind::Global { symbol: self.of(id), size: size.unwrap_or(0), aligned_bits, is_thread_local })
     }
 }
@@ -151,25 +157,33 @@ impl Writer<'_> {
         let (layout, value) = (&self.module.layout, variable.initializer.as_ref().expect("a definition"));
         let (size, align) =
             (size_of(layout, &variable.ty)?, global.align.unwrap_or_else(|| layout.preferred_align(&variable.ty)));
+        let platform = self.symbols.platform;
+        let copies = platform.thread_copies.filter(|_| variable.thread_local);
+        if copies.is_some() && global.align.is_some_and(|align| !size.is_multiple_of(align)) {
+            return Err("a thread-local variable whose size is no multiple of its alignment".into());
+        }
+        let (align, is_thread_local) =
+            (align.max(platform.variable_alignment), variable.thread_local && copies.is_none());
         if global.linkage == Linkage::Common && !variable.thread_local {
             self.unit.symbols[symbol].definition = Definition::Common { size: size.max(1), align };
             return Ok(());
         }
-        let usual = match (variable.thread_local, variable.constant, is_zero(value)) {
+        let usual = match (is_thread_local, variable.constant, is_zero(value)) {
             (true, _, true) => ".tbss",
             (true, _, false) => ".tdata",
             (false, true, _) => ".rodata",
             (false, false, true) => ".bss",
             (false, false, false) => ".data",
         };
-        let section = self.unit.enter(global.details.section.as_deref().unwrap_or(usual));
-        for (flag, is_needed) in [('a', true), ('w', !variable.constant), ('T', variable.thread_local)] {
+        let usual = format!("{}{usual}", platform.data_prefix);
+        let section = self.unit.enter(global.details.section.as_deref().unwrap_or(&usual));
+        for (flag, is_needed) in [('a', true), ('w', !variable.constant), ('T', is_thread_local)] {
             section.flags.extend((is_needed && !section.flags.contains(flag)).then_some(flag));
         }
         self.unit.push(Item::Align(align));
         self.unit.push(Item::Label(symbol));
-        self.unit.symbols[symbol].size = Some(Expr::number(size as i64));
-        self.constant(value)?;
+        self.unit.symbols[symbol].size = Some(Expr::number(size.saturating_mul(copies.unwrap_or(1)) as i64));
+        (0..copies.unwrap_or(1)).try_for_each(|_| self.constant(value))?;
         // Two objects never share an address.
         self.pad(u64::from(size == 0));
         Ok(())

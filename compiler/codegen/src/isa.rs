@@ -76,6 +76,10 @@ pub trait Isa: Send + Sync {
     fn is_big_endian(&self) -> bool;
     fn code_alignment(&self) -> u64;
     fn elf_header(&self) -> (Architecture, elf::FileFlags);
+    /// If it is a number, the header's architecture only says how the file is laid out.
+    fn machine(&self) -> crate::relocatable::Machine {
+        crate::relocatable::Machine::Named(self.elf_header().0)
+    }
 
     fn platform(&self) -> &'static crate::Platform {
         &crate::Platform::PLAIN
@@ -113,6 +117,10 @@ pub trait Isa: Send + Sync {
     /// The names of the symbols that mark where instructions start among data, and data among instructions.
     fn mapping_symbols(&self) -> Option<[&'static str; 2]> {
         None
+    }
+    /// Whether two encodings may be one instruction, or print alike, so that neither can be told from its text.
+    fn has_synonyms(&self) -> bool {
+        false
     }
     /// Bytes that do nothing when they are run.
     fn padding(&self, len: usize) -> Vec<u8>;

@@ -15,6 +15,17 @@ pub struct Platform {
     pub wide_in_memory: bool,
     /// A relative [field](crate::Fixup::Field) counts from the next instruction, and not from its own.
     pub counts_from_next: bool,
+    /// A thread-local variable is an array of so many copies, and [`thread`](crate::Registers::thread) holds an index.
+    /// The validator has no model of that.
+    pub thread_copies: Option<u64>,
+    /// Each variable has at least this alignment, wherever it is defined.
+    pub variable_alignment: u64,
+    /// Comes before `.data`, `.rodata` and `.bss` in the name of a variable's section.
+    pub data_prefix: &'static str,
+    /// A `byval` pointer may be to the original, so the callee makes the copy.
+    pub callee_copies: bool,
+    /// The words of a result that find no register follow the arguments on the stack, unless the callee is variadic.
+    pub returns_on_stack: bool,
     /// Otherwise each access must be aligned to its size.
     pub allows_misaligned: bool,
     /// How many bits `signext` and `zeroext` specify of an integer of this width, if that is not whole registers.
@@ -50,9 +61,18 @@ pub enum Routine {
     /// Returns the result of each of these helpers, one after the other.
     Like(&'static [&'static str]),
     /// `memcpy` or `memmove` of pointers with this alignment, without a result.
-    Move { name: &'static str, align: u64 },
+    Move {
+        name: &'static str,
+        align: u64,
+    },
     /// Likewise for `memset`. The byte comes last, and is zero if it is not taken.
-    Fill { takes_byte: bool, align: u64 },
+    Fill {
+        takes_byte: bool,
+        align: u64,
+    },
+    /// Accesses the little-endian word at the first argument, which need not be aligned.
+    LoadWord,
+    StoreWord,
 }
 
 impl Platform {
@@ -63,6 +83,11 @@ impl Platform {
         save_area: 0,
         wide_in_memory: false,
         counts_from_next: false,
+        thread_copies: None,
+        variable_alignment: 1,
+        data_prefix: "",
+        callee_copies: false,
+        returns_on_stack: false,
         allows_misaligned: false,
         extended_bits: |_, _| None,
         extends_booleans: false,

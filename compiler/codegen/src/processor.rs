@@ -107,6 +107,8 @@ pub enum Referent {
     Symbol,
     /// Its distance from the thread pointer.
     ThreadOffset,
+    /// Its distance from the aligned word that this register, which is [fixed](crate::Registers::fixed), points to.
+    OffsetFrom(u8),
     /// The word of the global offset table that holds its address, or that distance.
     Slot,
     ThreadSlot,

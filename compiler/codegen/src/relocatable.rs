@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 #[derive(Clone)]
 pub struct Object {
-    pub architecture: Architecture,
+    pub architecture: Machine,
     pub flags: elf::FileFlags,
     /// Both by their numbers in the file.
     pub sections: Vec<Section>,
@@ -70,6 +70,34 @@ pub struct Symbol {
     pub tag: u64,
 }
 
+/// The processor that an ELF file is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Machine {
+    Named(Architecture),
+    /// One of 32 bits that has no [`Architecture`].
+    Numbered(elf::Machine),
+}
+
+impl Machine {
+    pub(crate) fn of(file: &File<'_>) -> Self {
+        match (file.architecture(), file) {
+            (Architecture::Unknown, File::Elf32(file)) => {
+                Self::Numbered(file.elf_header().e_machine.get(file.endian()))
+            }
+            (architecture, _) => Self::Named(architecture),
+        }
+    }
+}
+
+impl std::fmt::Debug for Machine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Named(architecture) => architecture.fmt(f),
+            Self::Numbered(number) => write!(f, "machine {}", number.0),
+        }
+    }
+}
+
 impl Symbol {
     pub fn place(&self) -> Option<Place> {
         if let Definition::At(place) = self.definition { Some(place) } else { None }
@@ -111,7 +139,7 @@ impl Object {
             sections.push(read_section(&section, symbols.len())?);
         }
         let FileFlags::Elf { e_flags: flags, .. } = file.flags() else { return Err("it is not an ELF file".into()) };
-        Ok(Self { architecture: file.architecture(), flags, sections, symbols })
+        Ok(Self { architecture: Machine::of(&file), flags, sections, symbols })
     }
 
     /// With each addend in its relocation.

@@ -92,6 +92,11 @@ pub trait InstructionSet: Backend + Copy + 'static {
     /// its [`Fixup`] names. Also gets the types without a model, with the symbol's address.
     fn relocate(&self, ty: elf::RelocationType, bytes: &mut [u8], place: u64, value: u64) -> Option<()>;
 
+    /// Whether LLVM can assemble and link its code, and QEMU can run it. The next two are asked for only if so.
+    fn has_outside_tools(&self) -> bool {
+        true
+    }
+
     /// Assembly for a Linux program that calls `lockstep.driver` on a buffer, and that exits at `lockstep.missing`.
     fn start_up_code(&self) -> &'static str;
 

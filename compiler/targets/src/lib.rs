@@ -11,16 +11,19 @@ pub mod runtime;
 pub mod systemz;
 pub mod text;
 pub mod x86;
+pub mod xcore;
 
 pub use claim::{Claim, Claims, Fresh};
 pub use emulator::Emulator;
 pub use instruction_set::InstructionSet;
 
 use lockstep_bits::Word;
-use lockstep_codegen::{Backend, Control, Effect, Fixup, Inst, Patch, Processor, Stop, relocatable::Object};
+use lockstep_codegen::{
+    Backend, Control, Effect, Fixup, Inst, Patch, Processor, Stop,
+    relocatable::{Machine, Object},
+};
 use lockstep_ir::{AttributeValue, Metadata, Module};
 use lockstep_rules::MachineOp;
-use object::Architecture;
 
 /// Declares [`Target`], and `each!`, which runs an expression on the instruction set inside one.
 macro_rules! targets {
@@ -59,6 +62,7 @@ targets! {
     AArch64(aarch64::AArch64),
     X86(x86::X86),
     SystemZ(systemz::SystemZ),
+    XCore(xcore::XCore),
 }
 
 /// Why a function did not return as the ABI says.
@@ -132,8 +136,8 @@ impl Target {
         each!(self, it => it.feature_list())
     }
 
-    pub fn triple_of(architecture: Architecture) -> Option<&'static str> {
-        Self::bases().find(|base| base.backend().elf_header().0 == architecture).map(|base| base.name())
+    pub fn triple_of(machine: Machine) -> Option<&'static str> {
+        Self::bases().find(|base| base.backend().machine() == machine).map(|base| base.name())
     }
 
     pub fn with_all_features(self) -> Self {
@@ -173,6 +177,10 @@ impl Target {
     /// Links the object by itself, and calls a function with the address of `buffer`, under emulation.
     pub fn run(&self, object: &Object, function: &str, buffer: &mut [u8], max_steps: u64) -> Result<(), Failure> {
         each!(*self, it => Emulator::new(it).run(object, function, buffer, max_steps))
+    }
+
+    pub fn has_outside_tools(&self) -> bool {
+        each!(self, it => it.has_outside_tools())
     }
 
     pub fn start_up_code(&self) -> &'static str {

@@ -31,11 +31,11 @@ impl<T: InstructionSet> Emulator<T> {
             let object = object.clone().with_addends(&self.target).map_err(Failure::Unresolved)?;
             return self.run(&object, function, buffer, max_steps);
         }
+        self.spoil(0..=u8::MAX);
         let (addresses, registers) = (self.link(object)?, self.target.registers());
         let tag = self.target.platform().code_tag;
         let entry = object.symbols.iter().position(|symbol| symbol.name == function);
         self.pc = addresses[entry.ok_or_else(|| Failure::Unresolved(function.into()))?] & !tag;
-        self.spoil(0..=u8::MAX);
         self.target.platform().mode.into_iter().for_each(|number| self.registers[usize::from(number)] = 0);
         self.write(BUFFER, buffer);
         // With a thread pointer of zero, a thread-local symbol's offset is its address.
@@ -160,6 +160,10 @@ impl<T: InstructionSet> Emulator<T> {
         };
         let start = match referent {
             Referent::Symbol | Referent::ThreadOffset => address,
+            Referent::OffsetFrom(register) => {
+                self.registers[usize::from(register)] = SECTIONS;
+                address.wrapping_sub(SECTIONS)
+            }
             Referent::Slot | Referent::ThreadSlot => {
                 let slot = SLOTS + u64::from(self.word_len()) * it.symbol as u64;
                 self.store(&self.word(slot), &self.word(address));

@@ -1,4 +1,5 @@
 //! Flips one bit of one instruction of compiled functions, and counts the verdicts on the mutants that QEMU shows wrong.
+//! For a target that QEMU lacks, the emulator shows it.
 //!
 //! `cargo run --release --example mutants COUNT TRIPLE FILE...` takes turns with the sets of features of each target whose
 //! name starts so, and with llc and our back end.
@@ -22,7 +23,8 @@ fn compile(file: &str, target: Target, is_ours: bool) -> Result<MachineCode, Box
     fs::write(&input, driven.module.to_string())?;
     let mut llc = Command::new("llc-22");
     llc.arg(input.path()).args([format!("-mtriple={}", target.name()), format!("-mattr={}", target.feature_list())]);
-    Ok(MachineCode::new(driven, target, llc.args(["-O2", "-filetype=obj", "-o", "-"]).output()?.stdout))
+    let kind = if target.has_outside_tools() { "-filetype=obj" } else { "-filetype=asm" };
+    Ok(MachineCode::from_outside(driven, target, llc.args(["-O2", kind, "-o", "-"]).output()?.stdout)?)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -48,8 +50,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         else {
             continue;
         };
-        if let Trial::Wrong(how) = mutant.run_under(&qemu, name, RUNS, 0)
-            && code.run_under(&qemu, name, RUNS, 0) == Trial::Agreed
+        let run = |code: &MachineCode| match code.target.has_outside_tools() {
+            true => code.run_under(&qemu, name, RUNS, 0),
+            false => code.emulate(name, RUNS, 0),
+        };
+        if let Trial::Wrong(how) = run(&mutant)
+            && run(code) == Trial::Agreed
         {
             let verdict = mutant.validate(&mut checker, name);
             if matches!(verdict, Verdict::Proved | Verdict::Error(_)) {

@@ -4,7 +4,11 @@ use crate::{
     Dice, Qemu,
     emulated::{Driven, MAX_INSTRUCTIONS, Trial},
 };
-use lockstep_codegen::{Compiler, Hints, assembly::Image, relocatable::Object};
+use lockstep_codegen::{
+    Compiler, Hints,
+    assembly::{self, Image},
+    relocatable::Object,
+};
 use lockstep_ir::{Module, Name};
 use lockstep_machine::Program;
 use lockstep_refine::{Checker, Verdict};
@@ -28,6 +32,14 @@ pub struct MachineCode {
 impl MachineCode {
     pub fn new(driven: Driven, target: Target, object: Vec<u8>) -> Self {
         Self { driven: driven.into(), target, object, hints: BTreeMap::new(), firings: BTreeMap::new() }
+    }
+
+    /// From what another compiler printed: an object, or assembly for a target that has no other assembler.
+    pub fn from_outside(driven: Driven, target: Target, mut code: Vec<u8>) -> Result<Self, String> {
+        if !target.has_outside_tools() && assembly::elf_architecture(&code).is_none() {
+            code = target.assemble(&String::from_utf8_lossy(&code)).map_err(|error| error.message)?;
+        }
+        Ok(Self::new(driven, target, code))
     }
 
     /// By Lockstep's own back end. An error is why the module was not compiled.

@@ -39,6 +39,8 @@ impl Qemu {
         let object = Object::read(bytes).map_err(unusable)?;
         if object.sections.iter().any(|section| section.is_thread_local) {
             return Err(unusable("thread-local storage"));
+        } else if !target.has_outside_tools() {
+            return Err(unusable("a processor that QEMU lacks"));
         }
         let start = target.assemble(target.start_up_code()).map_err(unusable)?;
         let folder = tempfile::tempdir().map_err(unusable)?;

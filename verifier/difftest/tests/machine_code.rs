@@ -57,6 +57,23 @@ fn no_mutant_that_qemu_shows_wrong_is_proved() {
 }
 
 #[test]
+fn no_mutant_for_xcore_that_the_emulator_shows_wrong_is_proved() {
+    let ((code, mut checker), function) = (compiled(CHECKSUM, "xcore"), "checksum");
+    assert_eq!(code.emulate(function, RUNS, 0), Trial::Agreed);
+    assert!(matches!(code.validate(&mut Checker::new(Options::reproducible()), function), Verdict::Proved));
+    let mut unproved = 0;
+    // A mutant may loop for long, so only those that are proved are run.
+    for mutant in draws(0, 0).take(12).filter_map(|bytes| code.mutant(function, &mut Dice::new(&bytes))) {
+        match mutant.validate(&mut checker, function) {
+            Verdict::Proved => assert_eq!(mutant.emulate(function, RUNS, 0), Trial::Agreed),
+            Verdict::Error(reason) => panic!("{reason}"),
+            _ => unproved += 1,
+        }
+    }
+    assert!(unproved >= 3, "only {unproved} mutants were not proved");
+}
+
+#[test]
 fn a_damaged_object_gives_a_verdict_or_an_error_of_its_own() {
     let (code, mut checker) = compiled(PROGRAMS, "riscv64");
     for bytes in draws(1, 0).take(600) {

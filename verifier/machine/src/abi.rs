@@ -92,6 +92,9 @@ impl Program<'_> {
         let results = scalars(self, &result, true)?;
         let widths: Vec<_> = results.iter().map(|it| it.width).collect();
         let is_in_memory = self.backend().returns_in_memory(&widths, results.iter().map(words).sum());
+        if is_in_memory && self.backend().platform().returns_on_stack {
+            return Err("a result that is returned on the stack".into());
+        }
         let hidden = is_in_memory.then_some(Passed::RESULT_ADDRESS);
         let (mut all, mut passed) = (Vec::new(), Vec::from_iter(hidden));
         for (position, argument) in arguments.iter().enumerate() {

@@ -67,6 +67,9 @@ impl Program<'_> {
         else {
             return Ok(());
         };
+        if variable.thread_local && self.backend().platform().thread_copies.is_some() {
+            return Err(Verdict::Unsupported("a thread-local variable on this target".into()));
+        }
         let size = self.module.layout.alloc_size(&variable.ty).unwrap_or(0);
         self.check_shape(global, variable, symbol, size)?;
         match symbol.place() {
@@ -95,6 +98,8 @@ impl Program<'_> {
             _ => return Err(Verdict::Unknown("the object sets its symbol to a number".into())),
         };
         let wanted = global.align.unwrap_or_else(|| self.module.layout.abi_align(&variable.ty));
+        let wanted =
+            wanted.max(if global.linkage.is_local() { 1 } else { self.backend().platform().variable_alignment });
         Err(refuted(if room < size {
             format!("it has {size} bytes in the source and {room} in the target")
         } else if align < wanted {

@@ -33,7 +33,7 @@ impl<'a> Program<'a> {
     /// The module must have the target's data layout. An error says what is wrong with the object.
     pub fn new(module: &'a Module, object: &[u8], target: Target) -> Result<Self, String> {
         let object = Object::read(object)?;
-        if object.architecture != target.backend().elf_header().0 {
+        if object.architecture != target.backend().machine() {
             return Err(format!("it is for {:?}, and not for the target that was named", object.architecture));
         }
         if !target.has_abi_of(object.flags) {
@@ -55,6 +55,10 @@ impl<'a> Program<'a> {
                     global.align = place.map(|place| object.alignment(place).min(1 << 16)).or(global.align);
                 }
                 _ => {}
+            }
+            let least = Some(target.backend().platform().variable_alignment).filter(|&align| align > 1);
+            if global.variable().is_some() && (place.is_none() || global.linkage.is_interposable()) {
+                global.align = global.align.max(least);
             }
         }
         Ok(Self { module, target, object, symbols, outline, hints: BTreeMap::new(), findings: OnceLock::new() })

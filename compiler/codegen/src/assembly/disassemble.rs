@@ -1,18 +1,16 @@
 //! A listing of the code in an ELF file, or of plain bytes.
 
 use super::{PRIVATE_PREFIX, Unit};
-use crate::Isa;
-use object::{
-    Architecture, File, Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SectionKind, SymbolKind,
-};
+use crate::{Isa, relocatable::Machine};
+use object::{File, Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SectionKind, SymbolKind};
 use std::collections::BTreeMap;
 
 /// Lines by address.
 type Notes = BTreeMap<u64, String>;
 
 /// `None` if the bytes do not start like an ELF file.
-pub fn elf_architecture(bytes: &[u8]) -> Option<object::Result<Architecture>> {
-    bytes.starts_with(&object::elf::ELFMAG).then(|| File::parse(bytes).map(|file| file.architecture()))
+pub fn elf_architecture(bytes: &[u8]) -> Option<object::Result<Machine>> {
+    bytes.starts_with(&object::elf::ELFMAG).then(|| File::parse(bytes).map(|file| Machine::of(&file)))
 }
 
 pub fn disassemble(bytes: &[u8], isa: &dyn Isa) -> object::Result<String> {

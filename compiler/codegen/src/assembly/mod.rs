@@ -136,7 +136,9 @@ impl Symbol {
 impl Section {
     /// With the type and flags that ELF gives a section of this name.
     fn named(name: &str) -> Self {
-        let family = name.get(1..).and_then(|rest| rest.split('.').next()).filter(|_| name.starts_with('.'));
+        // XCore's sections start with the register that they are reached from.
+        let plain = [".dp", ".cp"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+        let family = plain.strip_prefix('.').and_then(|rest| rest.split('.').next());
         let (ty, flags) = match family.unwrap_or_default() {
             "text" | "init" | "fini" => (elf::SHT_PROGBITS, "ax"),
             "data" | "sdata" => (elf::SHT_PROGBITS, "aw"),

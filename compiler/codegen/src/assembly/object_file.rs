@@ -1,7 +1,7 @@
 //! Relocatable ELF objects.
 
 use super::{Binding, Definition, Error, Expr, Image, PRIVATE_PREFIX, SymbolId, SymbolKind, Visibility};
-use crate::Isa;
+use crate::{Isa, relocatable::Machine};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use object::{
     BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionFlags, SectionKind, SymbolFlags, SymbolScope, elf,
@@ -67,7 +67,12 @@ impl Image<'_> {
                 file.add_relocation(section, write::Relocation { offset, symbol, addend, flags }).map_err(fail)?;
             }
         }
-        file.write().map_err(fail)
+        let mut bytes = file.write().map_err(fail)?;
+        if let Machine::Numbered(number) = isa.machine() {
+            let (header, _) = object::from_bytes_mut::<elf::FileHeader32<Endianness>>(&mut bytes).expect("a header");
+            header.e_machine.set(endianness, number);
+        }
+        Ok(bytes)
     }
 
     fn symbol(&self, id: SymbolId, sections: &[SectionId], code_tag: u64) -> Result<write::Symbol, String> {

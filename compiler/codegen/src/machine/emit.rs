@@ -73,11 +73,29 @@ fn register(place: Allocation) -> Arg {
 
 impl Emitter<'_> {
     fn chore(&mut self, chore: Chore) {
-        let mut code = Vec::new();
-        match chore {
-            Chore::Copy { to, from } | Chore::AddOffset { to, base: from, offset: 0 } if to == from => {}
-            _ => self.backend.expand(chore, &mut code),
+        self.push(self.expanded([chore]));
+    }
+
+    fn frame_code(&mut self, chores: impl IntoIterator<Item = Chore>) {
+        let mut code = self.expanded(chores);
+        self.backend.shorten_frame_code(&mut code);
+        self.push(code);
+    }
+
+    fn expanded(&self, chores: impl IntoIterator<Item = Chore>) -> Vec<Inst> {
+        let mut all = Vec::new();
+        for chore in chores {
+            let mut code = Vec::new();
+            match chore {
+                Chore::Copy { to, from } | Chore::AddOffset { to, base: from, offset: 0 } if to == from => {}
+                _ => self.backend.expand(chore, &mut code),
+            }
+            all.append(&mut code);
         }
+        all
+    }
+
+    fn push(&mut self, code: Vec<Inst>) {
         for inst in code {
             match self.unit.last_instruction() {
                 Some(last) if let Some(both) = self.backend.join(last, &inst) => *last = both,
@@ -141,7 +159,7 @@ impl Emitter<'_> {
         };
         let args: SmallVec<[_; 4]> = step.args.iter().map(resolve).collect();
         match step.action {
-            Action::Enter => frame.prologue().for_each(|chore| self.chore(chore)),
+            Action::Enter => self.frame_code(frame.prologue()),
             Action::Machine(row) => self.chore(Chore::Selected(Inst::new(row, &args))),
             Action::Copy => self.chore(Chore::Copy { to: args[0], from: args[1] }),
             Action::Address(slot) => {
@@ -158,7 +176,7 @@ impl Emitter<'_> {
             Action::Trap | Action::Unreachable => self.chore(Chore::Trap),
             Action::Jump => self.jump(successors[0], next),
             Action::Indirect => self.chore(Chore::Jump(args[0])),
-            Action::Return => frame.epilogue().chain([Chore::Return]).for_each(|chore| self.chore(chore)),
+            Action::Return => self.frame_code(frame.epilogue().chain([Chore::Return])),
             Action::TailCall => frame.epilogue().chain([Chore::TailCall(args[0])]).for_each(|chore| self.chore(chore)),
             Action::Branch(row) => {
                 let (inst, is_opposite) = (Inst::new(row, &args), Some(successors[0]) == next);

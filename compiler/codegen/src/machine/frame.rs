@@ -50,7 +50,9 @@ impl Frame {
         let saved = registers.link.filter(|_| code.has_calls()).into_iter().chain(saved);
         // The argument registers of a variadic function may need the place that pushes would take.
         let is_pushed = registers.pushed_together > 0 && outline.variadic_len == 0;
-        let (pushed, stored): (Vec<_>, Vec<_>) = saved.map(Arg::Reg).partition(|_| is_pushed);
+        // A save area of one word is for the return address.
+        let alone = registers.link.filter(|_| save_area == word_len && outline.variadic_len == 0).map(Arg::Reg);
+        let (pushed, stored): (Vec<_>, Vec<_>) = saved.map(Arg::Reg).partition(|&it| is_pushed || Some(it) == alone);
         let together =
             if registers.pushed_together == Registers::ALL_TOGETHER { pushed.len() } else { registers.pushed_together };
         let pushes: Vec<_> = pushed.chunks(together.max(1)).map(SmallVec::from).collect();

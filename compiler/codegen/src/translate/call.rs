@@ -97,9 +97,22 @@ impl<'a> Translator<'a> {
         if is_implied { Extension::Zero(1) } else { stated }
     }
 
-    fn returns_in_memory(&self, ty: &Type) -> Fallible<bool> {
-        let widths: Vec<_> = self.scalars(ty)?.iter().map(|scalar| scalar.width).collect();
-        Ok(self.context.backend.returns_in_memory(&widths, widths.iter().map(|&width| self.word_count(width)).sum()))
+    /// How many words of a result find no register.
+    fn excess_words(&self, ty: &Type) -> Fallible<usize> {
+        let words: usize = self.scalars(ty)?.iter().map(|scalar| self.word_count(scalar.width)).sum();
+        Ok(words.saturating_sub(self.context.backend.registers().results.len()))
+    }
+
+    fn returns_in_memory(&self, ty: &Type, is_variadic: bool) -> Fallible<bool> {
+        let (backend, widths) = (self.context.backend, Vec::from_iter(self.scalars(ty)?.iter().map(|it| it.width)));
+        let is_large = backend.returns_in_memory(&widths, widths.iter().map(|&width| self.word_count(width)).sum());
+        Ok(is_large && (is_variadic || !backend.platform().returns_on_stack))
+    }
+
+    /// The word of a result at this position, if it finds no register. `start` is where the arguments in the area end.
+    fn excess_word(&mut self, area: Slot, start: u64, position: usize) -> Option<Pointer> {
+        let index = position.checked_sub(self.context.backend.registers().results.len())?;
+        Some(self.stack_argument(area, (start + index as u64 * self.word_len()) as i64))
     }
 
     pub(super) fn stack_argument(&mut self, area: Slot, offset: i64) -> Pointer {
@@ -115,7 +128,7 @@ impl<'a> Translator<'a> {
             return Err("a function without the usual prologue".into());
         }
         let mut scalars = Vec::new();
-        if self.returns_in_memory(&function.signature.result)? {
+        if self.returns_in_memory(&function.signature.result, function.signature.variadic)? {
             scalars.push((None, (Passed::RESULT_ADDRESS, word_bits), Extension::Any));
         }
         for (&param, attributes) in self.body.params.iter().zip(&function.param_attributes) {
@@ -128,7 +141,7 @@ impl<'a> Translator<'a> {
         let mut rests = Vec::new();
         for ((param, (passed, width), extension), placement) in scalars.into_iter().zip(&assignment.placements) {
             let extension = self.trusted(extension, width, false);
-            let leaf = match placement {
+            let mut leaf = match placement {
                 Placement::Words(homes) => {
                     let words: Operands = homes.iter().map(|&home| self.receive(home, extension)).collect();
                     self.join(&words, width)
@@ -152,6 +165,11 @@ impl<'a> Translator<'a> {
                     copy.address
                 }
             };
+            if let Some((size, align)) = passed.copy.filter(|_| self.context.backend.platform().callee_copies) {
+                let copy = self.new_object(size, align, None);
+                self.copy_memory("memcpy", &copy, &Pointer::plain(leaf, align), &number(word_bits, size as i64))?;
+                leaf = copy.address;
+            }
             if passed.is_result_address && self.context.backend.platform().returns_result_address {
                 self.returned_address = Some(leaf.clone());
             }
@@ -207,6 +225,10 @@ impl<'a> Translator<'a> {
                 }
             }
             (None, _) => {}
+        }
+        while let Some(pointer) = self.excess_word(Slot::Incoming, self.named.stack_len, words.len().saturating_sub(1))
+        {
+            self.store(&pointer, &words.pop().expect("a word"));
         }
         if words.is_empty() {
             words.extend(self.returned_address.clone());
@@ -333,7 +355,7 @@ impl<'a> Translator<'a> {
     ) -> Fallible<Leaves> {
         let layout = &self.context.module.layout;
         let mut memory = None;
-        if self.returns_in_memory(ty)? {
+        if self.returns_in_memory(ty, is_variadic)? {
             let object =
                 memory.insert(self.new_object(crate::data::size_of(layout, ty)?, layout.preferred_align(ty), None));
             arguments.insert(0, self.plain_argument(&object.address, Passed::RESULT_ADDRESS));
@@ -344,13 +366,17 @@ impl<'a> Translator<'a> {
         if let Some(memory) = memory {
             return self.load_all(&memory, ty, |_| false);
         }
-        let (mut leaves, mut positions) = (Leaves::new(), 0..);
+        let (mut leaves, mut positions, end) = (Leaves::new(), 0.., self.assign_arguments(&arguments).stack_len);
+        let excess_len = self.excess_words(ty)? as u64 * self.word_len();
+        self.outline.outgoing_len = self.outline.outgoing_len.max(end + excess_len);
         for scalar in self.scalars(ty)? {
             let extension = self.trusted(extension, scalar.width, true);
             let positions = positions.by_ref().take(self.word_count(scalar.width));
-            let words: Operands = positions
-                .map(|position| self.dag.word(Kind::Result(position, extension), [call.into()]).into())
-                .collect();
+            let word = |position| match self.excess_word(Slot::Outgoing, end, position) {
+                Some(pointer) => self.load(&pointer, self.word_bits, true),
+                None => self.dag.word(Kind::Result(position as u8, extension), [call.into()]).into(),
+            };
+            let words: Operands = positions.map(word).collect();
             leaves.push(self.join(&words, scalar.width));
         }
         Ok(leaves)
@@ -409,7 +435,7 @@ impl<'a> Translator<'a> {
             || ![Extension::Any, self.result_extension(instruction, call)].contains(&returned)
             || self.function.signature.variadic
             || self.returned_address.is_some()
-            || self.returns_in_memory(&instruction.ty)?
+            || self.returns_in_memory(&instruction.ty, true)?
         {
             return Ok(false);
         }

@@ -99,7 +99,13 @@ impl Translator<'_> {
             Some(name) => self.call_named(name, &[], &Type::Ptr(0))?.remove(0),
             None => self.thread_pointer(),
         };
-        Ok(self.binary(Add, &thread, &address))
+        if self.context.backend.platform().thread_copies.is_none() {
+            return Ok(self.binary(Add, &thread, &address));
+        }
+        let module = self.context.module;
+        let variable = module.globals[id].variable().ok_or("a thread-local alias")?;
+        let offset = self.with_number(Mul, &thread, crate::data::size_of(&module.layout, &variable.ty)? as i64);
+        Ok(self.binary(Add, &address, &offset))
     }
 
     pub(super) fn symbol(&mut self, global: Kind) -> Operand {

@@ -17,7 +17,7 @@ impl Translator<'_> {
             self.new_object(general_len + list.vector_len, backend.stack_alignment(), None)
         } else {
             self.outline.variadic_len = positions.len() as u64 * word_len;
-            self.stack_argument(Slot::Incoming, -(general_len as i64))
+            self.stack_argument(Slot::Incoming, backend.platform().save_area as i64 - general_len as i64)
         };
         for position in positions {
             let word = self.receive(Home::Register(position), Extension::Any);

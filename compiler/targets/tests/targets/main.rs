@@ -6,3 +6,4 @@ mod riscv;
 mod support;
 mod systemz;
 mod x86;
+mod xcore;

@@ -19,10 +19,13 @@ impl Llc {
         Ok(Some(Self { program, arguments: arguments.clone() }))
     }
 
-    /// It reads IR on standard input, and prints an object.
-    pub(super) fn command(&self) -> Command {
+    /// It reads the IR on standard input, and prints an object, or assembly for a target that it cannot encode.
+    pub(super) fn command(&self, ir: &str) -> Command {
+        let stated = || ir.lines().find_map(|line| line.strip_prefix("target triple")?.split('"').nth(1));
+        let target = self.arguments.mtriple.as_deref().or_else(stated).and_then(|triple| Target::new(triple, "").ok());
+        let kind = if target.is_none_or(|it| it.has_outside_tools()) { "-filetype=obj" } else { "-filetype=asm" };
         let mut command = Command::new(&self.program);
-        command.args(self.arguments.target_flags()).args(&self.arguments.llc_arg).args(["-filetype=obj", "-o", "-"]);
+        command.args(self.arguments.target_flags()).args(&self.arguments.llc_arg).args([kind, "-o", "-"]);
         // Otherwise private variables and jump tables have no symbols.
         command.arg("-save-temp-labels");
         command

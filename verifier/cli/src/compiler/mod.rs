@@ -114,7 +114,7 @@ impl Compiler {
     fn invocation(&self, text: &str) -> Result<Invocation> {
         let words = match self {
             Self::Opt(opt) => return Ok(Invocation { command: opt.command(&["-S"]), folder: None }),
-            Self::Llc(llc) => return Ok(Invocation { command: llc.command(), folder: None }),
+            Self::Llc(llc) => return Ok(Invocation { command: llc.command(text), folder: None }),
             Self::Command(words) => words,
         };
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;

@@ -145,7 +145,7 @@ impl lockstep_difftest::Compiler for UnderTest {
         if let Some((target, _)) = self.target {
             let driven = Driven::new(module, target).map_err(Failure::Rejected)?;
             let object = self.output(&driven.module.to_string(), haste)?;
-            let code = MachineCode::new(driven, target, object);
+            let code = MachineCode::from_outside(driven, target, object).map_err(Failure::Rejected)?;
             code.program().map_err(|message| self.blamed(Fault::symptom(Kind::IllFormed, &message)))?;
             return Ok(Compiled { code: Some(code), ..Compiled::default() });
         }

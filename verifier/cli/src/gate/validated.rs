@@ -1,4 +1,5 @@
-//! The gate for encoded bytes: those of a corpus are proved against their IR.
+//! The gate for encoded bytes: those of a corpus are proved against their IR, but for what uses thread-local variables
+//! on a target where those have no model.
 
 use super::{Finding, Session};
 use crate::load::Source;
@@ -19,6 +20,9 @@ pub(super) fn gate(session: &Session<'_>, target: Target) -> Result<Vec<Finding>
     };
     let modules: Vec<(Module, String)> = CORPUS.files().map(parse).collect::<Result<_>>()?;
     let mut findings = Vec::new();
+    let has_copies = target.backend().platform().thread_copies.is_some();
+    let counts =
+        |verdict: &Verdict| !(has_copies && matches!(verdict, Verdict::Unsupported(it) if it.contains("thread-local")));
     for sample in Target::samples().filter(|sample| sample.with_all_features() == target) {
         let compiler = Compiler::new(sample.backend());
         for (module, file) in &modules {
@@ -28,7 +32,13 @@ pub(super) fn gate(session: &Session<'_>, target: Target) -> Result<Vec<Finding>
             findings.extend(session.map(&Vec::from_iter(code.driven.functions()), |name| {
                 Finding::timed("code", &file, name, || program.check(&mut session.workers.checker(), id(name)))
             }));
-            let data = program.variable_findings().iter().fold(Verdict::Proved, |all, (_, it)| all.worse(it.clone()));
+            findings.retain(|finding| counts(&finding.verdict));
+            let data = program
+                .variable_findings()
+                .iter()
+                .map(|(_, it)| it.clone())
+                .filter(counts)
+                .fold(Verdict::Proved, Verdict::worse);
             findings.push(Finding::timed("data", &file, "", || data));
         }
     }

@@ -14,3 +14,4 @@ mod run;
 mod solver;
 mod support;
 mod systemz;
+mod xcore;

@@ -20,7 +20,7 @@ const TIME_LIMIT: Duration = Duration::from_millis(50);
 
 static TARGETS: LazyLock<Vec<Target>> = LazyLock::new(|| Target::samples().collect());
 
-/// What decodes encodes to the same bytes, and prints as text that assembles to the same instruction.
+/// What decodes encodes to the same bytes or to a synonym, and prints as text that assembles to the same instruction.
 pub fn decode(bytes: &[u8]) -> Result<(), Violation> {
     for (name, target) in Target::all() {
         let (isa, mut rest) = (target.backend(), bytes);
@@ -35,7 +35,11 @@ pub fn decode(bytes: &[u8]) -> Result<(), Violation> {
             let wrong = |what: &str| {
                 Violation::new(Kind::IllFormed, format!("{name}: {what}"), format!("{encoding:02x?}: {text}"))
             };
-            if isa.encode(&inst, None, 0).ok().is_none_or(|encoded| encoded.bytes[..] != *encoding) {
+            let is_synonym = |bytes: &[u8]| {
+                let again = isa.has_synonyms().then(|| isa.decode(bytes).0).flatten();
+                again.is_some_and(|again| isa.print(&again, &Unit::default()) == text)
+            };
+            if !isa.encode(&inst, None, 0).is_ok_and(|it| it.bytes[..] == *encoding || is_synonym(&it.bytes)) {
                 return Err(wrong("an instruction does not encode to the bytes that it came from"));
             }
             let row = inst.row;
@@ -51,7 +55,7 @@ pub fn decode(bytes: &[u8]) -> Result<(), Violation> {
             }
             let assembled =
                 assembly::read(&text, isa).and_then(|unit| Ok(Image::new(&unit, isa)?.sections.remove(0).bytes));
-            if assembled.map_err(|error| error.message) != shortest {
+            if !assembled.as_deref().is_ok_and(is_synonym) && assembled.map_err(|error| error.message) != shortest {
                 return Err(wrong("an instruction's text assembles to another"));
             }
         }

@@ -55,6 +55,20 @@ impl<'g> Lifter<'_, 'g> {
                 }
             }
             Routine::Move { name, align } => drop(self.move_bytes(name, &words, align)?),
+            Routine::LoadWord | Routine::StoreWord => {
+                // The routine may use its own part of the stack first.
+                self.require_frame(true)?;
+                self.clobber(0)?;
+                let places: Vec<_> = (0..self.word_len()).map(|at| words[0].add(&self.number(at))).collect();
+                if matches!(routine, Routine::LoadWord) {
+                    results.push(Datum::join(&Vec::from_iter(places.into_iter().map(|at| self.load_from(at, 1)))));
+                } else {
+                    places
+                        .into_iter()
+                        .zip(0..)
+                        .for_each(|(at, index)| self.store_to(at, words[1].extract(8 * index, 8)));
+                }
+            }
             Routine::Fill { takes_byte, align } => {
                 let byte = if takes_byte { words[2] } else { self.number(0) };
                 self.move_bytes("memset", &[words[0], byte, words[1]], align)?;

@@ -57,8 +57,11 @@ impl<'g> Lifter<'_, 'g> {
     }
 
     pub(super) fn thread_pointer(&self) -> Datum<'g> {
-        let thread = self.job.program.backend().registers().thread;
-        self.preserved.iter().find(|(number, _)| *number == thread).expect("it is fixed").1
+        self.on_entry(self.job.program.backend().registers().thread)
+    }
+
+    pub(super) fn on_entry(&self, fixed: u8) -> Datum<'g> {
+        self.preserved.iter().find(|(number, _)| *number == fixed).expect("it is fixed").1
     }
 
     fn stack_guard(&mut self) -> Datum<'g> {

@@ -63,7 +63,9 @@ impl<'g> Lifter<'_, 'g> {
     pub(super) fn symbol_value(&mut self, origin: Origin, is_thread_offset: bool) -> Fallible<Datum<'g>> {
         let is_thread_local =
             matches!(origin, Origin::Global(id) if self.module.globals[id].details.thread_local.is_some());
-        if is_thread_local != is_thread_offset {
+        if is_thread_local && self.platform.thread_copies.is_some() {
+            return Err("a thread-local variable".into());
+        } else if is_thread_local != is_thread_offset {
             return Err("a relocation that disagrees with its symbol on being thread-local".into());
         }
         let address = self.base(Base::Symbol(origin));
@@ -137,6 +139,11 @@ impl<'g> Lifter<'_, 'g> {
             Referent::Symbol | Referent::ThreadOffset => {
                 self.note_addend(at, relocation, origin, addend)?;
                 (self.symbol_value(origin, referent == Referent::ThreadOffset)?, self.alignment(Base::Symbol(origin)))
+            }
+            Referent::OffsetFrom(register) => {
+                self.note_addend(at, relocation, origin, addend)?;
+                let align = self.alignment(Base::Symbol(origin)).min(self.word_len() as u64);
+                (self.symbol_value(origin, false)?.sub(&self.on_entry(register)), align)
             }
             Referent::Slot | Referent::ThreadSlot if addend == 0 => (self.base(Base::Slot(referent, origin)), 1),
             _ => return Err("an addend on an entry of the global offset table".into()),

@@ -154,6 +154,7 @@ impl<'g> Lifter<'_, 'g> {
             Control::Jump(target) | Control::Return(target) if let Some(successors) = self.jump_within(target) => {
                 successors
             }
+            Control::Jump(target) if let Some(successors) = self.jump_into_run(target, next) => successors,
             Control::Return(target) => self.leave(target)?,
             Control::Jump(target) if target == self.bases[&Base::Return] => self.leave(target)?,
             Control::Jump(target) => self.tail_call(target)?,
@@ -184,6 +185,27 @@ impl<'g> Lifter<'_, 'g> {
         let (choice, labels) = self.choices.get(&index.filter(|_| is_table_entry)?)?.clone();
         let cases = labels[1..].iter().map(|&label| self.number(label as i64).operand());
         let operands = [choice.operand()].into_iter().chain(cases).collect();
+        self.show(None);
+        Some(self.end_block(Opcode::Switch, operands, &labels))
+    }
+
+    /// A jump by a variable distance to one of the like instructions that follow it, which serve as a table.
+    fn jump_into_run(&mut self, target: Datum<'g>, first: u64) -> Option<Vec<u64>> {
+        let (job, located) = (self.job, self.emitter.locate(target.term)?);
+        located.index.filter(|_| located.base == Base::Symbol(Origin::Code(job.section)) && first < job.code.end)?;
+        let shape = |offset: u64| {
+            let bytes = &job.program.object.sections[job.section].bytes[offset as usize..];
+            let (inst, len) = job.program.backend().decode(bytes);
+            Some((inst?.row, len))
+        };
+        let entry @ (_, len) = shape(first)?;
+        let labels: Vec<_> = (first..job.code.end).step_by(len).take_while(|&at| shape(at) == Some(entry)).collect();
+        let distance = target.sub(&self.code_address(first));
+        let is_entry = distance.urem(&self.number(len as i64)).equals_zero();
+        let is_inside = distance.ult(&self.number((labels.len() * len) as i64));
+        self.require(is_inside.and(&is_entry), "a jump is not seen to stay in its table", false);
+        let cases = labels[1..].iter().map(|&label| self.number((label - first) as i64).operand());
+        let operands = [distance.operand()].into_iter().chain(cases).collect();
         self.show(None);
         Some(self.end_block(Opcode::Switch, operands, &labels))
     }
