@@ -210,6 +210,59 @@ define void @copy_goes_from_the_left(ptr %p) {
 }
 ;| mvc 1(2,%r2), 0(%r2); br %r14
 
+; expect: proved
+define void @long_copy(ptr %to, ptr %from) {
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 200, i1 false)
+  ret void
+}
+;| mvc 0(200,%r2), 0(%r3); br %r14
+
+; expect: unknown
+define void @long_copy_is_no_move(ptr %to, ptr %from) {
+  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 200, i1 false)
+  ret void
+}
+;| mvc 0(200,%r2), 0(%r3); br %r14
+
+; expect: proved
+define void @compare_and_trap(i32 %x) {
+entry:
+  %c = icmp slt i32 %x, 5
+  br i1 %c, label %trap, label %end
+trap:
+  call void @llvm.trap()
+  unreachable
+end:
+  ret void
+}
+;| citl %r2, 5; br %r14
+
+; expect: proved
+define void @branch_to_trap(i32 %x) {
+entry:
+  %c = icmp slt i32 %x, 5
+  br i1 %c, label %trap, label %end
+trap:
+  call void @llvm.trap()
+  unreachable
+end:
+  ret void
+}
+;| chi %r2, 5; jl .+2; br %r14
+
+; expect: refuted
+define void @traps_too_often(i32 %x) {
+entry:
+  %c = icmp slt i32 %x, 5
+  br i1 %c, label %trap, label %end
+trap:
+  call void @llvm.trap()
+  unreachable
+end:
+  ret void
+}
+;| citle %r2, 5; br %r14
+
 ; expect: refuted division overflows
 define i64 @dividend_has_two_registers(i64 %x, i64 %y) {
   %r = udiv i64 %x, %y

@@ -6,7 +6,7 @@ use super::{
     field::{self, Kind},
 };
 use lockstep_bits::{Bits, Op as Primitive, Word};
-use lockstep_codegen::{Control, Processor, Stop};
+use lockstep_codegen::{Control, Processor, Run, Stop};
 
 /// The number of the first floating-point register, for a [`Processor`].
 pub const FLOATS: u8 = 32;
@@ -64,6 +64,7 @@ pub enum Action {
     TestMask,
     Branch,
     CompareBranch,
+    CompareTrap,
     Count,
     Call,
     SystemCall,
@@ -106,7 +107,7 @@ enum Operand<W> {
 }
 
 /// One instruction as it runs.
-pub(super) struct Run<'a, P: Processor> {
+pub(super) struct Step<'a, P: Processor> {
     processor: &'a mut P,
     row: &'static Row,
     operands: Vec<Operand<P::Word>>,
@@ -165,7 +166,7 @@ impl Action {
     }
 }
 
-impl<'a, W: Word, P: Processor<Word = W>> Run<'a, P> {
+impl<'a, W: Word, P: Processor<Word = W>> Step<'a, P> {
     /// Computes each address, before anything is changed.
     pub fn new(processor: &'a mut P, row: &'static Row, pc: &W, mut values: &[Value<W>]) -> Self {
         let (mut operands, mut length) = (Vec::new(), 0);
@@ -265,10 +266,10 @@ impl<'a, W: Word, P: Processor<Word = W>> Run<'a, P> {
         }
     }
 
-    /// Whether a conditional branch or store happens.
+    /// Whether a conditional branch, store or trap happens.
     pub fn condition(&mut self) -> W {
         match self.row.action {
-            Action::CompareBranch => {
+            Action::CompareBranch | Action::CompareTrap => {
                 let (a, b) = (self.source(0), self.source(1));
                 Code::of_comparison(&a, &b, self.row.views[0].is_signed).is_in(&self.read(2))
             }
@@ -277,10 +278,11 @@ impl<'a, W: Word, P: Processor<Word = W>> Run<'a, P> {
         }
     }
 
-    /// A branch or a store that has a condition is taken to meet it. `next` is the address of the next instruction.
+    /// A branch, a store or a trap that has a condition is taken to meet it. `next` is the address of the next instruction.
     pub fn run(mut self, next: &W) -> Result<Control<W>, Stop> {
         match self.row.action {
             Action::SystemCall => return Err(Stop::SystemCall),
+            Action::CompareTrap => return Err(Stop::Trap),
             Action::Nothing => {}
             Action::Branch | Action::CompareBranch => return Ok(Control::Jump(self.read(self.operands.len() - 1))),
             Action::Count => {
@@ -473,6 +475,11 @@ impl<'a, W: Word, P: Processor<Word = W>> Run<'a, P> {
     fn on_bytes(&mut self) {
         let [first, second] = [0, 1].map(|position| self.address(position).expect("an address"));
         let (action, clears) = (self.row.action, self.row.action == Action::Bytes(Bitwise::Xor) && first == second);
+        // A long copy is proved sooner in one piece, unless it is seen to repeat its own bytes.
+        let may_repeat = first.sub(&second).known().is_some_and(|distance| distance.low_u64() < self.length as u64);
+        if action == Action::CopyBytes && self.length > 8 && !may_repeat {
+            return self.processor.repeat(&first, Run::Copy { from: second, unit: 1 }, &first.number(self.length));
+        }
         let (mut results, mut others) = (Vec::new(), Vec::new());
         for offset in 0..self.length {
             let [to, from] = [&first, &second].map(|start| start.add(&start.number(offset)));

@@ -2,7 +2,7 @@
 
 use super::{
     Action, Kind, LINK, Op, Row,
-    action::{Run, Value},
+    action::{Step, Value},
     condition::ALWAYS,
     relocation,
 };
@@ -37,31 +37,34 @@ pub(super) fn execute<P: Processor>(
             processor.set_register(link, next);
             return Ok(Control::Next);
         }
-        // Compilers trap by jumping to this instruction's second half, which is no instruction.
-        (Op::Brc, [Arg::Imm(ALWAYS), Arg::Imm(2)]) if patch.is_none() => return Err(Stop::Trap),
         _ => {}
     }
-    let mut run = Run::new(processor, row, pc, &values);
-    if !matches!(row.action, Action::Branch | Action::CompareBranch | Action::StoreIf) {
-        return run.run(&next);
+    let mut step = Step::new(processor, row, pc, &values);
+    if !matches!(row.action, Action::Branch | Action::CompareBranch | Action::CompareTrap | Action::StoreIf) {
+        return step.run(&next);
     }
-    let condition = run.condition();
+    let condition = step.condition();
+    // Compilers trap by jumping to this instruction's second half, which is no instruction.
+    let is_trap = row.op == Op::Brc && inst.args[1] == Arg::Imm(2) && patch.is_none();
     let is_return = matches!(
         inst.args[..],
         [_, Arg::Reg(LINK)] | [_, Arg::Reg(LINK), Arg::Imm(0), Arg::Reg(0)] | [_, _, _, Arg::Reg(LINK), Arg::Imm(0)]
     );
-    Ok(match run {
+    Ok(match step {
         _ if condition.is_false() => Control::Next,
-        _ if condition.is_true() => match run.run(&next)? {
+        _ if condition.is_true() && is_trap => return Err(Stop::Trap),
+        _ if condition.is_true() => match step.run(&next)? {
             Control::Jump(target) if is_return && row.op != Op::Bic => Control::Return(target),
             control => control,
         },
-        _ if last.kind == Kind::Relative => Control::Branch { condition, target: run.run(&next)?.destination(next) },
+        _ if last.kind == Kind::Relative && !is_trap => {
+            Control::Branch { condition, target: step.run(&next)?.destination(next) }
+        }
         _ => Control::Guarded { condition, inst: unconditional(inst) },
     })
 }
 
-/// What a conditional branch or store does if its condition holds.
+/// What a conditional branch, store or trap does if its condition holds.
 fn unconditional(inst: &Inst) -> Inst {
     let mut inst = inst.clone();
     let position = Row::at(inst.row).format.iter().position(|field| field.is_mask()).expect("it has a condition");

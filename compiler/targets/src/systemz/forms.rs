@@ -4,7 +4,7 @@
 use super::{
     Action::{self, *},
     Field, Kind, Op, ROWS, Row,
-    action::{Run, Value},
+    action::{Step, Value},
     condition::{ALWAYS, Code},
     execute::execute,
     field::operands,
@@ -240,11 +240,11 @@ impl<W: Word> Trial<W> {
             });
         }
         values.resize(row.format.len(), Value::Number(zero.clone()));
-        let mut run = Run::new(&mut self, row, &zero, &values);
-        let effect = match (form.gives, form.access.and_then(|position| run.address(position))) {
-            (Gives::Branch, _) => Effect::Branch { condition: run.condition(), target: zero },
+        let mut step = Step::new(&mut self, row, &zero, &values);
+        let effect = match (form.gives, form.access.and_then(|position| step.address(position))) {
+            (Gives::Branch, _) => Effect::Branch { condition: step.condition(), target: zero },
             (Gives::Register, Some(address)) if row.action == MoveIf => Effect::LoadIf {
-                condition: run.condition(),
+                condition: step.condition(),
                 address,
                 len: row.views[1].size(),
                 old: operands[0].clone(),
@@ -253,7 +253,7 @@ impl<W: Word> Trial<W> {
                 Effect::Load { address, len: row.views[1].size(), signed: row.views[1].is_signed }
             }
             (gives, _) => {
-                drop(run.run(&zero));
+                drop(step.run(&zero));
                 match gives {
                     Gives::Register => Effect::Write(self.register(1)),
                     Gives::Flags => Effect::Write(Code::read(&mut self).number().resize(64)),

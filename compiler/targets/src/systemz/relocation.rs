@@ -53,6 +53,7 @@ pub(super) fn fixup(ty: RelocationType) -> Option<Fixup> {
         R_390_PC16DBL | R_390_PLT16DBL | R_390_PC32DBL | R_390_PLT32DBL => operand(Referent::Symbol),
         R_390_GOTENT => operand(Referent::Slot),
         R_390_TLS_IEENT => operand(Referent::ThreadSlot),
+        R_390_PC32 => Fixup::Field { referent: Referent::Symbol, is_relative: true, len: 4, slack: [0, 0] },
         R_390_32 => Fixup::Datum { len: 4 },
         R_390_64 => Fixup::Datum { len: 8 },
         _ => return None,
@@ -61,8 +62,7 @@ pub(super) fn fixup(ty: RelocationType) -> Option<Fixup> {
 
 pub(super) fn apply(ty: RelocationType, bytes: &mut [u8], value: u64) -> Option<()> {
     match ty {
-        // Unwind tables have these, and nothing that runs reads those.
-        R_390_PC32 => {}
+        R_390_PC32 => bytes[..4].copy_from_slice(&value.to_be_bytes()[4..]),
         R_390_TLS_LE64 => bytes[..8].copy_from_slice(&value.to_be_bytes()),
         _ => {
             let (bits, distance) = (field_bits(ty)?, value as i64);

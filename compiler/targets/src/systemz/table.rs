@@ -474,6 +474,14 @@ instructions! {
     Cgib       "cgib"    0xecfc RIS          CompareBranch  [SG SG G AT];
     Clib       "clib"    0xecff RIS_U        CompareBranch  [W W G AT];
     Clgib      "clgib"   0xecfd RIS_U        CompareBranch  [G G G AT];
+    Crt        "crt"     0xb972 RRF_TRAP     CompareTrap    [SW SW G];
+    Cgrt       "cgrt"    0xb960 RRF_TRAP     CompareTrap    [SG SG G];
+    Clrt       "clrt"    0xb973 RRF_TRAP     CompareTrap    [W W G];
+    Clgrt      "clgrt"   0xb961 RRF_TRAP     CompareTrap    [G G G];
+    Cit        "cit"     0xec72 RIE_TRAP     CompareTrap    [SW SW G];
+    Cgit       "cgit"    0xec70 RIE_TRAP     CompareTrap    [SG SG G];
+    Clfit      "clfit"   0xec73 RIE_TRAP_U   CompareTrap    [W W G];
+    Clgit      "clgit"   0xec71 RIE_TRAP_U   CompareTrap    [G G G];
     Svc        "svc"     0x0a   I            SystemCall     [G];
 }
 

@@ -6,6 +6,9 @@ use lockstep_bits::{Bits, Op, Word};
 use lockstep_codegen::{Home, Passed, Placement, Routine, Run};
 use lockstep_targets::runtime::Helper;
 
+/// A copy of so many units may reach the words of the frame that are kept like registers.
+const MAX_UNROLLED: u64 = 256;
+
 impl<'g> Lifter<'_, 'g> {
     /// Gives whether it may return, or `None` if the name is no helper's.
     pub(super) fn call_helper(&mut self, name: &str) -> Fallible<Option<bool>> {
@@ -110,6 +113,15 @@ impl<'g> Lifter<'_, 'g> {
 
     /// A string instruction, where it does what `memset` or `memmove` does.
     pub(super) fn store_run(&mut self, to: Datum<'g>, run: Run<Datum<'g>>, count: Datum<'g>) {
+        if let (&Run::Copy { from, unit }, Some(count @ ..=MAX_UNROLLED)) = (&run, count.known().and_then(Bits::to_u64))
+            && (self.is_cell(to) || self.is_cell(from))
+        {
+            for offset in (0..count as i64).map(|index| to.number(index * i64::from(unit))) {
+                let value = self.load_from(from.add(&offset), unit.into());
+                self.store_to(to.add(&offset), value);
+            }
+            return;
+        }
         let len = count.mul(&count.number(run.unit().into()));
         let is_short = count.ule(&count.number(-1).udiv(&count.number(run.unit().into())));
         self.require(is_short, "a string instruction goes all around memory", true);

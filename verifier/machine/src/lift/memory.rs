@@ -184,6 +184,13 @@ impl<'g> Lifter<'_, 'g> {
             .into()
     }
 
+    pub(super) fn is_cell(&self, address: Datum<'g>) -> bool {
+        let Some(Located { base: Base::Area(area), offset, index: None }) = self.emitter.locate(address.term) else {
+            return false;
+        };
+        area != 0 || !self.regions.iter().any(|region| region.bytes.contains(&offset))
+    }
+
     /// The parts of words that hold an access, the least significant first. `None` if it goes to memory.
     fn cells(&mut self, address: Datum<'g>, len: u64, kind: Use) -> Option<Vec<Slice>> {
         let located = self.emitter.locate(address.term);

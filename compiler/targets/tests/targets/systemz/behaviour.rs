@@ -16,7 +16,6 @@ const CASES_PER_ROW: usize = 24;
 const WORDS: usize = 21;
 /// Points to the record, and is no operand.
 const CURSOR: Arg = Arg::Reg(13);
-const FLOATING_POINT_EXCEPTION: i32 = 8;
 
 fn number(arg: Arg) -> i64 {
     match arg {
@@ -138,7 +137,7 @@ fn linked(bench: &Bench, text: &str) -> Emulator<SystemZ> {
 #[test]
 fn each_row_behaves_as_in_qemu() {
     let (bench, random, mut cases) = (Bench::new(), &mut SmallRng::seed_from_u64(4), Vec::new());
-    for row in ROWS.iter().filter(|row| row.op != Op::Svc) {
+    for row in ROWS.iter().filter(|row| row.op != Op::Svc && row.action != Action::CompareTrap) {
         let usable = std::iter::repeat_with(|| instance(row, random)).filter(|inst| is_usable(row, inst));
         for inst in usable.take(CASES_PER_ROW).collect::<Vec<_>>() {
             cases.push(case(row, inst, cases.len(), random));
@@ -196,11 +195,30 @@ fn a_division_traps_just_where_it_does_in_qemu() {
         ("lghi %r0, 7; lghi %r4, 7; dlgr %r0, %r4", true),
         ("lghi %r0, 7; lghi %r4, 8; dlgr %r0, %r4", false),
     ] {
-        let bench = Bench::new();
-        let mut emulator = linked(&bench, &format!("{setting}; lghi %r2, 0; svc 1"));
-        let stop = std::iter::repeat_with(|| emulator.step()).find_map(Result::err);
-        assert_eq!(stop, Some(if traps { Stop::Trap } else { Stop::SystemCall }), "{setting}");
-        let signal = bench.output(&format!("{} rows", qemu(SystemZ::Z15))).status.signal();
-        assert_eq!(signal, traps.then_some(FLOATING_POINT_EXCEPTION), "{setting}");
+        assert_eq!(both_trap(setting), traps, "{setting}");
     }
+}
+
+/// Between them, the two numbers tell each width and each sign from the others.
+#[test]
+fn a_comparison_traps_just_where_it_does_in_qemu() {
+    let mut traps = 0;
+    for row in ROWS.iter().filter(|row| row.action == Action::CompareTrap) {
+        let other = if row.format[1].is_register() { "%r3" } else { "5" };
+        for number in ["llihl %r2, 1; iilf %r2, 0xffffffff", "llihh %r2, 0x8000"] {
+            traps += usize::from(both_trap(&format!("{number}; lghi %r3, 5; {}l %r2, {other}", row.name)));
+        }
+    }
+    assert_eq!(traps, 8);
+    assert!(both_trap("cgr %r2, %r2; je .+2") && !both_trap("cgr %r2, %r2; jne .+2"));
+}
+
+/// The emulator and QEMU must agree.
+fn both_trap(code: &str) -> bool {
+    let bench = Bench::new();
+    let mut emulator = linked(&bench, &format!("{code}; lghi %r2, 0; svc 1"));
+    let stop = std::iter::repeat_with(|| emulator.step()).find_map(Result::err);
+    let traps = bench.output(&format!("{} rows", qemu(SystemZ::Z15))).status.signal().is_some();
+    assert_eq!(stop, Some(if traps { Stop::Trap } else { Stop::SystemCall }), "{code}");
+    traps
 }
