@@ -39,7 +39,7 @@ fn compiled(text: &str, triple: &str) -> (MachineCode, Checker) {
 #[test]
 fn no_mutant_that_qemu_shows_wrong_is_proved() {
     let function = "checksum";
-    for triple in ["riscv32", "riscv64", "aarch64", "x86_64"] {
+    for triple in ["riscv32", "riscv64", "aarch64", "x86_64", "s390x"] {
         let ((code, mut checker), mut wrong) = (compiled(CHECKSUM, triple), 0);
         let qemu = Qemu { program: format!("qemu-{triple}").into(), linker: "ld.lld-22".into() };
         assert_eq!(code.run_under(&qemu, function, RUNS, 0), Trial::Agreed, "this test needs qemu-user and lld-22");

@@ -50,7 +50,9 @@ fn list(code: &[u8], mut address: u64, labels: &Notes, relocations: &Notes, isa:
         let (encoding, rest) = bytes.split_at(len.min(bytes.len()));
         let encoding: String = encoding.iter().map(|byte| format!("{byte:02x} ")).collect();
         let inst = inst.map_or("<unknown>".into(), |inst| isa.print(&inst, &unit));
-        let [labels, note] = [labels, relocations].map(|notes| notes.get(&address).map_or("", String::as_str));
+        let labels = labels.get(&address).map_or("", String::as_str);
+        let within = relocations.range(address..address.saturating_add(len as u64));
+        let note: String = within.map(|(_, note)| note.as_str()).collect();
         text += &format!("{labels}{address:8x}:  {encoding:<13}{inst}{note}\n");
         (bytes, address) = (rest, address.wrapping_add(len as u64));
     }

@@ -326,7 +326,7 @@ impl<'a> Translator<'a> {
                 }
                 Placement::Reference(home) => {
                     let size = u64::from(self.dag.promoted(self.dag.width(value)) / 8);
-                    let copy = self.new_object(size, size, None);
+                    let copy = self.new_object(size, size.min(backend.stack_alignment()), None);
                     let bytes = self.advanced(&copy, backend.offset_in_copy(self.dag.width(value)));
                     self.store(&bytes, value);
                     (Operands::from_elem(copy.address, 1), std::slice::from_ref(home))

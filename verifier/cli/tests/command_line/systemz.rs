@@ -22,7 +22,8 @@ fn a_rule_moves_only_a_movable_load() {
 fn the_code_of_both_compilers_is_proved() {
     let source = "@g = external global i32
         define signext i32 @f(i32 %x, i64 %y) {
-          %loaded = load i32, ptr @g  %c = icmp ult i64 %y, 9  %r = select i1 %c, i32 %x, i32 %loaded  ret i32 %r }";
+          %loaded = load i32, ptr @g  %c = icmp ult i64 %y, 9  %r = select i1 %c, i32 %x, i32 %loaded  ret i32 %r }
+        define i128 @wide(i128 %x, i128 %y) { %r = sdiv i128 %x, %y  ret i128 %r }";
     let folder = Folder::with(&[("f.ll", source)]);
     folder.run("check f.ll --llc=llc-22 --mtriple=s390x-linux-gnu --llc-arg=-mcpu=z196").exits(0);
     folder.run("compile f.ll --mtriple=s390x --validate -o f.o").exits(0);
