@@ -40,14 +40,15 @@ SUPPORT = """
 declare i64 @write(i32, ptr, i64)
 declare i32 @fork()
 declare i32 @wait(ptr)
-declare i32 @ualarm(i32, i32)
+@drv.one_second = constant [2 x i64] [i64 1, i64 1]
+declare i32 @setrlimit(i32, ptr)
 declare void @_exit(i32)
 define void @drv.live(ptr %life) {
   %child = call i32 @fork()
   %is_child = icmp eq i32 %child, 0
   br i1 %is_child, label %live, label %wait
 live:
-  call i32 @ualarm(i32 900000, i32 0)
+  call i32 @setrlimit(i32 0, ptr @drv.one_second) ; Of processor time.
   call void %life()
   call i64 @write(i32 1, ptr @drv.end, i64 12)
   call void @_exit(i32 0)
@@ -195,7 +196,9 @@ def visible_mutants(lli: str, source: Path) -> Iterator[Mutant]:
     agreed = [number for number, (old, new) in pairs if old == new and old.endswith(END)]
     for mutant in candidates if agreed else []:
         actual = driver.run(lli, mutant.text)
-        if len(actual) == len(expected) and any(actual[number] != expected[number] for number in agreed):
+        differing = [it for it in agreed if len(actual) == len(expected) and actual[it] != expected[it]]
+        again = driver.run(lli, mutant.text) if differing else []
+        if any(again[number : number + 1] == [actual[number]] for number in differing):
             yield mutant
 
 
