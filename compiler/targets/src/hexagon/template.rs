@@ -100,7 +100,7 @@ pub(super) fn scan(template: &str) -> Result<(String, Vec<Hole>), String> {
     let (mut text, mut holes, mut rest) = (String::new(), Vec::new(), template.trim());
     while let Some(first) = rest.chars().next() {
         let (word, after) = split_word(rest);
-        let (class, hole, after) = match word.as_bytes() {
+        let (class, hole, after) = match *word.as_bytes() {
             _ if let Some(after) = rest.strip_prefix("@r") => {
                 (Class::Label, Hole::Number { name: b'r', shift: 2, extension: Extension::Optional }, after)
             }
@@ -111,10 +111,10 @@ pub(super) fn scan(template: &str) -> Result<(String, Vec<Hole>), String> {
             _ if let Some((class, number, after)) = register::take(rest) => {
                 (class, Hole::Fixed(Arg::Reg(number)), after)
             }
-            &[kind @ (b'R' | b'N'), letter] => (Class::Word, Hole::Register(kind, letter), after),
-            &[kind @ (b'M' | b'C'), letter] => (Class::Control, Hole::Register(kind, letter), after),
-            &[b'P', letter] => (Class::Predicate, Hole::Register(b'P', letter), after),
-            &[b'R', letter, again] if letter == again => (Class::Pair, Hole::Pair(letter), after),
+            [kind @ (b'R' | b'N'), letter] => (Class::Word, Hole::Register(kind, letter), after),
+            [kind @ (b'M' | b'C'), letter] => (Class::Control, Hole::Register(kind, letter), after),
+            [b'P', letter] => (Class::Predicate, Hole::Register(b'P', letter), after),
+            [b'R', letter, again] if letter == again => (Class::Pair, Hole::Pair(letter), after),
             _ if word != "I" && word.contains(|it: char| it.is_ascii_uppercase()) => {
                 return Err(format!("there is no operand `{word}`"));
             }

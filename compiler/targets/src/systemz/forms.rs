@@ -93,7 +93,7 @@ impl Form {
             _ if [Kind::Pair, Kind::Float, Kind::Access, Kind::Relative].into_iter().any(has) => return None,
             (Compare | TestMask, None) => (Gives::Flags, false),
             (Store | StoreReversed, _) | (Move, Some(0)) => (Gives::Nothing, false),
-            (Move, Some(_)) if is_whole && row.views[1].bits % 8 == 0 => (Gives::Register, false),
+            (Move, Some(_)) if is_whole && row.views[1].bits.is_multiple_of(8) => (Gives::Register, false),
             (MoveIf, _) if row.views[0].low == 0 => (Gives::Register, true),
             (_, Some(_)) => return None,
             (Insert | InsertTested | Selected(_), _) => (Gives::Register, true),

@@ -2,6 +2,8 @@
 //!
 //! The instructions on ports, channels, threads, events and the kernel's state have no rows.
 
+#![expect(clippy::unusual_byte_groupings, reason = "the digits of an opcode are grouped by its fields")]
+
 use super::{
     CP, DP, ID, R11, SP,
     format::{

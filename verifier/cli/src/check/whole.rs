@@ -101,6 +101,6 @@ impl Session<'_> {
             };
             row.evidence = Evidence::of(&row.verdict, subjects);
         }
-        Row { pass: Some(pass).filter(|_| !row.verdict.holds()), ..row }
+        Row { pass: (!row.verdict.holds()).then_some(pass), ..row }
     }
 }

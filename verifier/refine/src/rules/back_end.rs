@@ -130,7 +130,7 @@ fn well_formed(rule: &Rule) -> Result<(), Verdict> {
         let is_misplaced = |(position, &operand): (usize, &NodeId)| match node_op(rule, id) {
             Some(NodeOp::Machine(op)) => match op.takes()[position] {
                 Takes::Immediate if op.gives == Gives::Relocation || rule[operand].is_constant => false,
-                Takes::Segment if rule.show(operand).to_string() == "0" => false,
+                Takes::Segment if rule.show(operand) == "0" => false,
                 // In a pattern a variable stands for whatever the instruction takes, and elsewhere for the same.
                 takes if rule[operand].kind == Kind::Variable => {
                     takes == Takes::Immediate || !is_held_as(rule, operand, takes)

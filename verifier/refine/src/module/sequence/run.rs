@@ -37,6 +37,14 @@ pub(super) struct Event {
     pub memory: Vec<Seen>,
 }
 
+/// An action that has not ended.
+struct UnderWay {
+    shown: String,
+    calls_out: usize,
+    /// As in [`Action::Call`].
+    inside: Option<(usize, Box<Action>)>,
+}
+
 #[derive(Default)]
 pub(super) struct Record {
     pub events: Vec<Event>,
@@ -54,8 +62,7 @@ pub(super) struct Record {
     handlers: Vec<(GlobalId, Vec<Lanes<Concrete>>)>,
     /// The last stands for the memory at address 0.
     buffers: Vec<Lane<Concrete>>,
-    /// For each call under way: as it is shown, its calls out so far, and what happens in one of them.
-    active: Vec<(String, usize, Option<(usize, Box<Action>)>)>,
+    active: Vec<UnderWay>,
 }
 
 pub(super) struct Run<'r> {
@@ -119,9 +126,13 @@ impl Outside<'_> {
         shown: &str,
         calls: Vec<(GlobalId, Vec<Lanes<Concrete>>)>,
     ) -> Result<(), Stop> {
-        self.record.borrow_mut().active.push((shown.into(), 0, None));
+        self.begin(shown.into(), None);
         calls.into_iter().try_for_each(|(id, arguments)| interpreter.call_back(id, arguments).map(drop))?;
         self.finish(interpreter, "ends", &[])
+    }
+
+    fn begin(&self, shown: String, inside: Option<(usize, Box<Action>)>) {
+        self.record.borrow_mut().active.push(UnderWay { shown, calls_out: 0, inside });
     }
 
     fn finish(&self, interpreter: &mut Interpreter<'_>, what: &str, result: &[Lane<Concrete>]) -> Result<(), Stop> {
@@ -137,7 +148,7 @@ impl Outside<'_> {
                 let pointer =
                     interpreter.global(module.global(variable).expect("both have it")).map_err(Stop::Unsupported)?;
                 interpreter.store(&pointer, value);
-                self.record.borrow_mut().active.push((action.to_string(), 0, None));
+                self.begin(action.to_string(), None);
                 self.finish(interpreter, "ends", &[])
             }
             Action::Exit => {
@@ -166,7 +177,7 @@ impl Outside<'_> {
                     }
                 };
                 let arguments = arguments.iter().map(argument).collect::<Result<_, _>>().map_err(Stop::Unsupported)?;
-                self.record.borrow_mut().active.push((action.to_string(), 0, inside.clone()));
+                self.begin(action.to_string(), inside.clone());
                 let result = interpreter.call_back(id, arguments)?;
                 self.finish(interpreter, "returns", &result)
             }
@@ -199,7 +210,7 @@ impl Outside<'_> {
             |lane: &Lane<Concrete>| Looker { interpreter, module, handed: &mut record.handed, pointers: 0 }.lane(lane);
         let values = values.iter().map(&mut see).collect();
         let memory = places.iter().map(|place| place.as_ref().map_or(Seen::Unknown, &mut see)).collect();
-        let (during, depth) = (record.active.last()?.0.clone(), record.active.len());
+        let (during, depth) = (record.active.last()?.shown.clone(), record.active.len());
         record.events.push(Event { during, depth, what, values, memory });
         (record.events.len() <= MAX_EVENTS).then_some(())
     }
@@ -273,7 +284,7 @@ impl Outside<'_> {
         }
         let inside = {
             let record = &mut *self.record.borrow_mut();
-            let (_, calls_out, inside) = record.active.last_mut()?;
+            let UnderWay { calls_out, inside, .. } = record.active.last_mut()?;
             *calls_out += 1;
             let may_call_back = source.map_or(promises.is_empty(), |it| it.called_back.contains(&count));
             inside

@@ -112,7 +112,7 @@ impl<'m> Offsets<'m> {
                 };
                 let [least, greatest] = [low.clone(), high.sub(&high.number(1))]
                     .map(|it| i128::from(it.resize_signed(64).low_u64() as i64));
-                Some([least, greatest]).filter(|_| low.width() <= 64 && low != high && least <= greatest)
+                (low.width() <= 64 && low != high && least <= greatest).then_some([least, greatest])
             }
             Operand::Local(value) if let Some(&known) = self.known.get(value) => known,
             &Operand::Local(value) => {
@@ -130,8 +130,8 @@ impl<'m> Offsets<'m> {
                 (_, Type::Int(..=64)) => {
                     let mut semantics = Semantics { module: self.module, machine: &mut Folder::default() };
                     let lane = semantics.constant(constant).ok()?.remove(0);
-                    Some([i128::from(lane.bits.resize_signed(64).low_u64() as i64); 2])
-                        .filter(|_| !semantics.machine.has_read_undef)
+                    let value = i128::from(lane.bits.resize_signed(64).low_u64() as i64);
+                    (!semantics.machine.has_read_undef).then_some([value; 2])
                 }
                 _ => None,
             },
