@@ -75,10 +75,6 @@ pub fn root(writer: &mut Writer<'_, '_>) {
 
 /// A pointer to a block of two structs, which is allocated once, or seems to be.
 pub fn allocated(writer: &mut Writer<'_, '_>) {
-    // Two blocks are beyond a proof if one of them vanishes and the other is split.
-    if writer.stays_provable && writer.declares(MALLOC) {
-        return;
-    }
     let global = writer.global("internal global ptr null");
     // A large block is split into fields, and a small one becomes a variable.
     let (ty, size) =

@@ -72,10 +72,6 @@ impl<'w, 'd> Writer<'w, 'd> {
         self.declarations.insert(declaration);
     }
 
-    pub fn declares(&self, declaration: &str) -> bool {
-        self.declarations.contains(declaration)
-    }
-
     /// A function that is complete.
     pub fn define(&mut self, text: &str) {
         self.globals += &format!("{text}\n");
