@@ -498,3 +498,17 @@ define i16 @extends_one_with_zeros(i16 %a, i16 %b) {
   ret i16 %r
 }
 ;| movzwq %di, %rax; movswq %si, %rsi; cqto; idiv %rsi; ret
+
+; expect: unknown wider
+define i48 @widens_and_splits_a_load(ptr %p) {
+  %r = load i48, ptr %p, align 8
+  ret i48 %r
+}
+;| mov (%rdi), %ecx; mov 4(%rdi), %eax; shl $32, %rax; or %rcx, %rax; ret
+
+; expect: refuted outside
+define i48 @loads_past_the_aligned_word(ptr %p) {
+  %r = load i48, ptr %p, align 8
+  ret i48 %r
+}
+;| mov (%rdi), %ecx; mov 8(%rdi), %al; movzwl 4(%rdi), %eax; shl $32, %rax; or %rcx, %rax; ret

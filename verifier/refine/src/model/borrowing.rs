@@ -113,7 +113,12 @@ impl<B: Backend> Execution<'_, '_, B> {
     }
 
     fn is_widened(&self, place: &Place<B::Word>, len: &B::Word) -> bool {
-        let overlaps = |it: &SourceAccess<B::Word>| B::holds(&it.place.address.sub(&place.address).ult(len));
+        // A widened load may then be split, so that a part starts inside the source's or only in the same aligned unit.
+        let overlaps = |it: &SourceAccess<B::Word>| {
+            let is_beside =
+                it.place.address.xor(&place.address).ult(&len.number((it.place.align as i64).min(MAX_LOAD)));
+            B::holds(&it.place.address.sub(&place.address).ult(len).or(&it.holds(&place.address)).or(&is_beside))
+        };
         !B::holds(&self.world.extent(&place.object, 0).contains_range(&place.address, len))
             && self.world.source_accesses.borrow().iter().any(overlaps)
     }
