@@ -200,8 +200,10 @@ fn assemble(forms: &[Form], ends_loops: [bool; 2]) -> Encoded {
         if let Some((symbol, addend, upper, lower)) = form.symbol {
             for (ty, index) in upper.map(|ty| (ty, words.len() - 1)).into_iter().chain([(lower, words.len())]) {
                 // A distance counts from the start of the packet.
-                let (offset, addend) =
-                    (4 * index as u64, addend + if relocation::is_relative(ty) { 4 * index as i64 } else { 0 });
+                let (offset, addend) = (
+                    4 * index as u64,
+                    addend.wrapping_add(if relocation::is_relative(ty) { 4 * index as i64 } else { 0 }),
+                );
                 encoded.relocations.push(Relocation { offset, ty, symbol, addend });
             }
         }

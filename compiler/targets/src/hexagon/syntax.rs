@@ -237,9 +237,12 @@ impl Syntax for Parser {
 
     fn statement(&mut self, text: &str, reader: &mut Reader) -> Option<Result<(), String>> {
         let name_len = text.find(|it: char| !it.is_ascii_alphanumeric() && !"_.$".contains(it)).unwrap_or(text.len());
-        let defines_symbol = name_len > 0
-            && text[name_len..].trim_start().starts_with([':', '='])
-            && register::take(&text.to_ascii_lowercase()).is_none();
+        let defines_symbol =
+            match (text[name_len..].trim_start().chars().next(), register::take(&text.to_ascii_lowercase())) {
+                (Some(':'), Some((class, ..))) => class != Class::Pair,
+                (Some(':' | '='), None) => name_len > 0,
+                _ => false,
+            };
         match text.chars().next()? {
             '#' => Some(Ok(())),
             '.' | '"' => None,

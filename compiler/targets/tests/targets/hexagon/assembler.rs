@@ -46,6 +46,11 @@ fn a_branch_grows_until_it_reaches() {
 }
 
 #[test]
+fn a_symbol_may_have_the_name_of_a_register() {
+    assert_eq!(code("r1: r1:0 = r3:2\nsp: jump r1\ncall sp"), code("a: r1:0 = r3:2\nb: jump a\ncall b"));
+}
+
+#[test]
 fn a_mistake_is_named_where_it_stands() {
     for (text, message) in [
         ("r0 = frob(r1)", "there is no instruction `r0 = frob(r1)`"),

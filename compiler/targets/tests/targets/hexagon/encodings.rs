@@ -72,6 +72,32 @@ fn nothing_is_decoded_that_llvm_reads_otherwise() {
     assert_llvm_reads_alike(&damaged);
 }
 
+/// The fuzz target `decode` seldom draws a packet of several words.
+#[test]
+fn the_text_of_any_packet_assembles_to_the_same_statements() {
+    let (random, rows) = (&mut SmallRng::seed_from_u64(8), instances(1, 9));
+    let mut count = 0;
+    while count < 1000 {
+        let mut bytes = Vec::new();
+        for _ in 0..random.random_range(2..4) {
+            if let Some(parse_bits) = bytes.iter_mut().nth_back(2) {
+                *parse_bits = *parse_bits & 0x3f | if random.random_ratio(1, 8) { 0x80 } else { 0x40 };
+            }
+            bytes.extend(&rows[random.random_range(0..rows.len())].0);
+        }
+        let Some(packet) = decode(&bytes) else { continue };
+        let text = packet.print(&Unit::default());
+        let again = assemble(HEXAGON, &text).ok().and_then(|object| decode(&section(&object, ".text")));
+        let without_padding = |packet: Packet| {
+            let (mut texts, ends) = essence(&packet, 0);
+            texts.retain(|text| text != "nop");
+            (texts, ends)
+        };
+        assert_eq!(again.map(without_padding), Some(without_padding(packet)), "{text}");
+        count += 1;
+    }
+}
+
 #[test]
 fn each_row_is_assembled_as_llvm_does() {
     let all = instances(3, 4);
