@@ -1,5 +1,5 @@
-//! Running a packet, on any kind of words. Each statement reads the registers as they were before the packet, unless it says
-//! `.new`. Memory is accessed in the order of the statements.
+//! Running a packet, on any kind of words. Each statement reads the registers as they were before the packet, unless
+//! it says `.new`. Memory is accessed in the order of the statements.
 
 use super::{
     operation::{self, bit_reversed, circular_increment, circular_step},
@@ -353,7 +353,7 @@ impl<P: Processor> Run<'_, P> {
     }
 }
 
-/// An access that is known to be misaligned traps, which is how compilers spell a trap. Any other is its processor's to check.
+/// Compilers spell a trap as an access that is known to be misaligned. Any other is its processor's to check.
 fn aligned<W: Word>(address: W, len: u8) -> Result<W, Halt<W>> {
     let is_misaligned = address.known().is_some_and(|bits| !bits.low_u64().is_multiple_of(len.into()));
     if is_misaligned { Err(Halt::Stop(Stop::Trap)) } else { Ok(address) }

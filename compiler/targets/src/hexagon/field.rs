@@ -34,12 +34,25 @@ pub enum Kind {
     },
 }
 
+/// Each run of ones, from the lowest: where it starts, where it starts among the ones, and a mask of its length.
+fn runs(mut mask: u32) -> impl Iterator<Item = (u32, u32, u32)> {
+    let mut taken = 0;
+    std::iter::from_fn(move || {
+        let start = mask.trailing_zeros();
+        let len = mask.checked_shr(start)?.trailing_ones();
+        let ones = u32::MAX >> (32 - len);
+        mask ^= ones << start;
+        taken += len;
+        Some((start, taken - len, ones))
+    })
+}
+
 pub(super) fn gather(word: u32, mask: u32) -> u32 {
-    (0..32).rev().filter(|bit| mask >> bit & 1 == 1).fold(0, |value, bit| value << 1 | word >> bit & 1)
+    runs(mask).map(|(start, low, ones)| (word >> start & ones) << low).sum()
 }
 
 pub(super) fn scatter(value: u32, mask: u32) -> u32 {
-    (0..32).filter(|bit| mask >> bit & 1 == 1).zip(0..).map(|(bit, index)| (value >> index & 1) << bit).sum()
+    runs(mask).map(|(start, low, ones)| (value >> low & ones) << start).sum()
 }
 
 impl Field {

@@ -69,7 +69,7 @@ pub struct Hexagon {
     pub is_musl: bool,
 }
 
-/// A packet that was decoded keeps its words. Its row is how many there are, and after them come the outcomes of its guards.
+/// A packet that was decoded keeps its words. Its row is how many there are, and the outcomes of its guards follow them.
 fn decoded(inst: &Inst) -> Option<(decode::Words, Vec<bool>)> {
     let (words, outcomes) = inst.args.split_at_checked(inst.row.into())?;
     let words = words.iter().map(|arg| if let Arg::Imm(word) = *arg { Some(word as u32) } else { None });

@@ -1,5 +1,5 @@
-//! Packets with named operands: what the compiler emits for an instruction of a rule or for a pseudo-instruction, and what
-//! the provers run in its place.
+//! Packets with named operands: what the compiler emits for an instruction of a rule or for a pseudo-instruction,
+//! and what the provers run in its place.
 
 use super::{
     execute::{self, Bound, Operand},

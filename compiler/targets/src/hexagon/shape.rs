@@ -1,4 +1,5 @@
-//! A statement without its operands, such as `R += asl(R,#)`. Hexagon's syntax is algebraic, so reading it gives the meaning.
+//! A statement without its operands, such as `R += asl(R,#)`. Hexagon's syntax is algebraic, so reading it gives the
+//! meaning.
 
 use super::register::Class;
 
@@ -12,6 +13,8 @@ pub struct Shape {
     /// It holds if its lowest bit is set.
     pub(super) condition: Option<Expr>,
     pub(super) action: Action,
+    /// Its load and its store.
+    accesses: [Option<Access>; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -215,15 +218,16 @@ impl Shape {
         let mut parser = Parser { rest: &compact, operands: 0 };
         let condition = if parser.eat("if(") { Some(parser.expression().filter(|_| parser.eat(")"))?) } else { None };
         let (action, classes) = (parser.action()?, text.chars().filter_map(Class::marked).collect());
-        Some(Self { text, classes, condition, action })
+        let accesses = if let Action::Assign(to, from) = &action { [from.access(), to.access()] } else { [None; 2] };
+        Some(Self { text, classes, condition, action, accesses })
     }
 
     pub(super) fn load(&self) -> Option<Access> {
-        if let Action::Assign(_, value) = &self.action { value.access() } else { None }
+        self.accesses[0]
     }
 
     pub(super) fn store(&self) -> Option<Access> {
-        if let Action::Assign(destination, _) = &self.action { destination.access() } else { None }
+        self.accesses[1]
     }
 
     pub fn loads(&self) -> bool {

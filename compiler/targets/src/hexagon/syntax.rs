@@ -239,7 +239,9 @@ impl Syntax for Parser {
         let name_len = text.find(|it: char| !it.is_ascii_alphanumeric() && !"_.$".contains(it)).unwrap_or(text.len());
         let defines_symbol =
             match (text[name_len..].trim_start().chars().next(), register::take(&text.to_ascii_lowercase())) {
-                (Some(':'), Some((class, ..))) => class != Class::Pair,
+                (Some(':'), Some((class, _, rest))) => {
+                    class != Class::Pair && !rest.trim_start_matches(':').starts_with(char::is_numeric)
+                }
                 (Some(':' | '='), None) => name_len > 0,
                 _ => false,
             };

@@ -71,12 +71,12 @@ pub struct Table {
     by_text: FxHashMap<String, u16>,
     /// Rows by their first shape.
     by_shape: Vec<Vec<usize>>,
-    /// Whole rows by their top four bits, and then the halves by their groups.
-    by_class: [Vec<usize>; 21],
+    /// Rows by their group, or else by each value of the top byte that they may have.
+    by_class: FxHashMap<usize, Vec<usize>>,
 }
 
 fn class(bits: u32, group: Option<Group>) -> usize {
-    group.map_or(bits as usize >> 28, |group| 16 + group as usize)
+    group.map_or(bits as usize >> 24, |group| 256 + group as usize)
 }
 
 impl Table {
@@ -119,7 +119,9 @@ impl Table {
         }
         row.fields.iter().for_each(|field| row.mask &= !field.mask);
         self.by_shape[usize::from(row.shapes[0])].push(self.rows.len());
-        self.by_class[class(bits, group)].push(self.rows.len());
+        for word in (0..16).map(|low| bits & 0xf0ff_ffff | low << 24).filter(|word| word & row.mask == bits) {
+            self.by_class.entry(class(word, group)).or_default().push(self.rows.len());
+        }
         self.rows.push(row);
     }
 
@@ -135,7 +137,7 @@ impl Table {
 
     /// The row of a word, or of half a duplex, with its operands.
     pub(super) fn find(&self, word: u32, group: Option<Group>, extender: Option<u32>) -> Option<(&Row, Operands)> {
-        let rows = self.by_class[class(word, group)].iter().map(|&number| &self.rows[number]);
+        let rows = self.by_class.get(&class(word, group))?.iter().map(|&number| &self.rows[number]);
         rows.filter(|row| word & row.mask == row.bits).find_map(|row| Some((row, row.decode(word, extender)?)))
     }
 }
