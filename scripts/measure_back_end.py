@@ -36,6 +36,7 @@ TARGETS = [
     *(Target("x86_64-linux-gnu", features, [], X86_RUNNER) for features in ["", "+bmi,+bmi2,+lzcnt,+popcnt"]),
     *(Target("s390x-linux-gnu", features, ["-march=z196"], ["qemu-s390x"]) for features in (Z196, Z15)),
     Target("hexagon", "", ["-mv67", "-G0"], ["qemu-hexagon"]),
+    Target("thumbv7m-none-eabi", "", [], ["qemu-arm", "-cpu", "cortex-a15"]),
 ]
 PROGRAMS = Path(__file__).resolve().parent.parent / "corpora/programs"
 # Constant pools and jump tables count as code.

@@ -61,6 +61,16 @@ static void set_up(void) { __asm__ volatile("ugp = %0" : : "r"(thread_variables 
 #define DIVISIONS(MODE) NAMED("div" MODE "3") NAMED("udiv" MODE "3") NAMED("mod" MODE "3") NAMED("umod" MODE "3")
 __asm__(DIVISIONS("si") DIVISIONS("di") ".globl __hexagon_memcpy_likely_aligned_min32bytes_mult8bytes\n"
         ".set __hexagon_memcpy_likely_aligned_min32bytes_mult8bytes, memcpy");
+#elif defined __thumb__
+enum { WRITE = 4, EXIT = 1 };
+
+__attribute__((naked)) static long system_call(long number, long first, long second, long third) {
+    __asm__("push {r7, lr}; mov r7, r0; mov r0, r1; mov r1, r2; mov r2, r3; svc #0; pop {r7, pc}");
+}
+
+static void set_up(void) {}
+
+__attribute__((naked)) void __aeabi_read_tp(void) { __asm__("ldr r0, =%c0; bx lr" : : "i"(thread_variables)); }
 #elif defined __riscv
 enum { WRITE = 64, EXIT = 93 };
 
@@ -143,4 +153,20 @@ ARITHMETIC(si, int, unsigned)
 #endif
 #ifdef __SIZEOF_INT128__
 ARITHMETIC(ti, __int128, unsigned __int128)
+#endif
+
+#if defined __ARM_EABI__
+/* A vector is returned in r0 to r3. */
+typedef long long two __attribute__((vector_size(16)));
+two __aeabi_ldivmod(long long a, long long b) { return (two){__divdi3(a, b), __moddi3(a, b)}; }
+two __aeabi_uldivmod(long long a, long long b) { return (two){__udivdi3(a, b), __umoddi3(a, b)}; }
+
+#define MEMORY(ALIGN)                                                                             \
+    void __aeabi_memcpy##ALIGN(void *to, const void *from, size_t len) { memmove(to, from, len); } \
+    void __aeabi_memset##ALIGN(void *to, size_t len, int byte) { memset(to, byte, len); }          \
+    void __aeabi_memclr##ALIGN(void *to, size_t len) { memset(to, 0, len); }
+
+MEMORY()
+MEMORY(4)
+MEMORY(8)
 #endif

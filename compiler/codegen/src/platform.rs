@@ -46,6 +46,8 @@ pub struct Platform {
     pub thread_guard: Option<i64>,
     /// A pointer to code, and so each target in a [`Control`](crate::Control), is the code's address plus this.
     pub code_tag: u64,
+    /// The bits of its amount that a shift reads, if they are more than its width needs.
+    pub shift_mask: Option<u32>,
     /// A register that says how the next instructions are to be read. It is zero on entry and after a call.
     pub mode: Option<u8>,
     /// Returns the thread pointer, where no instruction reads that. It keeps the other argument registers.
@@ -99,6 +101,7 @@ impl Platform {
         thread_self: None,
         thread_guard: None,
         code_tag: 0,
+        shift_mask: None,
         mode: None,
         thread_function: None,
         literal_prefix: None,

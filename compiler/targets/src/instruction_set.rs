@@ -100,6 +100,11 @@ pub trait InstructionSet: Backend + Copy + 'static {
     /// Assembly for a Linux program that calls `lockstep.driver` on a buffer, and that exits at `lockstep.missing`.
     fn start_up_code(&self) -> &'static str;
 
+    /// What follows `qemu-` in the name of its emulator.
+    fn qemu_architecture(&self) -> &'static str {
+        self.names()[0]
+    }
+
     /// For QEMU's `-cpu`.
     fn qemu_processor(&self) -> String;
 }

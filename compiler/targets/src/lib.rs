@@ -10,6 +10,7 @@ pub mod riscv;
 pub mod runtime;
 pub mod systemz;
 pub mod text;
+pub mod thumb;
 pub mod x86;
 pub mod xcore;
 
@@ -63,6 +64,7 @@ targets! {
     X86(x86::X86),
     SystemZ(systemz::SystemZ),
     XCore(xcore::XCore),
+    Thumb(thumb::Thumb),
 }
 
 /// Why a function did not return as the ABI says.
@@ -185,6 +187,11 @@ impl Target {
 
     pub fn start_up_code(&self) -> &'static str {
         each!(self, it => it.start_up_code())
+    }
+
+    /// Such as `qemu-riscv64`.
+    pub fn qemu_program(&self) -> String {
+        format!("qemu-{}", each!(self, it => it.qemu_architecture()))
     }
 
     pub fn qemu_processor(&self) -> String {

@@ -43,7 +43,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for bytes in draws(0, 0).take(if functions.is_empty() { 0 } else { 100 * count }) {
         let mut dice = Dice::new(&bytes);
         let (code, name) = &functions[dice.below(functions.len())];
-        let qemu = Qemu { program: format!("qemu-{}", code.target.name()).into(), linker: "ld.lld-22".into() };
+        let qemu = Qemu { program: code.target.qemu_program().into(), linker: "ld.lld-22".into() };
         // The emulator is quicker, and so goes first.
         let Some(mutant) =
             code.mutant(name, &mut dice).filter(|it| matches!(it.emulate(name, RUNS, 0), Trial::Wrong(_)))

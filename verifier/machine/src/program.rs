@@ -16,6 +16,8 @@ use std::{collections::BTreeMap, ops::Range, sync::OnceLock};
 
 /// The most bytes that one relocation covers.
 pub(crate) const MAX_RELOCATION_LEN: u64 = 8;
+/// The most that it changes of one instruction.
+const MAX_OPERAND_LEN: u64 = 4;
 
 pub struct Program<'a> {
     pub(crate) module: &'a Module,
@@ -170,6 +172,7 @@ impl<'a> Program<'a> {
             let covered = match self.target.fixup(relocation.ty) {
                 Some(Fixup::Datum { len } | Fixup::Term { len, .. } | Fixup::Field { len, .. }) => len.into(),
                 Some(Fixup::Literal { .. }) => (self.word_bits() / 8).into(),
+                Some(Fixup::Operand { also_at, .. }) => also_at.unwrap_or(0) + MAX_OPERAND_LEN,
                 _ => MAX_RELOCATION_LEN,
             };
             len > 0 && start.offset < offset.saturating_add(covered)

@@ -178,7 +178,7 @@ impl Rewriter<'_, '_> {
         self.unary(Opcode::Cast(cast), Type::Int(scalar.specified_width), bits)
     }
 
-    /// A shift that is too long stays poison, but gets the bits that most processors give. A register can then match it.
+    /// A shift that is too long stays poison, but gets the bits that the processor gives. A register can then match it.
     fn shift(&mut self, value: Value) {
         let shift = self.body.values[value].clone();
         let (Type::Int(width @ (32 | 64)), [shifted, amount @ Operand::Local(_)]) = (&shift.ty, &shift.operands[..])
@@ -191,7 +191,8 @@ impl Rewriter<'_, '_> {
         let number = |number: u32| Operand::from(ConstantKind::Bits(Bits::new(*width, number.into())).of(&shift.ty));
         let primitive =
             |op, operands: [Operand; 2]| Instruction::new(Opcode::Primitive(op), shift.ty.clone(), operands.into());
-        let masked = self.push(primitive(Op::And, [amount.clone(), number(width - 1)]));
+        let mask = self.program.backend().platform().shift_mask.unwrap_or(width - 1);
+        let masked = self.push(primitive(Op::And, [amount.clone(), number(mask)]));
         let bits = self.push(Instruction { operands: vec![shifted.clone(), masked], name: None, ..shift.clone() });
         let exact = self.push(Instruction { name: None, flags: Flags::empty(), ..shift.clone() });
         let poison = self.push(primitive(Op::And, [exact, number(0)]));

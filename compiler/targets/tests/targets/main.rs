@@ -5,5 +5,6 @@ mod hexagon;
 mod riscv;
 mod support;
 mod systemz;
+mod thumb;
 mod x86;
 mod xcore;

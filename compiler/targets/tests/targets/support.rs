@@ -50,7 +50,7 @@ pub fn llvm_flags(target: impl InstructionSet) -> String {
 }
 
 pub fn qemu(target: impl InstructionSet) -> String {
-    format!("qemu-{} -cpu {}", target.names()[0], target.qemu_processor())
+    format!("qemu-{} -cpu {}", target.qemu_architecture(), target.qemu_processor())
 }
 
 pub fn compile(target: impl InstructionSet, text: &str) -> Result<Compiled, Error> {

@@ -17,6 +17,7 @@ use lockstep_difftest::{Dialect, Oracles, Own, OwnBackEnd, Qemu};
 use lockstep_opt::{PASSES, Pass, Profile, Settings};
 use lockstep_refine::{Checker, Options};
 use lockstep_rules::Rule;
+use lockstep_targets::Target;
 use std::{path::PathBuf, time::Duration};
 
 /// Passes that fold constants and do little else, so that few of LLVM's own faults come into it.
@@ -134,7 +135,7 @@ impl Selection {
 }
 
 fn find_qemu(triple: &str) -> Result<Qemu> {
-    let name = format!("qemu-{}", triple.split('-').next().unwrap_or_default());
+    let name = Target::new(triple, "").map_err(anyhow::Error::msg)?.qemu_program();
     let linker = tools::newest_versioned("ld.lld").or_else(|| which::which("ld.lld").ok());
     Ok(Qemu {
         program: which::which(&name).with_context(|| format!("--qemu needs {name} on PATH"))?,

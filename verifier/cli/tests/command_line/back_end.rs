@@ -35,6 +35,7 @@ fn each_trap_of_lowering_and_merging_is_refuted() {
         ("aarch64", include_str!("../../../../corpora/machine/traps/aarch64.rules")),
         ("x86_64", include_str!("../../../../corpora/machine/traps/x86_64.rules")),
         ("hexagon", include_str!("../../../../corpora/machine/traps/hexagon.rules")),
+        ("thumbv7m", include_str!("../../../../corpora/machine/traps/thumbv7m.rules")),
     ] {
         let folder = Folder::with(&[("traps.rules", traps)]);
         let outcome = folder.run(&format!("prove traps.rules --mtriple={triple} --csv=-")).exits(1);

@@ -39,8 +39,6 @@ impl<'g> Lifter<'_, 'g> {
     pub(super) fn call(&mut self, target: Datum<'g>, is_tail: bool) -> Fallible<bool> {
         let (program, backend) = (self.job.program, self.job.program.backend());
         self.frame.has_calls |= !is_tail;
-        let is_aligned = self.stack_offset()? % backend.stack_alignment() as i64 == 0;
-        self.require(target.truth(is_aligned), "the stack pointer is misaligned at a call", true);
         for &(number, on_entry) in self.preserved.clone().iter().filter(|it| backend.registers().fixed.contains(&it.0))
         {
             let holds = self.read(Location::Register(number)).equals(&on_entry);
@@ -52,6 +50,11 @@ impl<'g> Lifter<'_, 'g> {
             }
             _ => None,
         };
+        // The function that gives the thread pointer needs no stack, and LLVM does not align it for that.
+        let needs_no_stack = matches!(named, Some((Origin::Foreign(symbol), 0))
+            if self.platform.thread_function == Some(&program.object.symbols[symbol].name));
+        let is_aligned = self.stack_offset()? % backend.stack_alignment() as i64 == 0 || needs_no_stack;
+        self.require(target.truth(is_aligned), "the stack pointer is misaligned at a call", true);
         let key = match named {
             Some((Origin::Global(id), 0)) if self.job.callees.contains_key(&Some(id)) || id == self.job.id => Some(id),
             Some((Origin::Global(id), 0)) => match self.call_helper(&program.module.globals[id].name)? {

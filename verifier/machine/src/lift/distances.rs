@@ -58,7 +58,8 @@ impl<'g> Lifter<'_, 'g> {
         let label = |entry: &[u8]| {
             let (mut address, number) = ([target.term], self.joined(entry).term);
             substitute(&mut address, |_| true, |term, _| (term == loaded).then_some(number));
-            self.label_at(address[0])
+            // A table among the instructions may be padded with an entry that leads to itself.
+            self.label_at(address[0]).filter(|&label| Place { section: self.job.section, offset: label } != pool)
         };
         let entries = pool_bytes(self.job.program, pool)?.chunks_exact(len).take(MAX_ENTRIES);
         let labels: Vec<_> = entries.map_while(label).collect();

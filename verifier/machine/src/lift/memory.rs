@@ -94,6 +94,11 @@ impl<'g> Lifter<'_, 'g> {
             {
                 return value;
             }
+            Some(Located { base: Base::Symbol(Origin::Code(section)), index: Some(_), .. })
+                if let Some(in_pool) = self.in_table(section, address) =>
+            {
+                return self.load_from(in_pool, len);
+            }
             Some(Located { base: Base::Symbol(Origin::Pool(start)), .. })
                 if let Some(value) = self.load_from_pool(start, address, len) =>
             {

@@ -61,6 +61,18 @@ impl<'g> Lifter<'_, 'g> {
         Some(self.joined(bytes.get(offset as usize..)?.get(..len as usize)?))
     }
 
+    /// An address in a table that lies among the instructions, as one in a pool of the same bytes.
+    /// The table is guessed to start at the next label. The load must then be seen to stay in it.
+    pub(super) fn in_table(&mut self, section: usize, address: Datum<'g>) -> Option<Datum<'g>> {
+        let program = self.job.program;
+        let is_constant = section == self.job.section && !program.object.sections[section].is_writable;
+        let here = Place { section, offset: self.emitter.offset.get().filter(|_| is_constant)? };
+        let start = Place { section, offset: here.offset + program.symbols.pool_len(&program.object, here) };
+        pool_bytes(program, start).filter(|bytes| !bytes.is_empty())?;
+        let table = self.base(Base::Symbol(Origin::Code(start.section))).add(&self.number(start.offset as i64));
+        Some(self.base(Base::Symbol(Origin::Pool(start))).add(&address.sub(&table)))
+    }
+
     /// A constant or an address that lies among the instructions.
     pub(super) fn load_literal(&mut self, place: Place, len: u64) -> Option<Datum<'g>> {
         let (program, is_word) = (self.job.program, len == self.word_len() as u64);

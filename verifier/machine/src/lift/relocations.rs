@@ -41,7 +41,9 @@ impl<'g> Lifter<'_, 'g> {
         let program = self.job.program;
         match base {
             Base::Area(_) | Base::Slot(..) => self.word_len() as u64,
-            Base::Symbol(Origin::Code(section)) if program.code_tag() > 0 => program.object.sections[section].align,
+            Base::Symbol(Origin::Code(section)) if program.code_tag() > 0 => {
+                program.object.alignment(Place { section, offset: 0 })
+            }
             Base::Return | Base::Symbol(Origin::Foreign(_)) if program.code_tag() > 0 => 1,
             Base::Return | Base::Symbol(Origin::Code(_) | Origin::Foreign(_)) => {
                 program.target.with_all_features().backend().code_alignment()
@@ -76,6 +78,9 @@ impl<'g> Lifter<'_, 'g> {
     pub(super) fn patches(&mut self, place: Place, len: u64) -> Fallible<Vec<Patch<Datum<'g>>>> {
         let (program, mut found) = (self.job.program, Vec::new());
         let near = place.offset.saturating_sub(MAX_RELOCATION_LEN)..place.offset + len;
+        let code = &program.object.sections[place.section].bytes;
+        let is_second_half =
+            |start: u64| start + 2 == place.offset && program.backend().decode(&code[start as usize..]).1 == 4;
         for (&offset, _) in program.object.sections[place.section].relocations.range(near) {
             let at = Place { offset, ..place };
             for relocation in program.relocations_at(at) {
@@ -83,6 +88,9 @@ impl<'g> Lifter<'_, 'g> {
                 let is_continued = match fixup {
                     Some(Fixup::Operand { also_at: Some(distance), .. }) if offset + distance == place.offset => true,
                     Some(Fixup::Operand { .. } | Fixup::Paired(_)) if offset >= place.offset => false,
+                    Some(Fixup::Operand { also_at, .. }) if is_second_half(offset + also_at.unwrap_or(0)) => {
+                        return Err("a jump into the middle of an instruction that has a relocation".into());
+                    }
                     Some(Fixup::Operand { also_at, .. }) if offset + also_at.unwrap_or(0) < place.offset => continue,
                     Some(Fixup::Paired(_)) if offset < place.offset => continue,
                     Some(Fixup::Literal { .. }) if offset + self.word_len() as u64 <= place.offset => continue,
@@ -135,6 +143,9 @@ impl<'g> Lifter<'_, 'g> {
             }
             _ => return Err(program.backend().relocation_name(relocation.ty)),
         };
+        // A literal's addend moves the address of the entry, and so makes up for where the code counts from.
+        let is_literal = matches!(program.target.fixup(relocation.ty), Some(Fixup::Literal { .. }));
+        let is_plain_slot = addend == if is_literal { relocation.addend } else { 0 };
         let (start, align) = match referent {
             Referent::Symbol | Referent::ThreadOffset => {
                 self.note_addend(at, relocation, origin, addend)?;
@@ -145,7 +156,7 @@ impl<'g> Lifter<'_, 'g> {
                 let align = self.alignment(Base::Symbol(origin)).min(self.word_len() as u64);
                 (self.symbol_value(origin, false)?.sub(&self.on_entry(register)), align)
             }
-            Referent::Slot | Referent::ThreadSlot if addend == 0 => (self.base(Base::Slot(referent, origin)), 1),
+            Referent::Slot | Referent::ThreadSlot if is_plain_slot => (self.base(Base::Slot(referent, origin)), 1),
             _ => return Err("an addend on an entry of the global offset table".into()),
         };
         let (base, align) = if is_relative { (start.sub(&self.code_address(at.offset)), 1) } else { (start, align) };

@@ -1,0 +1,6 @@
+mod assembler;
+mod behaviour;
+mod compiling;
+mod encodings;
+mod operands;
+mod two_operands;
