@@ -212,17 +212,17 @@ define void @copy_goes_from_the_left(ptr %p) {
 
 ; expect: proved
 define void @long_copy(ptr %to, ptr %from) {
-  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 40, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 200, i1 false)
   ret void
 }
-;| mvc 0(40,%r2), 0(%r3); br %r14
+;| mvc 0(200,%r2), 0(%r3); br %r14
 
 ; expect: unknown
 define void @long_copy_is_no_move(ptr %to, ptr %from) {
-  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 40, i1 false)
+  call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 200, i1 false)
   ret void
 }
-;| mvc 0(40,%r2), 0(%r3); br %r14
+;| mvc 0(200,%r2), 0(%r3); br %r14
 
 ; expect: proved
 define void @compare_and_trap(i32 %x) {
