@@ -57,6 +57,9 @@ impl<T: InstructionSet> Emulator<T> {
                 && let Some(index) = addresses.iter().position(|&address| address == self.pc + tag)
             {
                 self.call_library(&object.symbols[index].name)?;
+            } else if !(SECTIONS..SLOTS).contains(&self.pc) {
+                // Zeros may be an instruction, and would then run until the steps are used up.
+                return Err(Failure::Fault(format!("a jump out of the code, to {:#x}", self.pc)));
             } else {
                 self.step().map_err(|stop| match stop {
                     lockstep_codegen::Stop::Illegal => Failure::Unlisted(self.pc),
