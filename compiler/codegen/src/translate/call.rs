@@ -43,7 +43,7 @@ fn check_attributes(attributes: &Attributes) -> Fallible<()> {
         .map_or(Ok(()), |name| Err(format!("the attribute `{name}`")))
 }
 
-/// `fastcc` is taken as C's convention. LLVM's differs once the argument registers run out, which matters only if code of
+/// `fastcc` is taken as C's convention. LLVM's may go on with more registers once those run out, which matters only if code of
 /// LLVM's can be on the other side.
 fn check_convention(convention: Option<&Name>, is_private: bool, assignment: &Assignment) -> Fallible<()> {
     let is_on_stack = |placement: &Placement| match placement {
@@ -137,6 +137,7 @@ impl<'a> Translator<'a> {
         }
         let assignment =
             self.context.backend.assign(&Vec::from_iter(scalars.iter().map(|(_, (passed, _), _)| *passed)));
+        let is_private = is_private || self.context.backend.registers().fast_arguments.is_empty();
         check_convention(function.convention.as_ref(), is_private, &assignment)?;
         let mut rests = Vec::new();
         for ((param, (passed, width), extension), placement) in scalars.into_iter().zip(&assignment.placements) {
@@ -274,6 +275,7 @@ impl<'a> Translator<'a> {
         }
         let direct = called_global(instruction).filter(|&id| module.globals[id].variable().is_none());
         let is_private = direct.is_some_and(|id| module.globals[id].linkage.is_local());
+        let is_private = is_private || self.context.backend.registers().fast_arguments.is_empty();
         check_convention(call.convention.as_ref(), is_private, &self.assign_arguments(&arguments))?;
         Ok(match direct {
             Some(id) => (Callee::Symbol(self.context.symbols.of(id)), None, arguments),
