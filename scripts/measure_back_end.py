@@ -73,7 +73,15 @@ def compare_with_llc(lockstep: str, targets: list[Target], files: list[Path]) ->
 def try_csmith(lockstep: str, targets: list[Target], seed: int) -> str:
     """Each seed takes the next target. A program is left out if clang's build of it runs for long."""
     target = targets[seed % len(targets)]
-    clang = ["clang-22", f"--target={target.triple}", *target.clang, "-ffreestanding", "-fno-pic", "-w", f"-I{PROGRAMS}"]
+    clang = [
+        "clang-22",
+        f"--target={target.triple}",
+        *target.clang,
+        "-ffreestanding",
+        "-fno-pic",
+        "-w",
+        f"-I{PROGRAMS}",
+    ]
     runtime = Path(f"runtime-{target.triple}.o")
     if not runtime.exists():
         run(*clang, "-O1", "-c", PROGRAMS / "runtime.c", "-o", runtime)

@@ -75,7 +75,7 @@ def check_ours(setting: Setting, file: Path) -> tuple[dict[str, str], dict[str, 
 
 
 def kinds(setting: Setting, file: Path) -> dict[str, list[str]]:
-    """For each function, the rows that it counts in. One spills if it stores more than its return address in its frame."""
+    """For each function, the rows that it counts in. One spills if its frame holds more than a return address."""
     text = file.read_text()
     compiler = [setting.lockstep, "compile", "-S"] if setting.is_ours else ["llc-22"]
     assembly = run(*compiler, file, "-O2", *setting.flags, "-o", "-", check=False).stdout

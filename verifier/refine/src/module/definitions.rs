@@ -19,8 +19,14 @@ pub(super) fn differences(modules @ [source, target]: [&Module; 2]) -> Vec<(Name
     let is_list = |global: &&Global| [CONSTRUCTORS, DESTRUCTORS, USED, COMPILER_USED].contains(&&*global.name);
     let definitions = |module| definitions(module).filter(|it| !is_list(it));
     let changed = definitions(source).filter_map(|old| Some((old.name.clone(), compare(modules, old)?)));
-    let is_added =
-        |new: &&Global| namesake(new, source).map_or(!new.linkage.is_discardable(), |old| !is_definition(old));
+    // A new function, or a pointer to something, would be a new way in.
+    let is_plain_data = |new: &Global| {
+        let initializer = new.variable().and_then(|variable| variable.initializer.as_ref());
+        initializer.is_some_and(|initializer| target.globals_in(initializer).is_empty())
+    };
+    let is_added = |new: &&Global| {
+        namesake(new, source).map_or(!new.linkage.is_discardable() && !is_plain_data(new), |old| !is_definition(old))
+    };
     let added = definitions(target).filter(is_added).map(|new| (new.name.clone(), "only the target defines it"));
     let lists = lists(modules).map(|(name, reason)| (name.into(), reason));
     let mut findings: Vec<_> = changed.map(|(name, reason)| (name, Verdict::Unknown(reason.into()))).collect();
