@@ -100,6 +100,9 @@ def measure(setting: Setting, files: list[Path]) -> None:
     for file in files:
         code, whole = check_ours(setting, file) if setting.is_ours else (check_llc(setting, file), {})
         for function, rows in kinds(setting, file).items():
+            # A function that was inlined everywhere is deleted.
+            if setting.is_ours and code and function not in code:
+                continue
             for row in rows:
                 counts[row][code.get(function, "error")] += 1
             if setting.is_ours:
