@@ -18,7 +18,7 @@ use lockstep_ir::{
     GlobalId, Opcode, Type, Value,
     semantics::{
         Access, Bulk, Byte, CallSite, Domain, Extent, Fault, Lane, Lanes, Machine, Place, Plan, Purpose, Semantics,
-        Unsupported,
+        Unsupported, called_global,
     },
 };
 use std::collections::BTreeSet;
@@ -288,6 +288,16 @@ impl<'w, 'a, B: Backend> Execution<'w, 'a, B> {
         }
     }
 
+    /// The model gives all bytes of a `memset` one reading of undef, where LLVM may read it anew for each.
+    fn note_fill(&mut self, byte: &Byte<B::Word>) {
+        let is_replay_of_source = self.trace.is_some() && self.side == Side::Source;
+        let callee = self.current().and_then(|it| called_global(&self.plan().body.values[it]));
+        let is_fill = || callee.is_some_and(|id| self.plan().module.globals[id].name.contains("memset"));
+        if is_replay_of_source && is_fill() && byte.bits().known().is_none() {
+            self.inexact("each byte that a `memset` fills with undef may differ");
+        }
+    }
+
     fn rename(&mut self, lanes: &mut [Lane<B::Word>], per_read: bool) {
         let (site, backend) = (self.next_site(), &self.world.backend);
         backend.reread(lanes, |earlier| backend.names().reread(site, earlier, per_read));
@@ -476,6 +486,7 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
     }
 
     fn write(&mut self, place: &Place<B::Word>, mut bytes: Vec<Byte<B::Word>>) {
+        bytes.first().into_iter().for_each(|byte| self.note_fill(byte));
         if self.world.inputs.is_tied {
             self.separate_stored(place, &mut bytes);
         }
@@ -503,7 +514,7 @@ impl<B: Backend> Machine for Execution<'_, '_, B> {
                 self.note_lifted_access(source, len, false);
             }
             Bulk::Fill(byte) if self.world.inputs.is_tied => self.separate_stored(place, std::slice::from_mut(byte)),
-            Bulk::Fill(_) => {}
+            Bulk::Fill(byte) => self.note_fill(byte),
         }
         self.note_access(place);
         self.note_claim(place, len, true);
